@@ -1,0 +1,1 @@
+"""Assembles one plan across providers, gets it approved and carries it out."""

@@ -1,0 +1,37 @@
+"""The one problem behind every scenario: choose one offer per need, under the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from coordinator.domain.scenario import Scenario
+from shared.offers import Offer, Resource
+
+if TYPE_CHECKING:
+    from coordinator.domain.rules import Rule
+
+Choices = Mapping[str, Offer]
+"""Need id to offer. A need that is left out has no offer."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    scenario: Scenario
+    rules: Sequence[Rule]
+    offers: Mapping[str, Sequence[Offer]]
+    """What each need can have, with what this workspace already holds or has booked."""
+    stock: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """Units that this workspace can get, by `Offer.key`. An offer that is not listed is unlimited."""
+    resources: Mapping[str, Resource] = field(default_factory=dict)
+    locks: Mapping[str, tuple[str, str] | None] = field(default_factory=dict)
+    """Need id to the `Offer.key` it is pinned to, or None if it is pinned to having no offer."""
+    booked: Choices = field(default_factory=dict)
+    fees_paid: int = 0
+
+    def total(self, choices: Choices) -> int:
+        """What the person ends up having paid, with the fees for bookings that `choices` gives up."""
+        given_up = (offer for need, offer in self.booked.items() if choices.get(need) != offer)
+        fees = self.fees_paid + sum(offer.price if offer.final else offer.cancel_fee for offer in given_up)
+        return self.scenario.already_spent + fees + sum(offer.price for offer in choices.values())

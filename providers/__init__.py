@@ -1,0 +1,1 @@
+"""The provider kit and the sites built on it."""

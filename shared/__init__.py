@@ -1,0 +1,1 @@
+"""What every site uses. Imports neither the coordinator nor a provider."""

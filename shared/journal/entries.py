@@ -1,0 +1,73 @@
+"""Journal entries, their hash chain, and what a journal's storage must provide."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple, Protocol
+
+from blinker import Signal
+from pydantic_core import from_json
+
+from shared.canonical import canonical, sha256
+from shared.models import Json
+
+FORMAT = 1
+Actor = Literal["human", "agent", "system"]
+
+
+class Entry(NamedTuple):
+    """`body` is the canonical JSON of {format, stream, seq, prev, at, actor, kind, data}."""
+
+    seq: int
+    body: str
+    hash: str
+
+    def fields(self) -> Json:
+        parsed: Json = from_json(self.body)
+        return parsed
+
+
+def chain(stream: str, seq: int, prev: str, at: datetime, actor: Actor, kind: str, data: Json) -> Entry:
+    place = {"format": FORMAT, "stream": stream, "seq": seq, "prev": prev}
+    body = canonical({**place, "at": at.isoformat(), "actor": actor, "kind": kind, "data": data})
+    return Entry(seq, body.decode(), sha256(body))
+
+
+class Stream(NamedTuple):
+    """A row of the index that every append keeps current, so that listing replays nothing."""
+
+    id: str
+    version: int
+    updated_at: float
+    wake_at: float | None
+    summary: str
+
+
+class VersionConflict(Exception):
+    """Another writer appended first."""
+
+
+class Journal(Protocol):
+    appended: Signal
+    """Sent after each durable append or deletion, with the stream's id as the sender."""
+
+    def append(self, stream: Stream, entries: Sequence[Entry]) -> None:
+        """Store all or nothing. Raises VersionConflict unless the first entry follows the last stored."""
+
+    def read(self, stream: str, after: int = 0, limit: int | None = None) -> list[Entry]: ...
+
+    def version(self, stream: str) -> int:
+        """0 for a stream that does not exist."""
+
+    def streams(self, prefix: str, limit: int, offset: int = 0) -> list[Stream]:
+        """Newest first."""
+
+    def due(self, now: float) -> list[str]:
+        """Streams whose `wake_at` has come."""
+
+    def delete(self, stream: str, version: int) -> None:
+        """Raises VersionConflict if the stream has moved past `version`."""
+
+    def secret(self, name: str, create: Callable[[], str]) -> str:
+        """A value made once and then shared by every process on this journal."""
+
+    def secrets(self) -> dict[str, str]: ...

@@ -1,0 +1,123 @@
+"""Loads state from a journal, and changes it: decide, append in one transaction, signal."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from pydantic_core import to_json
+
+from shared.journal.entries import FORMAT, Actor, Entry, Journal, Stream, VersionConflict, chain
+from shared.journal.events import Event, Stamp, State
+from shared.refusal import Refusal
+from shared.times import Clock
+
+S = TypeVar("S", bound=State)
+Decide = Callable[[S], Sequence[Event]]
+
+CACHED_STREAMS = 256
+WRITE_LOCKS = 64
+# Appends by another process on the same SQLite file send no signal here.
+RECHECK_SECONDS = 0.5
+
+
+class Store(Generic[S]):
+    def __init__(
+        self,
+        journal: Journal,
+        blank: Callable[[str], S],
+        events: Iterable[type[Event]],
+        clock: Clock,
+        react: Callable[[S, datetime], Sequence[Event]] = lambda state, now: (),
+    ) -> None:
+        """`react` names what the system does next. It runs until quiet, inside every append."""
+        self.journal = journal
+        self.clock = clock
+        self._blank = blank
+        self._events = {event.__name__: event for event in events}
+        self._react = react
+        self._cache: OrderedDict[str, S] = OrderedDict()
+        self._cache_lock = threading.Lock()
+        # The journal picks the winner among writers; these only save local threads from losing.
+        self._write_locks = [threading.RLock() for _ in range(WRITE_LOCKS)]
+
+    def load(self, stream: str) -> S:
+        """The current state; a stream that does not exist has version 0."""
+        state = self._cache.get(stream)
+        version = self.journal.version(stream)
+        if state is None or state.version > version:
+            state = self._blank(stream)
+        if state.version < version:
+            state = state.fork()
+            for entry in self.journal.read(stream, state.version):
+                stamp, event = self.decode(entry)
+                event.apply(state, stamp)
+                state.version, state.head = entry.seq, entry.hash
+        return self._remember(state)
+
+    def change(self, stream: str, actor: Actor, decide: Decide[S]) -> S:
+        """`decide` must be pure: it runs again if another process appends first."""
+        with self._write_locks[hash(stream) % WRITE_LOCKS]:
+            while True:
+                try:
+                    return self._try_change(self.load(stream), actor, decide)
+                except VersionConflict:
+                    continue
+
+    def _try_change(self, loaded: S, actor: Actor, decide: Decide[S]) -> S:
+        now = self.clock()
+        state = loaded.fork()
+        entries: list[Entry] = []
+
+        def record(events: Sequence[Event], by: Actor) -> bool:
+            for event in events:
+                stamp = Stamp(state.version + 1, now, by)
+                entry = chain(state.id, stamp.seq, state.head, now, by, type(event).__name__, event.as_json())
+                event.apply(state, stamp)
+                state.version, state.head = entry.seq, entry.hash
+                entries.append(entry)
+            return bool(events)
+
+        record(decide(loaded), actor)
+        while record(self._react(state, now), "system"):
+            pass
+        if not entries:
+            return loaded
+        wake = state.wake_at()
+        summary = to_json(state.summary()).decode()
+        head = Stream(state.id, state.version, now.timestamp(), wake.timestamp() if wake else None, summary)
+        self.journal.append(head, entries)
+        return self._remember(state)
+
+    def history(self, stream: str, after: int = 0, limit: int | None = None) -> list[tuple[Stamp, Event]]:
+        return [self.decode(entry) for entry in self.journal.read(stream, after, limit)]
+
+    def decode(self, entry: Entry) -> tuple[Stamp, Event]:
+        fields = entry.fields()
+        if fields["format"] > FORMAT or fields["kind"] not in self._events:
+            raise Refusal(
+                "newer_format", "This journal was written by a newer Planpact.", "Upgrade Planpact."
+            )
+        stamp = Stamp(entry.seq, datetime.fromisoformat(fields["at"]), fields["actor"])
+        return stamp, self._events[fields["kind"]].model_validate(fields["data"])
+
+    def wait(self, stream: str, until: Callable[[S], bool], seconds: float) -> S:
+        """The first state that satisfies `until`, or the latest one when time is up."""
+        deadline = time.monotonic() + seconds
+        woken = threading.Event()
+        with self.journal.appended.connected_to(lambda _: woken.set(), sender=stream):
+            while not until(state := self.load(stream)) and (left := deadline - time.monotonic()) > 0:
+                woken.wait(min(left, RECHECK_SECONDS))
+                woken.clear()
+        return state
+
+    def _remember(self, state: S) -> S:
+        if state.version:
+            with self._cache_lock:
+                self._cache[state.id] = state
+                self._cache.move_to_end(state.id)
+                if len(self._cache) > CACHED_STREAMS:
+                    self._cache.popitem(last=False)
+        return state

@@ -1,0 +1,128 @@
+"""The wire protocol between the coordinator and a provider: inputs, answers and signed claims."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from shared.models import Count, Id, Label, Model
+from shared.offers import Listing, Query, Resource
+from shared.signing import Claims, Token
+from shared.times import Instant
+
+MANIFEST_PATH = "/.well-known/planpact.json"
+HOLD_SECONDS = 15 * 60
+MAX_PAGE = 200
+MAX_REPLY_BYTES = 2**20
+
+Status = Literal["none", "held", "pending", "confirmed", "expired", "released", "cancelled"]
+Action = Literal["confirm", "cancel"]
+Ref = Annotated[
+    str,
+    Field(pattern=r"^[A-Za-z0-9_-]{16,64}$", description="Unguessable key of one reservation."),
+]
+
+FAULTS = {
+    "slot-lost": "The hold lapses and another customer takes the slot.",
+    "hold-expired": "The hold lapses; the slot stays free.",
+    "price-changed": "The hold lapses and the price goes up.",
+    "rejected": "The provider declines the booking.",
+    "error": "The provider answers 500 before doing the work.",
+    "reply-lost": "The work is done but no answer comes back.",
+    "late": "The request lands after the caller has given up.",
+    "slow": "The answer takes a few seconds.",
+    "rate-limited": "The provider answers 429 and asks the caller to wait.",
+    "down": "The provider stops answering for a while.",
+    "garbled": "The work is done but the answer is nonsense.",
+    "cancel-fails": "The provider declines the next cancellation.",
+}
+
+
+class Manifest(Model):
+    """Served by every site at MANIFEST_PATH."""
+
+    protocol: Literal[1] = 1
+    name: Id
+    title: Label
+    key: str = Field(max_length=43, description="Ed25519 public key, as a JWK's `x`.")
+
+
+class Request(Model):
+    nonce: str | None = Field(default=None, max_length=64, description="Send one to get a signed answer.")
+
+
+class SearchOffers(Request):
+    query: Query = Field(default=Query(), description="What to look for.")
+    offset: int = Field(default=0, ge=0, le=10**6, description="From `next_offset` of the page before.")
+    limit: int = Field(default=3, ge=1, le=MAX_PAGE, description="Offers on this page.")
+
+
+class ByRef(Request):
+    ref: Ref
+
+
+class HoldOffer(ByRef):
+    offer: Id = Field(description="An offer's id from search_offers.")
+    quantity: int = Field(default=1, ge=1, le=10_000, description="Units to hold.")
+
+
+class WithMandate(ByRef):
+    mandate: Token = Field(description="The coordinator's signed statement that a person approved this.")
+
+
+class OfferPage(Model):
+    """`data` of search_offers."""
+
+    offers: tuple[Listing, ...] = Field(max_length=MAX_PAGE)
+    next_offset: int | None = None
+
+
+class Facts(Model):
+    """`data` of get_facts."""
+
+    resources: tuple[Resource, ...] = Field(max_length=1000)
+
+
+class Mandate(Claims):
+    """The coordinator's statement that one step was approved."""
+
+    typ: ClassVar[str] = "planpact-mandate"
+
+    approval: str
+    fingerprint: str
+    action: Action
+    audience: str = Field(description="The provider's name.")
+    sandbox: str | None
+    ref: str
+    terms_hash: str
+    fee: Count
+    expires_at: Instant
+
+
+class Answer(Claims):
+    """A provider's statement about one request, in the envelope's `signature`. Refusals carry one too."""
+
+    typ: ClassVar[str] = "planpact-answer"
+
+    provider: str
+    sandbox: str | None
+    tool: str
+    nonce: str
+    request: str = Field(description="Digest of the arguments as sent, so a relay cannot alter them.")
+    at: Instant = Field(description="The provider's time, read in the transaction that found `status`.")
+    refusal: Id | None = Field(default=None, description="The envelope's error code.")
+    data: str | None = Field(default=None, description="Digest of `data`; search_offers and get_facts only.")
+    ref: str | None = None
+    status: Status | None = Field(default=None, description="Of the ref, after this call.")
+    terms_hash: str | None = None
+    held_until: Instant | None = None
+    fee: Count | None = Field(default=None, description="What the cancellation cost.")
+
+
+class Ticket(Claims):
+    """The coordinator lets the owner in: to a site's pages, or to a simulation's controls."""
+
+    typ: ClassVar[str] = "planpact-ticket"
+
+    purpose: Literal["sign_in", "control"]
+    audience: str
+    expires_at: Instant

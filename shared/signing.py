@@ -1,0 +1,62 @@
+"""Ed25519 signatures as compact JWS over typed claims."""
+
+from typing import Annotated, ClassVar, TypeVar
+
+from joserfc import jws
+from joserfc.errors import JoseError
+from joserfc.jwk import OKPKey
+from pydantic import Field
+
+from shared.models import Model
+
+ALGORITHM = "Ed25519"  # RFC 9864's name; it deprecates the looser "EdDSA".
+_REGISTRY = jws.JWSRegistry(algorithms=[ALGORITHM])
+
+Token = Annotated[str, Field(max_length=4096)]
+
+
+class Claims(Model):
+    """Something that can be signed. The type goes in the header, so one kind never passes for another."""
+
+    typ: ClassVar[str]
+
+
+C = TypeVar("C", bound=Claims)
+
+
+class BadSignature(Exception):
+    pass
+
+
+class PublicKey:
+    """Written as the JWK's `x`: 43 characters of base64url."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        try:
+            self._key = OKPKey.import_key({"kty": "OKP", "crv": "Ed25519", "x": text})
+        except (JoseError, ValueError) as error:
+            raise BadSignature(f"{text[:50]!r} is not an Ed25519 public key") from error
+
+    def verify(self, token: str, claims: type[C]) -> C:
+        try:
+            signed = jws.deserialize_compact(token, self._key, registry=_REGISTRY)
+            if signed.protected.get("typ") != claims.typ:
+                raise BadSignature(f"the token is not a {claims.typ}")
+            return claims.model_validate_json(signed.payload)
+        except (JoseError, ValueError, TypeError) as error:
+            raise BadSignature(f"the token is not a {claims.typ} signed by the trusted key") from error
+
+
+class SigningKey:
+    def __init__(self, pem: str) -> None:
+        self._key = OKPKey.import_key(pem)
+        self.public = PublicKey(str(self._key.as_dict(private=False)["x"]))
+
+    def sign(self, claims: Claims) -> str:
+        header = {"alg": ALGORITHM, "typ": claims.typ}
+        return jws.serialize_compact(header, claims.model_dump_json(), self._key, registry=_REGISTRY)
+
+
+def new_private_key() -> str:
+    return OKPKey.generate_key("Ed25519").as_pem(private=True).decode()

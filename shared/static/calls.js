@@ -1,0 +1,25 @@
+// Every call to our own server. Failures come back as envelopes, never as exceptions.
+
+export async function post(url, body = {}, signal = undefined) {
+  try {
+    const response = await fetch(url, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+      signal,
+    });
+    return await response.json();
+  } catch {
+    const message = "No answer came from the server, so the outcome is unknown.";
+    const fix = "Check that it is running, then read the state before you try again.";
+    return { ok: false, summary: message, data: {}, error: { code: "unreachable", message, fix } };
+  }
+}
+
+export async function get(url, signal = undefined) {
+  const response = await fetch(url, { signal, cache: "no-store" });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  return response;
+}
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,0 +1,92 @@
+"""Who is calling: the owner's browser, the owner's terminal, or an agent."""
+
+import hmac
+import secrets
+from collections.abc import Callable
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+from flask import Flask, redirect, request
+from werkzeug import Response
+
+from shared.desk import AGENT, Caller
+from shared.journal.entries import Journal
+from shared.protocol import Ticket
+from shared.refusal import Refusal
+from shared.signing import BadSignature, PublicKey
+from shared.times import real_clock
+
+SESSION = timedelta(days=90)
+
+
+def check_ticket(token: str, key: PublicKey, purpose: str, audience: str) -> bool:
+    try:
+        ticket = key.verify(token, Ticket)
+    except BadSignature:
+        return False
+    return (ticket.purpose, ticket.audience) == (purpose, audience) and ticket.expires_at > real_clock()
+
+
+def bearer_token() -> str:
+    return str(request.environ.get("HTTP_AUTHORIZATION", "")).removeprefix("Bearer ")
+
+
+class Gate:
+    def __init__(
+        self, site: str, origin: str, journal: Journal, coordinator_key: Callable[[], PublicKey], hint: str
+    ) -> None:
+        """`hint` tells a signed-out person how to get in."""
+        self.owner_token = journal.secret("owner_token", secrets.token_urlsafe)
+        self.agent_token = journal.secret("agent_token", secrets.token_urlsafe)
+        self._session = journal.secret("session", secrets.token_urlsafe)
+        # Cookies ignore ports, so two sites on one host need two names.
+        self._cookie = f"planpact_{urlsplit(origin).port}"
+        self._site = site
+        self._origin = origin
+        self._coordinator_key = coordinator_key
+        self._hint = hint
+
+    def install(self, app: Flask) -> None:
+        @app.get("/signin")
+        def sign_in() -> Response:
+            if not check_ticket(
+                request.args.get("ticket", ""), self._coordinator_key(), "sign_in", self._site
+            ):
+                raise Refusal(
+                    "signed_out", "This sign-in link has expired or is not for this site.", self._hint
+                )
+            response = redirect(f"{self._origin}/{request.args.get('next', '').lstrip('/')}")
+            secure = self._origin.startswith("https:")
+            response.set_cookie(
+                self._cookie, self._session, SESSION, httponly=True, samesite="Lax", secure=secure
+            )
+            return response
+
+    def agent(self) -> Caller:
+        """On a tool route every credential acts as the agent, the owner's page included."""
+        token = bearer_token()
+        if _same(token, self.agent_token) or _same(token, self.owner_token) or self._has_session():
+            return AGENT
+        raise self._signed_out()
+
+    def person(self) -> Caller:
+        token = bearer_token()
+        if _same(token, self.owner_token):
+            return Caller("human", "scripted" if request.headers.get("Planpact-Scripted") else "terminal")
+        if _same(token, self.agent_token):
+            raise Refusal("human_only", "An agent's token cannot do this.", "Ask the person to do it.")
+        if self._has_session():
+            return Caller("human", "page")
+        raise self._signed_out()
+
+    def _has_session(self) -> bool:
+        # A browser names the origin of every POST, so one without it did not come from our page.
+        from_page = request.method in ("GET", "HEAD") or request.origin == self._origin
+        return from_page and _same(request.cookies.get(self._cookie, ""), self._session)
+
+    def _signed_out(self) -> Refusal:
+        return Refusal("signed_out", "You are not signed in.", self._hint)
+
+
+def _same(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode(), secret.encode())
