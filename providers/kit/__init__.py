@@ -1,0 +1,1 @@
+"""Everything a site needs to speak the provider protocol."""

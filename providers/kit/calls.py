@@ -1,0 +1,99 @@
+"""One tool call, from raw arguments to a signed envelope."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from providers.kit.ledger import Reservation
+from shared.canonical import digest
+from shared.envelope import Envelope, Reply, accepted, refused
+from shared.models import Json
+from shared.protocol import Answer
+from shared.refusal import Refusal
+
+if TYPE_CHECKING:
+    from providers.kit.provider import Provider
+
+MAX_NONCE = 64
+SUMMARIES = {
+    "none": "This ref has not been seen.",
+    "held": "Held, not booked.",
+    "pending": "Under way; the outcome is not yet certain. Ask again with get_status.",
+    "confirmed": "Booked.",
+    "expired": "The hold has lapsed.",
+    "released": "Released. This ref can never be held or confirmed.",
+    "cancelled": "The booking is cancelled.",
+}
+
+
+class Outcome(NamedTuple):
+    """A ref as its transaction left it, and the time read inside that transaction."""
+
+    reservation: Reservation
+    at: datetime
+    refusal: Refusal | None = None
+
+    @property
+    def fee(self) -> int | None:
+        terms = self.reservation.terms
+        return terms.cancel_fee if terms and self.reservation.status == "cancelled" else None
+
+
+@dataclass
+class Call:
+    provider: "Provider"
+    sandbox: str | None
+    outcome: Outcome | None = None
+
+    def report(self, outcome: Outcome, *, with_terms: bool = False) -> Reply:
+        """Word the outcome, and keep it for the signature."""
+        self.outcome = outcome
+        found, refusal = outcome.reservation, outcome.refusal
+        data: Json = {"status": found.status}
+        if refusal:
+            raise Refusal(refusal.code, refusal.message, refusal.fix, data)
+        if with_terms and found.terms and found.held_until:
+            data["terms"] = found.terms.model_dump(mode="json", exclude_defaults=True)
+            data["held_until"] = found.held_until.isoformat()
+        if outcome.fee is not None:
+            data["fee"] = outcome.fee
+        return Reply(SUMMARIES[found.status], data)
+
+
+def answer(call: Call, tool: str, arguments: object) -> Envelope:
+    nonce = arguments.get("nonce") if isinstance(arguments, dict) else None
+    request = None
+    try:
+        if isinstance(nonce, str) and len(nonce) <= MAX_NONCE:
+            request = digest(arguments)  # First, so that nothing is done that could not be signed for.
+        envelope = accepted(call.provider.tools.find(tool).run(call, arguments))
+    except Refusal as refusal:
+        envelope = refused(refusal)
+    if request:
+        envelope["signature"] = call.provider.key.sign(_claims(call, tool, str(nonce), request, envelope))
+    return envelope
+
+
+def _claims(call: Call, tool: str, nonce: str, request: str, envelope: Envelope) -> Answer:
+    about: Json
+    if outcome := call.outcome:
+        found = outcome.reservation
+        about = {
+            "at": outcome.at,
+            "ref": found.ref,
+            "status": found.status,
+            "terms_hash": found.terms_hash,
+            "held_until": found.held_until,
+            "fee": outcome.fee,
+        }
+    else:
+        about = {"at": call.provider.clock(), "data": digest(envelope["data"])}
+    return Answer(
+        provider=call.provider.name,
+        sandbox=call.sandbox,
+        tool=tool,
+        nonce=nonce,
+        request=request,
+        refusal=None if envelope["ok"] else envelope["error"]["code"],
+        **about,
+    )

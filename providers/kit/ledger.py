@@ -1,0 +1,154 @@
+"""A provider's own record of reservations, one row a ref."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from shared.offers import Offer
+from shared.protocol import Status
+from shared.signing import SigningKey, new_private_key
+from shared.sqlite import Sqlite
+
+Work = Literal["hold", "confirm", "cancel", "release"]
+
+SCHEMA = (
+    "CREATE TABLE signing_key (pem TEXT NOT NULL)",
+    """CREATE TABLE reservations (
+        id INTEGER PRIMARY KEY, sandbox TEXT NOT NULL, ref TEXT NOT NULL, status TEXT NOT NULL,
+        terms TEXT, terms_hash TEXT, pool TEXT, quantity INTEGER NOT NULL, held_until REAL,
+        mandate TEXT, cancel_mandate TEXT, unfinished TEXT, UNIQUE (sandbox, ref))""",
+    "CREATE INDEX reservations_by_pool ON reservations (sandbox, pool)",
+    "CREATE INDEX unfinished_reservations ON reservations (unfinished) WHERE unfinished IS NOT NULL",
+    """CREATE TABLE sandboxes (
+        id TEXT PRIMARY KEY, today TEXT NOT NULL, market TEXT NOT NULL, trouble TEXT, state TEXT NOT NULL)""",
+)
+_COLUMNS = "ref, status, terms, terms_hash, pool, held_until, mandate, cancel_mandate, unfinished"
+
+
+@dataclass(frozen=True)
+class Reservation:
+    ref: str
+    status: Status = "none"
+    terms: Offer | None = None
+    terms_hash: str | None = None
+    pool: str | None = None
+    held_until: datetime | None = None
+    mandate: str | None = None
+    cancel_mandate: str | None = None
+    unfinished: Work | None = None
+    """Work outside this database that has begun and whose outcome is not yet known."""
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """The reservations of one sandbox, inside one transaction, at one moment."""
+
+    db: sqlite3.Connection
+    sandbox: str | None
+    now: datetime
+
+    @property
+    def _scope(self) -> str:
+        return self.sandbox or ""  # SQL treats NULLs as distinct, which would defeat the unique ref.
+
+    def find(self, ref: str) -> Reservation:
+        found = self._select("ref = ?", ref)
+        return found[0] if found else Reservation(ref)
+
+    def latest(self, count: int) -> list[Reservation]:
+        return self._select("terms IS NOT NULL ORDER BY id DESC LIMIT ?", count)
+
+    def confirmed(self) -> list[Reservation]:
+        return self._select("status = 'confirmed' ORDER BY id")
+
+    def add(self, reservation: Reservation) -> None:
+        terms, until = reservation.terms, reservation.held_until
+        self.db.execute(
+            f"INSERT OR REPLACE INTO reservations (sandbox, quantity, {_COLUMNS})"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)",
+            (
+                self._scope,
+                terms.quantity if terms else 0,
+                reservation.ref,
+                reservation.status,
+                terms and terms.model_dump_json(exclude_defaults=True),
+                reservation.terms_hash,
+                reservation.pool,
+                until and until.timestamp(),
+                reservation.unfinished,
+            ),
+        )
+
+    def update(self, changed: Reservation) -> Reservation:
+        """Terms and deadline never change, so only the progress is written."""
+        progress = (changed.status, changed.mandate, changed.cancel_mandate, changed.unfinished)
+        self.db.execute(
+            "UPDATE reservations SET status = ?, mandate = ?, cancel_mandate = ?, unfinished = ?"
+            " WHERE sandbox = ? AND ref = ?",
+            (*progress, self._scope, changed.ref),
+        )
+        return changed
+
+    def expire_holds(self, leaving: Work | None = None) -> None:
+        """Write lapses down before their stock is sold again, so a clock set back cannot revive them."""
+        self.db.execute(
+            "UPDATE reservations SET status = 'expired', unfinished = ?"
+            " WHERE sandbox = ? AND status = 'held' AND held_until <= ?",
+            (leaving, self._scope, self.now.timestamp()),
+        )
+
+    def units(self, *statuses: Status) -> dict[str, int]:
+        """Units in each pool that have one of these statuses. A lapsed hold has none."""
+        return dict(
+            self.db.execute(
+                f"SELECT pool, sum(quantity) FROM reservations WHERE sandbox = ?"
+                f" AND status IN ({', '.join('?' * len(statuses))})"
+                " AND (status != 'held' OR held_until > ?) GROUP BY pool",
+                (self._scope, *statuses, self.now.timestamp()),
+            )
+        )
+
+    def tally(self) -> list[Any]:
+        """Differs after any change or lapse, since a status never returns to an earlier one."""
+        return self.db.execute(
+            "SELECT status, count(*), sum(status = 'held' AND held_until <= ?) FROM reservations"
+            " WHERE sandbox = ? GROUP BY status",
+            (self.now.timestamp(), self._scope),
+        ).fetchall()
+
+    def _select(self, condition: str, *values: object) -> list[Reservation]:
+        sql = f"SELECT {_COLUMNS} FROM reservations WHERE sandbox = ? AND {condition}"
+        return [_read(row, self.now) for row in self.db.execute(sql, (self._scope, *values))]
+
+
+def _read(row: Any, now: datetime) -> Reservation:
+    ref, status, terms, terms_hash, pool, until, *progress = row
+    held_until = None if until is None else datetime.fromtimestamp(until, UTC)
+    if status == "held" and held_until and held_until <= now:
+        status = "expired"
+    offer = Offer.model_validate_json(terms) if terms else None
+    return Reservation(ref, status, offer, terms_hash, pool, held_until, *progress)
+
+
+def all_reservations(
+    db: Sqlite, now: datetime, sandbox: str | None = None, after: int = 0, limit: int = -1
+) -> list[tuple[int, str, Reservation]]:
+    """Position, sandbox and reservation, oldest first. A fence on an unseen ref reserves nothing."""
+    scope, values = ("AND sandbox = ?", [sandbox]) if sandbox else ("", [])
+    rows = db.rows(
+        f"SELECT id, sandbox, {_COLUMNS} FROM reservations"
+        f" WHERE id > ? AND terms IS NOT NULL {scope} ORDER BY id LIMIT ?",
+        (after, *values, limit),
+    )
+    return [(row[0], row[1], _read(row[2:], now)) for row in rows]
+
+
+def stored_key(db: Sqlite) -> SigningKey:
+    """Made on first use and kept with the ledger, so that the two are backed up and lost together."""
+    with db.transaction() as connection:
+        connection.execute(
+            "INSERT INTO signing_key SELECT ? WHERE NOT EXISTS (SELECT 1 FROM signing_key)",
+            (new_private_key(),),
+        )
+        return SigningKey(connection.execute("SELECT pem FROM signing_key").fetchone()[0])

@@ -1,0 +1,54 @@
+"""The protocol's refusals."""
+
+from shared.refusal import Refusal
+
+SEARCH_AGAIN = "Call search_offers and choose another offer."
+NEW_REF = "Hold the offer again under a new ref."
+ASK_THE_COORDINATOR = (
+    "Only the coordinator can issue a mandate, after a person approves. "
+    "Use its tools: request_approval, then commit_proposal."
+)
+
+
+def sold_out(title: str) -> Refusal:
+    return Refusal("sold_out", f"Not enough is left of “{title}”.", SEARCH_AGAIN)
+
+
+def unknown_offer(offer: str) -> Refusal:
+    return Refusal("unknown_offer", f"There is no offer {offer!r} to hold.", SEARCH_AGAIN)
+
+
+def ref_mismatch() -> Refusal:
+    return Refusal("ref_mismatch", "This ref belongs to another offer or quantity.", "Use a new ref.")
+
+
+def fenced() -> Refusal:
+    return Refusal("fenced", "This ref is closed and can never be held or confirmed.", NEW_REF)
+
+
+def hold_expired() -> Refusal:
+    return Refusal("hold_expired", "The hold has lapsed.", NEW_REF)
+
+
+def no_hold() -> Refusal:
+    return Refusal("no_hold", "Nothing is held under this ref.", "Call hold_offer first.")
+
+
+def rejected(what: str) -> Refusal:
+    return Refusal("rejected", f"The provider declined the {what}.", "Try again later, or ask the provider.")
+
+
+def mandate_invalid(cause: str) -> Refusal:
+    return Refusal("mandate_invalid", f"The mandate {cause}.", ASK_THE_COORDINATOR)
+
+
+def mandate_expired() -> Refusal:
+    return Refusal("mandate_expired", "The mandate has expired.", ASK_THE_COORDINATOR)
+
+
+def final_booking() -> Refusal:
+    return Refusal("final_booking", "This booking is final and cannot be cancelled.", "Keep the booking.")
+
+
+def not_booked() -> Refusal:
+    return Refusal("not_booked", "Nothing is booked under this ref.", "To drop a hold, call release_hold.")

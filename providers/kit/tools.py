@@ -1,0 +1,74 @@
+"""The protocol's tools, declared once for HTTP, WebMCP and OpenAPI."""
+
+from collections.abc import Callable, Sequence
+
+from providers.kit.calls import Call
+from shared.envelope import Reply
+from shared.offers import Resource
+from shared.protocol import ByRef, HoldOffer, Request, SearchOffers, WithMandate
+from shared.tools import Toolset
+
+PROTOCOL: Toolset[Call] = Toolset()
+
+
+@PROTOCOL.add("Search offers", read_only=True, untrusted=True)
+def search_offers(call: Call, arguments: SearchOffers) -> Reply:
+    """List the offers that match a query and have enough stock. Prices are in minor units, for the whole
+    quantity. Reserves nothing. If data.next_offset is not null, call again with it for more."""
+    query, end = arguments.query, arguments.offset + arguments.limit
+    found = [entry for entry in call.provider.on_sale(call.sandbox) if entry.matches(query)]
+    offers = [
+        {
+            "terms": entry.terms(query.quantity).model_dump(mode="json", exclude_defaults=True),
+            "available": entry.units,
+        }
+        for entry in found[arguments.offset : end]
+    ]
+    data = {"offers": offers, "next_offset": end if end < len(found) else None}
+    return Reply(f"{len(offers)} of {len(found)} matching offers.", data)
+
+
+@PROTOCOL.add("Hold an offer", untrusted=True)
+def hold_offer(call: Call, arguments: HoldOffer) -> Reply:
+    """Reserve an offer until a deadline and return its terms. Books nothing. The same ref with the same
+    offer and quantity gives the same hold; with anything else it is refused. For a plan, the
+    coordinator's request_approval takes the holds."""
+    return call.report(call.provider.hold(call.sandbox, arguments), with_terms=True)
+
+
+@PROTOCOL.add("Confirm a hold", consequential=True)
+def confirm_hold(call: Call, arguments: WithMandate) -> Reply:
+    """Turn a hold into a booking, once. Needs a mandate, which the coordinator signs after a person has
+    approved these exact terms. An agent cannot make one: use the coordinator's request_approval and
+    commit_proposal."""
+    return call.report(call.provider.confirm(call.sandbox, arguments))
+
+
+@PROTOCOL.add("Look up a ref", read_only=True)
+def get_status(call: Call, arguments: ByRef) -> Reply:
+    """Say what became of a ref: none, held, pending, confirmed, expired, released or cancelled."""
+    return call.report(call.provider.status(call.sandbox, arguments.ref))
+
+
+@PROTOCOL.add("Release a hold")
+def release_hold(call: Call, arguments: ByRef) -> Reply:
+    """Close a ref for good, even one not seen yet, and free what it holds. Never undoes a booking: if
+    data.status is confirmed or cancelled, that came first; if pending, ask again."""
+    return call.report(call.provider.release(call.sandbox, arguments.ref))
+
+
+@PROTOCOL.add("Cancel a booking", consequential=True)
+def cancel_booking(call: Call, arguments: WithMandate) -> Reply:
+    """Undo a booking at the agreed fee, once. Final bookings are refused. Needs a mandate from the
+    coordinator: use its propose_undo, request_approval and commit_proposal."""
+    return call.report(call.provider.cancel(call.sandbox, arguments))
+
+
+def add_facts(tools: Toolset[Call], resources: Callable[[str | None], Sequence[Resource]]) -> None:
+    """For a provider that knows resources. `resources` gets the sandbox."""
+
+    @tools.add("Read facts", read_only=True, untrusted=True)
+    def get_facts(call: Call, arguments: Request) -> Reply:
+        """List the people and pools that a plan's checks rely on, with capacity, skills and absence."""
+        known = [each.model_dump(mode="json", exclude_defaults=True) for each in resources(call.sandbox)]
+        return Reply(f"{len(known)} resources.", {"resources": known})
