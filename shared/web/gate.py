@@ -4,7 +4,7 @@ import hmac
 import secrets
 from collections.abc import Callable
 from datetime import timedelta
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from flask import Flask, redirect, request
 from werkzeug import Response
@@ -14,9 +14,12 @@ from shared.journal.entries import Journal
 from shared.protocol import Ticket
 from shared.refusal import Refusal
 from shared.signing import BadSignature, PublicKey
+from shared.site_config import SiteConfig
 from shared.times import real_clock
 
 SESSION = timedelta(days=90)
+# Marks the way back from the coordinator, so that a browser that drops the cookie is not sent round again.
+RETURNED = "returned"
 
 
 def check_ticket(token: str, key: PublicKey, purpose: str, audience: str) -> bool:
@@ -86,6 +89,28 @@ class Gate:
 
     def _signed_out(self) -> Refusal:
         return Refusal("signed_out", "You are not signed in.", self._hint)
+
+
+def visitors_gate(app: Flask, config: SiteConfig, journal: Journal) -> Gate:
+    """The gate of a site that the coordinator signs the owner in to. A signed-out page goes there, once."""
+    hint = f"Allow cookies for this site, then open it from {config.coordinator_origin}."
+    gate = Gate(config.name, config.origin, journal, lambda: config.trusted_key, hint)
+    gate.install(app)
+
+    @app.after_request
+    def send_to_coordinator(response: Response) -> Response:
+        if response.mimetype != "text/html" or request.endpoint == "sign_in":
+            return response
+        query = request.args.to_dict()
+        returned = query.pop(RETURNED, None)
+        if response.status_code == 401 and not returned:
+            back = urlencode({"next": f"{request.path}?{urlencode({**query, RETURNED: 1})}"})
+            return redirect(f"{config.coordinator_origin}/visit/{config.name}?{back}")
+        if response.status_code == 200 and returned:
+            return redirect(f"{config.origin}{request.path}?{urlencode(query)}".removesuffix("?"))
+        return response
+
+    return gate
 
 
 def _same(given: str, secret: str) -> bool:
