@@ -54,7 +54,8 @@ def add_controls(app: Flask, config: SiteConfig, simulation: Simulation) -> None
     def fault(sandbox: str) -> Response:
         if request.method == "POST":
             simulation.arm(sandbox, validate(Arm, json_body()).fault)
-        trouble = simulation.trouble(sandbox) or Trouble()
+        with simulation.open(sandbox):
+            trouble = simulation.trouble(sandbox) or Trouble()
         armed = trouble.armed or ("down" if trouble.is_down(simulation.clock()) else None)
         return done(f"{armed or 'No fault'} is armed at {config.name}.", {"fault": armed})
 

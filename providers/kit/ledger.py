@@ -18,8 +18,8 @@ SCHEMA = (
         id INTEGER PRIMARY KEY, sandbox TEXT NOT NULL, ref TEXT NOT NULL, status TEXT NOT NULL,
         terms TEXT, terms_hash TEXT, pool TEXT, quantity INTEGER NOT NULL, held_until REAL,
         mandate TEXT, cancel_mandate TEXT, unfinished TEXT, UNIQUE (sandbox, ref))""",
-    "CREATE INDEX reservations_by_pool ON reservations (sandbox, pool)",
-    "CREATE INDEX unfinished_reservations ON reservations (unfinished) WHERE unfinished IS NOT NULL",
+    "CREATE INDEX reservations_by_status ON reservations (sandbox, status)",
+    "CREATE INDEX unfinished ON reservations (sandbox, unfinished) WHERE unfinished IS NOT NULL",
     """CREATE TABLE sandboxes (
         id TEXT PRIMARY KEY, today TEXT NOT NULL, market TEXT NOT NULL, trouble TEXT, state TEXT NOT NULL)""",
 )
@@ -61,6 +61,10 @@ class Ledger:
 
     def confirmed(self) -> list[Reservation]:
         return self._select("status = 'confirmed' ORDER BY id")
+
+    def awaiting_release(self, count: int) -> list[Reservation]:
+        """In random order, so that one that always fails cannot block the rest."""
+        return self._select("unfinished = 'release' ORDER BY random() LIMIT ?", count)
 
     def add(self, reservation: Reservation) -> None:
         terms, until = reservation.terms, reservation.held_until

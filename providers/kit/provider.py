@@ -90,9 +90,9 @@ class Provider(ABC):
         def decide(ledger: Ledger, found: Reservation) -> Reservation:
             self.check_fence(found)
             self.check_mandate(mandate, "confirm", ledger, found)
-            if found.status in ("confirmed", "pending"):
+            if found.status == "confirmed" or found.unfinished in ("confirm", "cancel"):
                 return found
-            if found.terms is None:
+            if found.terms is None or found.status == "pending":
                 raise refusals.no_hold()
             if found.status == "expired":
                 raise refusals.hold_expired()
@@ -105,7 +105,7 @@ class Provider(ABC):
 
         def decide(ledger: Ledger, found: Reservation) -> Reservation:
             self.check_mandate(mandate, "cancel", ledger, found)
-            if found.status in ("cancelled", "pending"):
+            if found.status == "cancelled" or found.unfinished == "cancel":
                 return found
             if found.terms is None or found.status != "confirmed":
                 raise refusals.not_booked()

@@ -33,11 +33,6 @@ class Market(BaseModel):
     surcharges: dict[str, int] = {}
 
 
-def no_sandbox(sandbox: str | None) -> Refusal:
-    message = f"There is no sandbox {printable(str(sandbox)[:60])!r} here."
-    return Refusal("not_found", message, "Open a workspace on the coordinator; it seeds one.")
-
-
 class Sandbox:
     """Valid inside the transaction of its ledger."""
 
@@ -46,7 +41,8 @@ class Sandbox:
             "SELECT today, market, state FROM sandboxes WHERE id = ?", (ledger.sandbox,)
         ).fetchone()
         if row is None:
-            raise no_sandbox(ledger.sandbox)
+            message = f"There is no sandbox {printable(str(ledger.sandbox)[:60])!r} here."
+            raise Refusal("not_found", message, "Open a workspace on the coordinator; it seeds one.")
         self.id = str(ledger.sandbox)
         self.ledger = ledger
         self.today = date.fromisoformat(row[0])

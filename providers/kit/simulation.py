@@ -11,7 +11,7 @@ from providers.kit import refusals
 from providers.kit.calls import Outcome
 from providers.kit.ledger import Ledger, Reservation
 from providers.kit.provider import Provider
-from providers.kit.sandbox import Catalog, Sandbox, no_sandbox
+from providers.kit.sandbox import Catalog, Sandbox
 from providers.kit.stock import Stock
 from providers.kit.tools import add_facts
 from providers.kit.trouble import ON_THE_MERITS, Trouble
@@ -91,9 +91,7 @@ class Simulation(Provider):
 
     def trouble(self, sandbox: str | None) -> Trouble | None:
         rows = self.db.rows("SELECT trouble FROM sandboxes WHERE id = ?", (sandbox,))
-        if not rows:
-            raise no_sandbox(sandbox)
-        return Trouble.model_validate_json(rows[0][0]) if rows[0][0] else None
+        return Trouble.model_validate_json(rows[0][0]) if rows and rows[0][0] else None
 
     def arm(self, sandbox: str, fault: str | None) -> None:
         """None also ends whatever earlier faults are still doing."""

@@ -50,12 +50,7 @@ def create_site(
     app.jinja_env.filters["money"] = format_money
     app.register_blueprint(assets)
 
-    @app.before_request
-    def refuse_other_origins() -> None:
-        if request.environ.get("HTTP_ORIGIN", origin) != origin:
-            raise Refusal(
-                "wrong_origin", "This request came from another site.", f"Use the page at {origin}."
-            )
+    app.before_request(lambda: refuse_other_origins(origin))
 
     @app.after_request
     def protect(response: Response) -> Response:
@@ -70,8 +65,13 @@ def create_site(
     def healthz() -> Response:
         return json_response({"ok": True})
 
-    app.register_error_handler(Exception, _explain)
+    app.register_error_handler(Exception, explain)
     return app
+
+
+def refuse_other_origins(origin: str) -> None:
+    if request.environ.get("HTTP_ORIGIN", origin) != origin:
+        raise Refusal("wrong_origin", "This request came from another site.", f"Use the page at {origin}.")
 
 
 def _policy(framed_by: str | None, frames: Iterable[str]) -> str:
@@ -97,7 +97,7 @@ def envelope_response(envelope: Envelope) -> Response:
     return json_response(envelope, 200 if envelope["ok"] else _STATUS.get(envelope["error"]["code"], 200))
 
 
-def _explain(error: Exception) -> Response:
+def explain(error: Exception) -> Response:
     if isinstance(error, RequestEntityTooLarge):
         message = f"The request is larger than {request.max_content_length:,} bytes."
         refusal = Refusal("too_large", message, "Send less at once.")

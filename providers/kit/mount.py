@@ -1,0 +1,76 @@
+"""Adds the protocol's routes to a Flask app, and leaves the rest of that app alone."""
+
+import json
+
+from flask import Blueprint, Flask, Response, request
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from providers.kit.backend import Backend
+from providers.kit.calls import Call
+from providers.kit.gateway import Gateway
+from providers.kit.ledger import SCHEMA
+from shared.protocol import HOLD_SECONDS, MANIFEST_PATH, Manifest
+from shared.site_config import SiteConfig
+from shared.sqlite import Sqlite
+from shared.web.site import (
+    MAX_REQUEST_BYTES,
+    assets,
+    envelope_response,
+    explain,
+    json_body,
+    json_response,
+    refuse_other_origins,
+)
+
+
+def add_provider(
+    app: Flask,
+    config: SiteConfig,
+    title: str,
+    backend: Backend,
+    *,
+    prefix: str = "",
+    hold_seconds: float = HOLD_SECONDS,
+) -> Gateway:
+    """The routes form the blueprint `planpact`. With a `prefix`, the provider's address includes it."""
+    gateway = Gateway(
+        backend,
+        config.data / "locks",
+        config.name,
+        Sqlite(config.data / "provider.db", SCHEMA),
+        lambda: config.trusted_key,
+        hold_seconds=hold_seconds,
+    )
+    manifest = Manifest(name=config.name, title=title, key=gateway.key.public.text)
+    routes = Blueprint(
+        "planpact", __name__, assets.static_folder, static_url_path="/planpact/shared", url_prefix=prefix
+    )
+    # Flask prefers the host's handler for a status code to ours for a class, so the code is named too.
+    for error in (Exception, RequestEntityTooLarge):
+        routes.register_error_handler(error, explain)
+
+    @routes.get(MANIFEST_PATH)
+    def describe() -> Response:
+        return json_response(manifest)
+
+    @routes.get("/tools")
+    def list_tools() -> Response:
+        return json_response(gateway.tools.listing(Call(gateway, None)))
+
+    @routes.post("/tools/<name>")
+    def call_tool(name: str) -> Response:
+        refuse_other_origins(config.origin)
+        request.max_content_length = MAX_REQUEST_BYTES
+        return envelope_response(gateway.call(None, name, json_body()))
+
+    @routes.get("/planpact/tools.js")
+    def register_in_page() -> Response:
+        script = (
+            'import { Registry } from "./shared/webmcp.js";\n'
+            f"const exposedTo = {json.dumps([config.coordinator_origin])};\n"
+            'new Registry(new URL("../tools", import.meta.url).href, { exposedTo }).refresh();\n'
+        )
+        return Response(script, mimetype="text/javascript")
+
+    app.register_blueprint(routes)
+    return gateway
