@@ -69,4 +69,5 @@ def _move_head(db: sqlite3.Connection, stream: Stream, expected: int) -> bool:
         sql = "INSERT OR IGNORE INTO streams (id, version, updated_at, wake_at, summary) VALUES (?,?,?,?,?)"
         return bool(db.execute(sql, stream).rowcount)
     sql = """UPDATE streams SET version = ?, updated_at = ?, wake_at = ?, summary = ?
-             WHERE id = ? AND version = ?"""return bool(db.execute(sql, (*stream[1:], stream.id, expected)).rowcount)
+             WHERE id = ? AND version = ?"""
+    return bool(db.execute(sql, (*stream[1:], stream.id, expected)).rowcount)
