@@ -1,0 +1,1 @@
+"""Graphs, edits, proofs, simulation and journalled state. Nothing here does I/O."""
