@@ -8,6 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from providers.kit import refusals
 from providers.kit.backend import Backend, Declined
 from providers.kit.calls import Outcome
 from providers.kit.ledger import Ledger, Reservation, Work
@@ -77,8 +78,11 @@ class Gateway(Provider):
             return held
 
         outcome = self.step(sandbox, request.ref, decide)
-        in_doubt = outcome.reservation.unfinished == "hold" and not outcome.refusal
-        return outcome._replace(refusal=_no_answer()) if in_doubt else outcome
+        if outcome.refusal:
+            return outcome
+        if outcome.reservation.status == "released":
+            return outcome._replace(refusal=refusals.fenced())
+        return outcome._replace(refusal=_no_answer()) if outcome.reservation.unfinished == "hold" else outcome
 
     # These two never refuse. If the work that they carry on is declined, their status says so.
     def status(self, sandbox: str | None, ref: str) -> Outcome:
@@ -108,8 +112,8 @@ class Gateway(Provider):
         return super().step(None, ref, lambda ledger, found: found)
 
     def _finish(self, ref: str) -> Outcome:
-        # Hashed, because refs that differ only in case would share a file on some systems.
-        turn = FileLock(self._locks / sha256(ref.encode()), timeout=WAIT_FOR_TURN_SECONDS)
+        # Lock files cannot safely be deleted, so refs share 4,096 of them.
+        turn = FileLock(self._locks / sha256(ref.encode())[:3], timeout=WAIT_FOR_TURN_SECONDS)
         try:
             with turn:
                 return self._attempt(self._look(ref))

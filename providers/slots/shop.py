@@ -48,14 +48,14 @@ class Shop(Model):
         @lru_cache(maxsize=16)
         def stock_on(today: date) -> list[Stock]:
             return [
-                Stock(self._offer(provider, slot, today), slot.units, slot.item, slot.shares)
+                Stock(self.offer(provider, slot, today), slot.units, slot.item, slot.shares)
                 for slot in self.offers
             ]
 
         resources = (lambda sandbox: self.resources) if self.resources else None
         return Catalog(lambda sandbox: stock_on(sandbox.today), resources)
 
-    def _offer(self, provider: str, slot: Slot, today: date) -> Offer:
+    def offer(self, provider: str, slot: Slot, today: date) -> Offer:
         def moment(day: int, clock: time | None, zone: str) -> datetime | None:
             return datetime.combine(today + timedelta(days=day), clock, ZoneInfo(zone)) if clock else None
 

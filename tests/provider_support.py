@@ -1,0 +1,142 @@
+"""A stand-in coordinator for the provider kit's tests."""
+
+import secrets
+import threading
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, timedelta
+
+from werkzeug.serving import make_server
+
+from providers.kit import Backend, Declined, Offer, SiteConfig, Stock
+from shared.protocol import Answer, Mandate, Ticket
+from shared.signing import SigningKey, new_private_key
+from shared.times import real_clock
+
+KEY = SigningKey(new_private_key())
+TODAY = date(2027, 3, 1)
+
+
+def offer(name="slot", **terms):
+    return Offer(**{"provider": "shop", "id": name, "title": name, "price": 1000, "currency": "INR", **terms})
+
+
+def site_config(folder, name="shop", origin="http://localhost", **more):
+    return SiteConfig(name, origin, folder / name, coordinator_key=KEY.public.text, **more)
+
+
+def control_header(audience, key=KEY, purpose="control"):
+    ticket = Ticket(purpose=purpose, audience=audience, expires_at=real_clock() + timedelta(minutes=5))
+    return {"Authorization": f"Bearer {key.sign(ticket)}"}
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2027, 3, 1, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **time):
+        self.now += timedelta(**time)
+
+
+class Customer:
+    """One reservation at one provider. Each call returns the provider's verified Answer."""
+
+    def __init__(self, provider, terms, sandbox=None):
+        self.provider, self.terms, self.sandbox = provider, terms, sandbox
+        self.ref = secrets.token_urlsafe(18)
+
+    def call(self, tool, **arguments):
+        self.envelope = self.provider.call(self.sandbox, tool, {"ref": self.ref, "nonce": "n", **arguments})
+        return self.provider.key.public.verify(self.envelope["signature"], Answer)
+
+    def mandate(self, step, key=KEY, **altered):
+        claims = {
+            "approval": "first",
+            "fingerprint": "f",
+            "action": step,
+            "audience": self.provider.name,
+            "sandbox": self.sandbox,
+            "ref": self.ref,
+            "terms_hash": self.terms.terms_hash(),
+            "fee": self.terms.cancel_fee if step == "cancel" else 0,
+            "expires_at": self.provider.clock() + timedelta(minutes=1),
+        }
+        return key.sign(Mandate(**claims | altered))
+
+    def hold(self, **altered):
+        return self.call("hold_offer", **{"offer": self.terms.id, "quantity": self.terms.quantity, **altered})
+
+    def confirm(self, **altered):
+        return self.call("confirm_hold", mandate=self.mandate("confirm", **altered))
+
+    def cancel(self, **altered):
+        return self.call("cancel_booking", mandate=self.mandate("cancel", **altered))
+
+    def release(self):
+        return self.call("release_hold")
+
+    def status(self):
+        return self.call("get_status").status
+
+    def holding(self):
+        assert self.hold().status == "held"
+        return self
+
+    def booked(self):
+        assert self.holding().confirm().status == "confirmed"
+        return self
+
+
+def said(answer):
+    return answer.refusal, answer.status
+
+
+class Business:
+    """A system outside the kit. Its `book` is not idempotent, so a second call would show."""
+
+    def __init__(self, terms=None, units=2):
+        self.terms, self.units = terms or offer(), units
+        self.bookings, self.holds = [], set()
+
+    def offers(self):
+        return [Stock(self.terms, max(self.units - len(self.bookings) - len(self.holds), 0))]
+
+    def book(self, ref, terms):
+        if len(self.bookings) >= self.units:
+            raise Declined("Gone.", "sold_out")
+        self.holds.discard(ref)
+        self.bookings.append(ref)
+
+    def cancel(self, ref, terms):
+        self.bookings.remove(ref)
+
+    def find(self, ref):
+        return "confirmed" if ref in self.bookings else "none"
+
+    def hold(self, ref, terms, until):
+        self.holds.add(ref)
+
+    def release(self, ref):
+        self.holds.discard(ref)
+
+    def backend(self, with_holds=False):
+        """Looks each method up when it is called, so that a test can swap one."""
+        names = ["offers", "book", "cancel", "find", *(["hold", "release"] if with_holds else [])]
+        return Backend(**{name: lambda *given, name=name: getattr(self, name)(*given) for name in names})
+
+
+@contextmanager
+def serving(make_app):
+    """`make_app` gets the origin, on a free loopback port."""
+    server = make_server("127.0.0.1", 0, None, threaded=True)
+    origin = f"http://127.0.0.1:{server.server_port}"
+    server.app = make_app(origin)
+    thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01})
+    thread.start()
+    try:
+        yield origin
+    finally:
+        server.shutdown()
+        thread.join()
