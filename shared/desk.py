@@ -100,9 +100,7 @@ class Desk(Generic[S, V]):
         except Refusal as refusal:
             return refused(refusal)
         try:
-            tool = self.tools.find(name)
-            if tool.human_only and caller.actor != "human":
-                raise Refusal("human_only", f"Only the person can {name}.", "Ask them to do it on the page.")
+            tool = self.tools.find(name, caller.actor)
             arguments = validate(tool.input, raw)
             _admit(tool, call, arguments)
             envelope = accepted(tool.handler(call, arguments))

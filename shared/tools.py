@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
 from shared.envelope import Reply
+from shared.journal.entries import Actor
 from shared.models import Json, printable, validate
 from shared.refusal import Refusal
 
@@ -126,10 +127,12 @@ class Toolset(Generic[C]):
 
         return declare
 
-    def find(self, name: str) -> Tool[C]:
+    def find(self, name: str, actor: Actor = "agent") -> Tool[C]:
         if name not in self._tools:
             known = ", ".join(tool.name for tool in self if not tool.human_only)
             raise Refusal("unknown_tool", f"There is no tool {printable(name[:60])!r}.", f"Tools: {known}.")
+        if self._tools[name].human_only and actor != "human":
+            raise Refusal("human_only", f"Only the person can {name}.", "Ask them to do it on the page.")
         return self._tools[name]
 
     def available(self, context: C) -> list[Tool[C]]:

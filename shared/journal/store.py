@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Generic, TypeVar
 
+from blinker import Signal
 from pydantic_core import to_json
 
 from shared.journal.entries import FORMAT, Actor, Entry, Journal, Stream, VersionConflict, chain
@@ -31,8 +32,14 @@ class Store(Generic[S]):
         events: Iterable[type[Event]],
         clock: Clock,
         react: Callable[[S, datetime], Sequence[Event]] = lambda state, now: (),
+        prefix: str = "",
     ) -> None:
-        """`react` names what the system does next. It runs until quiet, inside every append."""
+        """`react` names what the system does next. It runs until quiet, inside every append.
+
+        Stores that share a journal each take the streams that start with their own `prefix`.
+        """
+        self.changed = Signal("Sent with the new state, after each append by this process.")
+        self._prefix = prefix
         self.journal = journal
         self.clock = clock
         self._blank = blank
@@ -46,7 +53,7 @@ class Store(Generic[S]):
     def load(self, stream: str) -> S:
         """The current state; a stream that does not exist has version 0."""
         state = self._cache.get(stream)
-        version = self.journal.version(stream)
+        version = self.journal.version(stream) if stream.startswith(self._prefix) else 0
         if state is None or state.version > version:
             state = self._blank(stream)
         if state.version < version:
@@ -89,7 +96,8 @@ class Store(Generic[S]):
         summary = to_json(state.summary()).decode()
         head = Stream(state.id, state.version, now.timestamp(), wake.timestamp() if wake else None, summary)
         self.journal.append(head, entries)
-        return self._remember(state)
+        self.changed.send(self._remember(state))
+        return state
 
     def history(self, stream: str, after: int = 0, limit: int | None = None) -> list[tuple[Stamp, Event]]:
         return [self.decode(entry) for entry in self.journal.read(stream, after, limit)]

@@ -2,16 +2,23 @@
 import { get, pause } from "./calls.js";
 
 const POLL_MS = 600;
+const WAITING_TABS = 3;
+
+// Browsers allow six connections to a host. A few visible tabs wait on the server; the others poll.
+async function withTurn(ask, slot = 0) {
+  if (document.hidden || !navigator.locks || slot === WAITING_TABS) return ask("");
+  const answer = await navigator.locks.request(`live-${slot}`, { ifAvailable: true }, (lock) => lock && ask("1"));
+  return answer ?? withTurn(ask, slot + 1);
+}
 
 export async function follow(url, version, onChange) {
   let controller;
-  // Browsers allow six connections to a host, so a hidden tab polls and holds none open.
   document.addEventListener("visibilitychange", () => controller.abort());
   for (;;) {
     controller = new AbortController();
     try {
-      const wait = document.hidden ? "" : "1";
-      const latest = await (await get(`${url}?version=${version}&wait=${wait}`, controller.signal)).json();
+      const ask = async (wait) => (await get(`${url}?version=${version}&wait=${wait}`, controller.signal)).json();
+      const latest = await withTurn(ask);
       delete document.documentElement.dataset.offline;
       if (String(latest.version) === String(version)) await pause(POLL_MS);
       else await onChange(latest.version);

@@ -12,7 +12,6 @@ from shared.desk import Caller, Desk
 from shared.web.gate import Gate
 from shared.web.site import envelope_response, json_body, json_response
 
-SERVER_THREADS = 400
 MAX_WAITING = 300
 LONG_POLL_SECONDS = 20.0
 

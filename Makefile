@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt
+
+.PHONY: run test lint test-pretix test-cluster test-installed bench constraints
+
+run: .venv/with-core
+	$(BIN)/planpact up $(ARGS)
+
+test: .venv/with-test
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || \
+		 $(BIN)/playwright install --with-deps chromium
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-pretix test-installed: test-%: .venv/with-test
+	$(BIN)/pytest -m $* $(ARGS)
+
+test-cluster: .venv/with-cluster
+	$(BIN)/pytest -m cluster $(ARGS)
+
+bench: .venv/with-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --all-extras --universal --no-header --no-annotate pyproject.toml -o constraints.txt
+
+EXTRAS_test := [test]
+EXTRAS_lint := [test,lint,cluster,bench]
+EXTRAS_cluster := [test,cluster]
+EXTRAS_bench := [test,bench]
+
+.PRECIOUS: .venv/with-%
+.venv/with-%: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable '.$(EXTRAS_$*)'
+	@touch $@
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Planpact needs Python 3.11 or newer: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv

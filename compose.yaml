@@ -1,0 +1,164 @@
+# Every site is its own service, with its own volume. To sign in:
+#   docker compose exec coordinator planpact link
+name: planpact
+
+x-environment: &environment
+  PLANPACT_DATA: /data
+  PLANPACT_BIND: 0.0.0.0
+  PLANPACT_INTERNAL_URL: http://{name}:{port}
+  PLANPACT_LINK_COMMAND: docker compose exec coordinator planpact link
+
+x-site: &site
+  build: .
+  init: true
+  restart: unless-stopped
+  environment: *environment
+
+x-health: &health
+  interval: 15s
+  timeout: 5s
+  start_period: 60s
+  start_interval: 2s
+
+services:
+  coordinator:
+    <<: *site
+    command: [planpact, serve, coordinator]
+    ports: ["127.0.0.1:8400:8400"]
+    volumes: ["coordinator:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8400/healthz')"]
+
+  electricity:
+    <<: *site
+    command: [planpact, serve, electricity]
+    ports: ["127.0.0.1:8401:8401"]
+    volumes: ["electricity:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8401/healthz')"]
+
+  movers:
+    <<: *site
+    command: [planpact, serve, movers]
+    ports: ["127.0.0.1:8402:8402"]
+    volumes: ["movers:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8402/healthz')"]
+
+  mail:
+    <<: *site
+    command: [planpact, serve, mail]
+    ports: ["127.0.0.1:8403:8403"]
+    volumes: ["mail:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8403/healthz')"]
+
+  internet:
+    <<: *site
+    command: [planpact, serve, internet]
+    ports: ["127.0.0.1:8404:8404"]
+    volumes: ["internet:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8404/healthz')"]
+
+  tracker:
+    <<: *site
+    command: [planpact, serve, tracker]
+    ports: ["127.0.0.1:8405:8405"]
+    volumes: ["tracker:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8405/healthz')"]
+
+  people:
+    <<: *site
+    command: [planpact, serve, people]
+    ports: ["127.0.0.1:8406:8406"]
+    volumes: ["people:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8406/healthz')"]
+
+  contractors:
+    <<: *site
+    command: [planpact, serve, contractors]
+    ports: ["127.0.0.1:8407:8407"]
+    volumes: ["contractors:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8407/healthz')"]
+
+  finance:
+    <<: *site
+    command: [planpact, serve, finance]
+    ports: ["127.0.0.1:8408:8408"]
+    volumes: ["finance:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8408/healthz')"]
+
+  flights:
+    <<: *site
+    command: [planpact, serve, flights]
+    ports: ["127.0.0.1:8409:8409"]
+    volumes: ["flights:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8409/healthz')"]
+
+  hotels:
+    <<: *site
+    command: [planpact, serve, hotels]
+    ports: ["127.0.0.1:8410:8410"]
+    volumes: ["hotels:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8410/healthz')"]
+
+  transfers:
+    <<: *site
+    command: [planpact, serve, transfers]
+    ports: ["127.0.0.1:8411:8411"]
+    volumes: ["transfers:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8411/healthz')"]
+
+  events:
+    <<: *site
+    command: [planpact, serve, events]
+    ports: ["127.0.0.1:8412:8412"]
+    volumes: ["events:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8412/healthz')"]
+
+  process:
+    <<: *site
+    command: [planpact, serve, process]
+    ports: ["127.0.0.1:8413:8413"]
+    volumes: ["process:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8413/healthz')"]
+
+volumes:
+  coordinator:
+  electricity:
+  movers:
+  mail:
+  internet:
+  tracker:
+  people:
+  contractors:
+  finance:
+  flights:
+  hotels:
+  transfers:
+  events:
+  process:

@@ -1,0 +1,49 @@
+"""Commands that act as the agent."""
+
+from pathlib import Path
+
+import click
+
+from coordinator.cli.options import data_option, json_option, print_json, token_option, url_option
+from coordinator.cli.remote import Remote, parse_arguments
+from shared.envelope import Envelope
+from shared.refusal import BAD_INPUT
+
+
+@click.command(epilog="Example: planpact tools w-1a2b3c4d5e")
+@click.argument("workspace", metavar="ID")
+@json_option
+@data_option
+@url_option
+@token_option
+def tools(workspace: str, as_json: bool, data: Path, url: str | None, token: str | None) -> None:
+    """List the tools that an agent has now, and why the others are absent."""
+    listing = Remote.as_agent(data, url, token).get(workspace, "/tools")
+    if as_json:
+        return print_json(listing)
+    from coordinator.cli.tables import print_table
+
+    print_table(listing["tools"], "name", "description", title=f"Available in phase {listing['phase']}")
+    return print_table(listing["absent"], "name", "why", "fix", title="Absent")
+
+
+@click.command(epilog="""Example: planpact call w-1a2b3c4d5e request_approval '{"proposal_id": "A"}'""")
+@click.argument("workspace", metavar="ID")
+@click.argument("tool")
+@click.argument("arguments", metavar="[JSON]", default="{}")
+@json_option
+@data_option
+@url_option
+@token_option
+def call(
+    workspace: str, tool: str, arguments: str, as_json: bool, data: Path, url: str | None, token: str | None
+) -> None:
+    """Call a tool as the agent and print its envelope."""
+    click.get_current_context().meta["json"] = True
+    print_envelope(Remote.as_agent(data, url, token).call(workspace, tool, parse_arguments(arguments)))
+
+
+def print_envelope(envelope: Envelope) -> None:
+    print_json(envelope)
+    if not envelope["ok"]:
+        click.get_current_context().exit(2 if envelope["error"]["code"] in BAD_INPUT else 1)

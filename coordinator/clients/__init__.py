@@ -1,0 +1,1 @@
+"""How the coordinator reaches providers: over their protocol, and nothing else."""

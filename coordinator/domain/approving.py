@@ -1,0 +1,108 @@
+"""Decisions about approval: request, grant, revoke and commit."""
+
+from datetime import datetime
+
+from coordinator.domain.checks import Check, blocking
+from coordinator.domain.evaluation import checks_of, plan_of
+from coordinator.domain.events.committing import CommitStarted, PlanShown
+from coordinator.domain.events.proposing import ProposalSimulated
+from coordinator.domain.progress import step_states
+from coordinator.domain.reactions import still_covered
+from coordinator.domain.workspace import Proposal, Workspace
+from shared import approvals
+from shared.approvals import Approval, ApprovalEnded, ApprovalRequested, ApprovalUsed, How
+from shared.journal.events import Event
+from shared.models import Json
+from shared.refusal import Refusal
+
+
+def commit_unsettled(state: Workspace) -> Refusal | None:
+    if not state.is_committing:
+        return None
+    fix = "Wait for it with get_changes_since; it finishes by itself."
+    return Refusal("commit_unsettled", "A commit is under way, and nothing may replace a step of it.", fix)
+
+
+def request(state: Workspace, proposal: Proposal, now: datetime) -> list[Event]:
+    if failed := blocking(checks_of(state, proposal)):
+        causes = " ".join(check.message for check in failed[:3])
+        fix = "Change it with modify_proposal, or make a new proposal."
+        raise Refusal("checks_failed", f"Proposal {proposal.id} fails its checks. {causes}", fix)
+    plan = plan_of(state, proposal.choices)
+    if not plan.steps:
+        raise Refusal("nothing_to_do", f"Proposal {proposal.id} changes nothing.", "It needs no approval.")
+    events = approvals.request(state, f"proposal {proposal.id}", plan.fingerprint(), now)
+    if not events:
+        return []
+    opened = events[-1]
+    assert isinstance(opened, ApprovalRequested)
+    simulated = [] if proposal.simulated else [ProposalSimulated(proposal=proposal.id)]
+    return [*simulated, *events, PlanShown(approval=opened.approval, proposal=proposal.id, plan=plan)]
+
+
+def holds_check(state: Workspace) -> Check:
+    """Of the plan that awaits approval or commit."""
+    assert state.run
+    missing = [each for each in step_states(state, state.run) if each.progress not in ("ready", "done")]
+    waiting = " ".join(
+        f"{state.label(each.step.need)} is not held yet. {each.note}".strip() for each in missing[:3]
+    )
+    return Check(
+        id="every-hold-live",
+        label="Every hold is live",
+        ok=not missing,
+        soft=False,
+        message=waiting or "Each provider is holding its offer.",
+        needs=tuple(each.step.need for each in missing),
+    )
+
+
+def involves_real_provider(state: Workspace) -> bool:
+    assert state.run
+    plan = state.run.plan
+    offers = [*plan.keeps.values(), *(step.offer for step in plan.steps)]
+    return any(state.parties[offer.provider].sandbox is None for offer in offers)
+
+
+def grant(state: Workspace, request: Approval, how: How, proof: Json | None, now: datetime) -> list[Event]:
+    if approvals.answerable(state, request.fingerprint, now).id != request.id:
+        raise Refusal("request_closed", "A newer request has replaced that one.", "Review it, then approve.")
+    events = approvals.grant(state, request.fingerprint, how, now, proof)
+    if events and not (holds := holds_check(state)).ok:
+        raise Refusal("holds_not_live", holds.message, "Wait a moment, then approve again.")
+    return events
+
+
+def revoke(state: Workspace, reason: str) -> list[Event]:
+    if state.authority:
+        return [ApprovalEnded(approval=state.authority.id, ending="revoked", reason=reason)]
+    if state.approval and state.approval.status == "revoked":
+        return []
+    raise Refusal("nothing_to_revoke", "No approval is live.", "To cancel what is booked, propose an undo.")
+
+
+def approval_missing(state: Workspace) -> Refusal | None:
+    approval = state.approval
+    if approval and approval.status == "granted":
+        return None
+    if approval and approval.status == "open":
+        fix = "Only the person can approve. Wait for them with get_changes_since."
+        return Refusal("approval_required", f"The person has not approved {approval.subject} yet.", fix)
+    message = "No proposal is approved."
+    if approval:
+        cause = f": {approval.reason}" if approval.reason else ""
+        message += f" The approval of {approval.subject} is {approval.status}{cause}."
+    return Refusal("approval_required", message, "Call request_approval and wait for the person.")
+
+
+def start_commit(state: Workspace, proposal_id: str, now: datetime) -> list[Event]:
+    if state.proposal(proposal_id).status == "used":
+        return []
+    if refusal := approval_missing(state):
+        raise refusal
+    run, approval = state.run, state.approval
+    assert run and approval
+    if run.proposal != proposal_id or approval.expires_at <= now or not still_covered(state, run):
+        message = f"There is no live approval of proposal {proposal_id} as it stands."
+        raise Refusal("approval_required", message, "Call request_approval for it and wait for the person.")
+    return [ApprovalUsed(approval=approval.id), CommitStarted(proposal=proposal_id)]

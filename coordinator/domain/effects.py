@@ -1,0 +1,60 @@
+"""The provider calls that the journal says are owed, and the events that their outcomes become."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from coordinator.domain.events.committing import ProviderAnswered, ProviderSilent
+from coordinator.domain.reservation import NEXT_CALL, Reservation
+from coordinator.domain.workspace import Workspace
+from shared.journal.events import Event
+from shared.models import Json
+
+Outcome = ProviderAnswered | ProviderSilent
+
+
+class Effect(NamedTuple):
+    tool: str
+    reservation: Reservation
+
+    @property
+    def key(self) -> tuple[str, str, str | None]:
+        return self.reservation.ref, self.tool, self.reservation.mandate
+
+    @property
+    def arguments(self) -> Json:
+        each = self.reservation
+        if self.tool == "hold_offer":
+            return {"ref": each.ref, "offer": each.offer.id, "quantity": each.offer.quantity}
+        if self.tool in ("confirm_hold", "cancel_booking"):
+            return {"ref": each.ref, "mandate": each.mandate}
+        return {"ref": each.ref}
+
+
+def next_effects(state: Workspace, now: datetime) -> list[Effect]:
+    """Every call is safe to repeat, so anyone may perform these at any moment."""
+    effects = []
+    for each in state.reservations.values():
+        if each.stage == "cancelling" and (each.failure or state.authority is None):
+            # A copy of the cancel may still land, so only an answer from after its expiry settles it.
+            if each.mandate_expires and each.mandate_expires <= now:
+                effects.append(Effect("get_status", each))
+        elif each.stage in NEXT_CALL:
+            effects.append(Effect(NEXT_CALL[each.stage], each))
+    return effects
+
+
+def news(state: Workspace, outcomes: Iterable[Outcome]) -> list[Event]:
+    """The outcomes that change something. Repeats, from a second driver or a long outage, are dropped."""
+    latest: dict[str, Reservation] = {}
+    events: list[Event] = []
+    for outcome in outcomes:
+        before = latest.get(outcome.ref) or state.reservation(outcome.ref)
+        if isinstance(outcome, ProviderAnswered):
+            after = before.after_finding(outcome.finding)
+        else:
+            after = before.after_silence(outcome.tool, outcome.cause)
+        if after != before:
+            latest[outcome.ref] = after
+            events.append(outcome)
+    return events

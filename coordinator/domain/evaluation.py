@@ -1,0 +1,120 @@
+"""Reads a workspace as a planning problem, and a set of choices as a plan with checks."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from coordinator.domain.checks import Check, check_plan
+from coordinator.domain.plan import Basis, Plan, Step
+from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.workspace import Proposal, Workspace
+from shared.offers import Listing, Offer
+
+
+def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]) -> tuple[Listing, ...]:
+    """What this workspace holds or has booked counts as available to it, on the terms that it got."""
+    ours = [each for each in state.reservations.values() if each.stage == "held" or each.is_booked]
+    units: Counter[tuple[str, str]] = Counter()
+    for each in ours:
+        units[each.offer.key] += each.offer.quantity
+    terms = {listing.terms.key: listing.terms for listing in listed}
+    units.update({listing.terms.key: listing.available for listing in listed})
+    terms |= {each.offer.key: each.offer for each in ours if each.need == need}
+    in_order = sorted(terms.values(), key=lambda offer: (offer.start is None, offer.start, offer.key))
+    return tuple(Listing(terms=offer, available=units[offer.key]) for offer in in_order)
+
+
+def problem_of(state: Workspace) -> Problem:
+    offers = {
+        need.id: [each.terms for each in state.listings.get(need.id, ())] for need in state.scenario.needs
+    }
+    booked = {need: booking.offer for need, booking in state.bookings.items()}
+    for need, offer in booked.items():
+        if offer not in offers[need]:
+            offers[need] = [offer, *(other for other in offers[need] if other.key != offer.key)]
+    listings = (listing for listed in state.listings.values() for listing in listed)
+    return Problem(
+        scenario=state.scenario,
+        rules=[authored.rule for authored in state.rules.values()],
+        offers=offers,
+        stock={each.terms.key: each.available for each in listings if not each.terms.standing},
+        resources=state.resources,
+        locks=_pins(state),
+        booked=booked,
+        fees_paid=state.fees_paid + sum(each.offer.cancel_fee for each in state.surplus),
+    )
+
+
+def standing_choices(state: Workspace) -> dict[str, Offer]:
+    return {
+        need: each.terms for need, listed in state.listings.items() for each in listed if each.terms.standing
+    }
+
+
+def current_choices(state: Workspace) -> dict[str, Offer]:
+    """How things are: each need's booking, or else its standing arrangement."""
+    return standing_choices(state) | {need: booking.offer for need, booking in state.bookings.items()}
+
+
+def starting_point(state: Workspace) -> dict[str, Offer]:
+    """Before anything is committed, open needs are filled with their cheapest offer, rules unseen."""
+    choices = current_choices(state)
+    for need in () if state.commits or state.is_committing else state.scenario.needs:
+        if need.id not in choices and not need.optional and (listed := state.listings.get(need.id)):
+            choices[need.id] = min((each.terms for each in listed), key=lambda offer: offer.price)
+    return choices
+
+
+def basis_of(state: Workspace, choices: Choices) -> Basis:
+    used = {name for offer in choices.values() for name in (*offer.loads, *offer.supplies)}
+    return Basis(
+        rules=tuple(state.rules[rule_id].rule for rule_id in sorted(state.rules)),
+        locks=_pins(state),
+        facts=tuple(state.resources[name] for name in sorted(used & state.resources.keys())),
+    )
+
+
+def plan_of(state: Workspace, choices: Choices) -> Plan:
+    """The steps from what is booked to `choices`."""
+    keeps = {need: offer for need, offer in choices.items() if offer.standing}
+    cancels = []
+    for each in reversed(state.reservations.values()):
+        if each.is_booked and each.need not in keeps and choices.get(each.need) == each.offer:
+            keeps[each.need] = each.offer
+        elif each.is_booked:
+            fee = each.offer.cancel_fee
+            cancels.append(
+                Step(action="cancel", need=each.need, offer=each.offer, fee=fee, booking=each.number)
+            )
+    to_book = [need.id for need in state.scenario.needs if need.id in choices and need.id not in keeps]
+    confirms = [Step(action="confirm", need=need, offer=choices[need]) for need in to_book]
+    paid = state.scenario.already_spent + state.fees_paid + sum(step.fee for step in cancels)
+    return Plan(
+        workspace=state.id,
+        basis=basis_of(state, choices),
+        keeps=keeps,
+        steps=(*confirms, *reversed(cancels)),
+        total=paid + sum(offer.price for offer in choices.values()),
+        currency=state.scenario.currency,
+    )
+
+
+def checks_of(state: Workspace, proposal: Proposal, problem: Problem | None = None) -> list[Check]:
+    """Measured against the workspace as it is now; the proposal itself is never rewritten."""
+    checks = check_plan(problem or problem_of(state), proposal.choices)
+    plan = plan_of(state, proposal.choices)
+    if proposal.kind == "undo" and not plan.confirms:
+        # Walking away leaves needs open, so only the person's locks can stand in its way.
+        checks = [c if c.id.startswith("lock:") else c.model_copy(update={"soft": True}) for c in checks]
+    if final := [step.need for step in plan.steps if step.action == "cancel" and step.offer.final]:
+        message = f"{', '.join(map(state.label, final))} is booked on terms that cannot be cancelled."
+        label = "Final bookings stay"
+        checks.append(
+            Check(id="final", label=label, ok=False, soft=False, message=message, needs=tuple(final))
+        )
+    return checks
+
+
+def _pins(state: Workspace) -> dict[str, tuple[str, str] | None]:
+    return {
+        need: (lock.value[0], lock.value[1]) if lock.value else None for need, lock in state.locks.items()
+    }

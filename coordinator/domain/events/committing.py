@@ -1,0 +1,194 @@
+"""Events about holds, mandates, providers' answers and commits."""
+
+from dataclasses import replace
+from typing import Literal
+
+from coordinator.domain.events.proposing import close_proposal
+from coordinator.domain.plan import Plan
+from coordinator.domain.reservation import Failure, Finding, Reservation, Route
+from coordinator.domain.workspace import Run, StepResult, Workspace
+from shared.journal.events import Change, Event, Stamp
+from shared.money import format_money
+from shared.offers import Listing, Offer
+from shared.protocol import Action
+from shared.times import Instant
+
+_CALLS = {
+    "hold_offer": "hold",
+    "confirm_hold": "booking",
+    "get_status": "look-up",
+    "release_hold": "release",
+    "cancel_booking": "cancellation",
+}
+
+
+def _put(state: Workspace, reservation: Reservation) -> None:
+    state.fees_paid += reservation.fee - state.reservation(reservation.ref).fee
+    source, target = state.past_reservations, state.reservations
+    if reservation.is_closed:
+        source, target = target, source
+    source.pop(reservation.ref, None)
+    target[reservation.ref] = reservation
+
+
+class PlanShown(Event):
+    """The exact value whose digest the approval names."""
+
+    approval: str
+    proposal: str
+    plan: Plan
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        wanted = {step.need: step.offer for step in self.plan.confirms}
+        usable = (each for each in state.reservations.values() if each.stage in ("holding", "held"))
+        inherited: dict[str, tuple[str, ...]] = {
+            e.need: (e.ref,) for e in usable if wanted.get(e.need) == e.offer
+        }
+        state.run = Run(self.approval, self.proposal, self.plan, stamp.seq, inherited)
+
+    def describe(self) -> Change:
+        total = format_money(self.plan.total, self.plan.currency)
+        return Change(
+            f"Put proposal {self.proposal} before the person: {len(self.plan.steps)} steps, {total}"
+        )
+
+
+class HoldPlanned(Event):
+    ref: str
+    need: str
+    offer: Offer
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        assert state.run
+        terms_hash = self.offer.terms_hash()
+        state.reservations[self.ref] = Reservation(self.ref, self.need, self.offer, terms_hash, stamp.seq)
+        refs = {**state.run.refs, self.need: (*state.run.refs.get(self.need, ()), self.ref)}
+        state.run = replace(state.run, refs=refs)
+
+    def describe(self) -> Change:
+        return Change(f"Asking {self.offer.provider} to hold “{self.offer.title}”")
+
+
+class ReleasePlanned(Event):
+    ref: str
+    provider: str
+    cause: Failure
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        _put(state, replace(state.reservations[self.ref], stage="releasing", failure=self.cause))
+
+    def describe(self) -> Change:
+        return Change(f"Releasing the hold at {self.provider}. {self.cause.message}")
+
+
+class CommitStarted(Event):
+    proposal: str
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        assert state.run
+        state.run = replace(state.run, stage="committing")
+        close_proposal(state, self.proposal, "used")
+
+    def describe(self) -> Change:
+        return Change(f"Started to commit proposal {self.proposal}")
+
+
+class StepAuthorised(Event):
+    ref: str
+    provider: str
+    action: Action
+    approval: str
+    mandate: str
+    expires_at: Instant
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        before = state.reservations[self.ref]
+        state.reservations[self.ref] = replace(
+            before,
+            stage="confirming" if self.action == "confirm" else "cancelling",
+            approval=self.approval,
+            mandate=self.mandate,
+            mandate_expires=self.expires_at,
+            mandates=before.mandates + 1 if before.approval == self.approval else 1,
+            failure=None,
+            calls=0,
+        )
+
+    def describe(self) -> Change:
+        return Change(f"Authorised {self.provider} to {'book' if self.action == 'confirm' else 'cancel'}")
+
+
+class ProviderAnswered(Event):
+    ref: str
+    provider: str
+    finding: Finding
+    signature: str
+    route: Route
+    calls: int
+    other_terms: Offer | None = None
+    """What the provider held, where that is not what was asked for."""
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        before = state.reservation(self.ref)
+        after = before.after_finding(self.finding)
+        if self.other_terms:
+            after = replace(
+                after, failure=Failure(code="terms_changed", message=self._difference(before.offer))
+            )
+        _put(state, replace(after, calls=before.calls + self.calls, route=self.route))
+        refusal = self.finding.refusal
+        if self.other_terms or (refusal and refusal.code in ("sold_out", "unknown_offer")):
+            rest = [each for each in state.listings.get(before.need, ()) if each.terms != before.offer]
+            new = (
+                [Listing(terms=self.other_terms, available=self.other_terms.quantity)]
+                if self.other_terms
+                else []
+            )
+            state.listings[before.need] = (*rest, *new)
+
+    def _difference(self, asked: Offer) -> str:
+        assert self.other_terms
+        if self.other_terms.price != asked.price:
+            old, new = (format_money(offer.price, offer.currency) for offer in (asked, self.other_terms))
+            return f"The price changed from {old} to {new}."
+        changed = [name for name, value in asked if getattr(self.other_terms, name) != value]
+        return f"These terms changed: {', '.join(changed)}."
+
+    def describe(self) -> Change:
+        found, call = self.finding, _CALLS[self.finding.tool]
+        if found.refusal:
+            return Change(f"{self.provider} refused the {call}: {found.refusal.message}", after=found.status)
+        status = "held on other terms" if self.other_terms else found.status
+        return Change(f"{self.provider} answered the {call}: {status}", after=found.status)
+
+
+class ProviderSilent(Event):
+    ref: str
+    provider: str
+    tool: str
+    cause: str
+    calls: int
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        before = state.reservation(self.ref)
+        _put(state, replace(before.after_silence(self.tool, self.cause), calls=before.calls + self.calls))
+
+    def describe(self) -> Change:
+        text = f"The {_CALLS[self.tool]} at {self.provider} has an unknown outcome. {self.cause}"
+        return Change(text, after="unknown")
+
+
+class CommitFinished(Event):
+    proposal: str
+    outcome: Literal["committed", "partial"]
+    results: tuple[StepResult, ...]
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        assert state.run
+        state.run = replace(state.run, stage=self.outcome, finished=stamp.seq, results=self.results)
+        state.commits[self.proposal] = state.run
+
+    def describe(self) -> Change:
+        done = sum(result.progress == "done" for result in self.results)
+        text = f"Finished proposal {self.proposal}: {done} of {len(self.results)} steps done"
+        return Change(text, "committing", self.outcome)

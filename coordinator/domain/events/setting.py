@@ -1,0 +1,133 @@
+"""Events about the setting: the scenario, its rules, and what the providers say."""
+
+from dataclasses import replace
+
+from coordinator.domain.reservation import Route
+from coordinator.domain.rules import AnyRule
+from coordinator.domain.scenario import Scenario
+from coordinator.domain.workspace import AuthoredRule, Party, Workspace
+from shared.journal.events import Change, Event, Stamp
+from shared.locks import Locked, Unlocked
+from shared.offers import Listing, Resource
+
+
+def _basis_moved(state: Workspace, stamp: Stamp, event: Event) -> None:
+    state.note_edit(stamp, event.describe().text)
+    state.proposals = {name: replace(each, simulated=False) for name, each in state.proposals.items()}
+
+
+class WorkspaceOpened(Event):
+    scenario: Scenario
+    rules: tuple[AnyRule, ...]
+    parties: tuple[Party, ...]
+    coordinator_key: str
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        state.scenario = self.scenario
+        state.parties = {party.name: party for party in self.parties}
+        # A scenario's rules are the person's, whoever opened it.
+        state.rules = {rule.id: AuthoredRule(rule, "human") for rule in self.rules}
+
+    def describe(self) -> Change:
+        return Change(f"Opened “{self.scenario.title}”")
+
+
+class OffersRead(Event):
+    """Only the needs whose offers differ from the last reading."""
+
+    listings: dict[str, tuple[Listing, ...]]
+    route: Route
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        state.listings.update(self.listings)
+
+    def describe(self) -> Change:
+        count = sum(map(len, self.listings.values()))
+        needs = ", ".join(self.listings) if len(self.listings) <= 4 else f"{len(self.listings)} needs"
+        return Change(f"Read {count} offers for {needs}")
+
+
+class FactsRead(Event):
+    before: tuple[Resource, ...]
+    after: tuple[Resource, ...]
+    """Only the resources that differ; one that is in `before` alone is gone."""
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        gone = {each.id for each in self.before} - {each.id for each in self.after}
+        kept = {name: each for name, each in state.resources.items() if name not in gone}
+        state.resources = kept | {each.id: each for each in self.after}
+        _basis_moved(state, stamp, self)
+
+    def describe(self) -> Change:
+        if not self.before:
+            return Change(f"Read the capacity of {len(self.after)} resources")
+        before, after = ({r.label: _capacity(r) for r in side[:5]} for side in (self.before, self.after))
+        news = (f"{label} is now {after.get(label, 'gone')}" for label in before | after)
+        return Change("; ".join(news), before, after)
+
+
+def _capacity(resource: Resource) -> str:
+    return "unavailable" if resource.absent else f"available, with capacity {resource.capacity}"
+
+
+class RuleSet(Event):
+    rule: AnyRule
+    text: str
+    before: str | None = None
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        state.rules[self.rule.id] = AuthoredRule(self.rule, stamp.actor)
+        _basis_moved(state, stamp, self)
+
+    def describe(self) -> Change:
+        verb = "Changed the rule to" if self.before else "Added the rule"
+        return Change(f"{verb} “{self.text}”", self.before, self.text)
+
+
+class RuleRemoved(Event):
+    rule_id: str
+    text: str
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        del state.rules[self.rule_id]
+        _basis_moved(state, stamp, self)
+
+    def describe(self) -> Change:
+        return Change(f"Removed the rule “{self.text}”", before=self.text)
+
+
+class NeedLocked(Locked):
+    def apply(self, state: Workspace, stamp: Stamp) -> None:  # type: ignore[override]
+        super().apply(state, stamp)
+        _basis_moved(state, stamp, self)
+
+
+class NeedUnlocked(Unlocked):
+    def apply(self, state: Workspace, stamp: Stamp) -> None:  # type: ignore[override]
+        super().apply(state, stamp)
+        _basis_moved(state, stamp, self)
+
+
+class SimulationAltered(Event):
+    """The person armed a fault or marked an absence. It is journalled so that the receipt hides nothing."""
+
+    text: str
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        pass
+
+    def describe(self) -> Change:
+        return Change(self.text)
+
+
+class TourAdvanced(Event):
+    """The calls of a guided tour are scripted; this marks them as such."""
+
+    step: int
+    say: str
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        state.tour_step = self.step
+
+    def describe(self) -> Change:
+        return Change(f"Scripted tour, step {self.step}: {self.say}")

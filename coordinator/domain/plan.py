@@ -1,0 +1,50 @@
+"""What the person is shown and approves. Its digest is the fingerprint."""
+
+from coordinator.domain.rules import AnyRule
+from shared.canonical import digest
+from shared.models import Model
+from shared.offers import Offer, Resource
+from shared.protocol import Action
+
+
+class Step(Model):
+    action: Action
+    need: str
+    offer: Offer
+    fee: int = 0
+    booking: int | None = None
+    """For a cancel, the reservation's number. Refs stay out of the fingerprint."""
+
+    @property
+    def wave(self) -> int:
+        """What can be taken back goes first; nothing is given up until everything new is booked."""
+        return 2 if self.action == "cancel" else int(self.offer.final)
+
+
+class Basis(Model):
+    """What a plan was checked against."""
+
+    rules: tuple[AnyRule, ...]
+    locks: dict[str, tuple[str, str] | None]
+    facts: tuple[Resource, ...]
+
+
+class Plan(Model):
+    workspace: str
+    basis: Basis
+    keeps: dict[str, Offer]
+    """The bookings and standing arrangements that it builds on."""
+    steps: tuple[Step, ...]
+    total: int
+    currency: str
+
+    def fingerprint(self) -> str:
+        return digest(self.as_json())
+
+    @property
+    def confirms(self) -> list[Step]:
+        return [step for step in self.steps if step.action == "confirm"]
+
+    @property
+    def choices(self) -> dict[str, Offer]:
+        return {**self.keeps, **{step.need: step.offer for step in self.confirms}}

@@ -1,0 +1,84 @@
+"""Decisions about proposals: make, edit, undo an edit."""
+
+from collections.abc import Mapping
+from string import ascii_uppercase
+
+from coordinator.domain.evaluation import current_choices, standing_choices
+from coordinator.domain.events.proposing import ProposalEdited, ProposalMade
+from coordinator.domain.problem import Choices
+from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
+from shared.drafts import Direction
+from shared.journal.events import Event
+from shared.offers import Offer
+from shared.refusal import Refusal
+
+MAX_OPEN_PROPOSALS = 20
+
+
+def same_proposal(state: Workspace, choices: Choices) -> Proposal | None:
+    return next((each for each in state.fresh_proposals if each.choices == choices), None)
+
+
+def propose(state: Workspace, kind: ProposalKind, title: str, choices: Choices) -> list[Event]:
+    if same_proposal(state, choices):
+        return []
+    if len(state.proposals) >= MAX_OPEN_PROPOSALS:
+        message = f"A workspace keeps at most {MAX_OPEN_PROPOSALS} open proposals."
+        raise Refusal("too_many_proposals", message, "Discard one first.")
+    name = _letters(len(state.proposals) + len(state.past_proposals))
+    return [ProposalMade(proposal=name, kind=kind, title=title, choices=dict(choices))]
+
+
+def _letters(index: int) -> str:
+    rest, letter = divmod(index, 26)
+    return (_letters(rest - 1) if rest else "") + ascii_uppercase[letter]
+
+
+def find_offer(state: Workspace, need: str, offer_id: str, provider: str | None) -> Offer:
+    known = [listing.terms for listing in state.listings.get(need, ())]
+    found = [offer for offer in known if offer.id == offer_id and provider in (None, offer.provider)]
+    if not found:
+        message = f"{state.label(need)} has no offer {offer_id!r} now."
+        raise Refusal("unknown_offer", message, "Call list_offers for this need and use an id from it.")
+    if len(found) > 1:
+        providers = ", ".join(offer.provider for offer in found)
+        raise Refusal(
+            "ambiguous_offer", f"{providers} each have an offer {offer_id!r}.", "Name the provider."
+        )
+    return found[0]
+
+
+def edit(state: Workspace, proposal: Proposal, need: str, offer: Offer | None) -> list[Event]:
+    if proposal.kind == "undo":
+        raise Refusal("not_editable", "An undo cannot be edited.", "Call propose_undo with other needs.")
+    if need in state.locks and tuple(state.locks[need].value or ()) != (offer.key if offer else ()):
+        raise Refusal(
+            "locked", f"{state.label(need)} is locked.", "Only the person can unlock it, on the page."
+        )
+    return _edited(proposal, {**proposal.choices, need: offer})
+
+
+def step_history(proposal: Proposal, direction: Direction) -> list[Event]:
+    return _edited(proposal, proposal.draft.stepped(direction).present, direction)
+
+
+def _edited(
+    proposal: Proposal, new: Mapping[str, Offer | None], direction: Direction | None = None
+) -> list[Event]:
+    old = proposal.choices
+    changed = [need for need in {**old, **new} if old.get(need) != new.get(need)]
+    before, after = {need: old.get(need) for need in changed}, {need: new.get(need) for need in changed}
+    return (
+        [ProposalEdited(proposal=proposal.id, before=before, after=after, direction=direction)]
+        if changed
+        else []
+    )
+
+
+def undone_choices(state: Workspace, needs: list[str] | None = None) -> dict[str, Offer]:
+    """How things would be with these bookings cancelled, or all that can be. Final ones stay."""
+    choices, standing = current_choices(state), standing_choices(state)
+    for need, booking in state.bookings.items():
+        if (needs is None or need in needs) and not booking.offer.final:
+            del choices[need]
+    return standing | choices

@@ -1,0 +1,54 @@
+"""Where a workspace stands, in a sentence, and which tools make sense next."""
+
+from coordinator.domain.progress import step_results
+from coordinator.domain.workspace import Run, Workspace
+
+_NEXT = {
+    "current": ["list_conflicts", "create_proposal"],
+    "draft": ["simulate_proposal", "request_approval"],
+    "simulated": ["request_approval"],
+    "awaiting_approval": ["get_changes_since"],
+    "approved": ["commit_proposal"],
+    "committing": ["get_changes_since"],
+    "partial": ["propose_repair", "get_receipt"],
+    "committed": ["get_receipt"],
+}
+
+
+def next_tools(state: Workspace) -> list[str]:
+    return _NEXT[state.phase]
+
+
+def headline(state: Workspace) -> str:
+    run, approval = state.run, state.approval
+    if run and state.is_committing:
+        return commit_headline(state, run)
+    if run and state.pending:
+        if state.pending.status == "granted":
+            return f"The person has approved proposal {run.proposal}. It is not booked until it is committed."
+        return f"Proposal {run.proposal} is waiting for the person's approval. Nothing of it is booked."
+    ended = ""
+    if run and approval and run.stage == "preparing":
+        cause = f": {approval.reason.removesuffix('.')}" if approval.reason else ""
+        ended = f" The approval of {approval.subject} is {approval.status}{cause}."
+    if fresh := state.fresh_proposals:
+        return f"Proposal {fresh[-1].id} is a draft: not approved, not booked.{ended}"
+    if state.last_commit:
+        return commit_headline(state, state.last_commit) + ended
+    return f"{state.scenario.title}: nothing has been committed yet.{ended}"
+
+
+def commit_headline(state: Workspace, run: Run) -> str:
+    results = list(zip(run.plan.steps, step_results(state, run), strict=True))
+    done = f"{sum(result.progress == 'done' for _, result in results)} of {len(results)} steps"
+    if run.stage == "committed":
+        return f"Proposal {run.proposal} is committed: {done} done."
+    if run.stage == "committing":
+        unknown = [state.label(step.need) for step, result in results if result.progress == "unknown"]
+        doubt = (
+            f" The outcome for {', '.join(unknown[:3])} is unknown and is being looked up." if unknown else ""
+        )
+        return f"Proposal {run.proposal} is being committed: {done} done so far.{doubt}"
+    failures = [f"{state.label(step.need)} failed. {r.note}" for step, r in results if r.progress == "failed"]
+    cause = " ".join(failures[:2]) or "Its approval ended before the rest was sent."
+    return f"Proposal {run.proposal} is partly done: {done} stand. {cause}"

@@ -1,0 +1,172 @@
+"""One run of a scenario: everything that its journal adds up to."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+from coordinator.domain.plan import Plan
+from coordinator.domain.problem import Choices
+from coordinator.domain.reservation import NEXT_CALL, Reservation
+from coordinator.domain.rules import AnyRule
+from coordinator.domain.scenario import Scenario
+from shared.approvals import Approval, Approving
+from shared.drafts import Draft
+from shared.journal.entries import Actor
+from shared.journal.events import Stamp
+from shared.locks import Locking
+from shared.models import Json, Model
+from shared.offers import Listing, Resource
+
+ID_PREFIX = "w-"
+AT_ONCE = datetime.fromtimestamp(1, UTC)
+ProposalKind = Literal["plan", "repair", "replacement", "undo"]
+
+
+class Party(Model):
+    """A provider as this workspace pinned it."""
+
+    name: str
+    title: str
+    key: str
+    sandbox: str | None
+    """Set only for a bundled simulation."""
+
+
+class AuthoredRule(NamedTuple):
+    rule: AnyRule
+    by: Actor
+
+
+class Edit(NamedTuple):
+    """The latest change to anything that an approval might cover."""
+
+    seq: int
+    by: Actor
+    text: str
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: str
+    kind: ProposalKind
+    title: str
+    by: Actor
+    draft: Draft[Choices]
+    touched: int
+    status: Literal["open", "discarded", "used"] = "open"
+    simulated: bool = False
+
+    @property
+    def choices(self) -> Choices:
+        return self.draft.present
+
+
+class StepResult(Model):
+    progress: str
+    note: str = ""
+    calls: int = 0
+    route: str | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    """A plan from the request for approval to the end of its commit."""
+
+    approval: str
+    proposal: str
+    plan: Plan
+    opened: int
+    refs: dict[str, tuple[str, ...]]
+    """Each need's reservations for this plan, oldest first."""
+    stage: Literal["preparing", "committing", "committed", "partial"] = "preparing"
+    finished: int = 0
+    results: tuple[StepResult, ...] = ()
+
+
+@dataclass
+class Workspace(Approving, Locking):
+    scenario: Scenario = field(init=False)
+    parties: dict[str, Party] = field(default_factory=dict)
+    rules: dict[str, AuthoredRule] = field(default_factory=dict)
+    listings: dict[str, tuple[Listing, ...]] = field(default_factory=dict)
+    resources: dict[str, Resource] = field(default_factory=dict)
+    proposals: dict[str, Proposal] = field(default_factory=dict)
+    """The open ones."""
+    past_proposals: dict[str, Proposal] = field(default_factory=dict)
+    reservations: dict[str, Reservation] = field(default_factory=dict)
+    """Those not yet released or cancelled, oldest first."""
+    past_reservations: dict[str, Reservation] = field(default_factory=dict)
+    run: Run | None = None
+    commits: dict[str, Run] = field(default_factory=dict)
+    """Finished runs by proposal, oldest first."""
+    fees_paid: int = 0
+    edit: Edit | None = None
+    tour_step: int = 0
+
+    def reservation(self, ref: str) -> Reservation:
+        return self.reservations.get(ref) or self.past_reservations[ref]
+
+    def proposal(self, proposal_id: str) -> Proposal:
+        return self.proposals.get(proposal_id) or self.past_proposals[proposal_id]
+
+    def label(self, need: str) -> str:
+        return self.scenario.need(need).label
+
+    def note_edit(self, stamp: Stamp, text: str) -> None:
+        self.edit = Edit(stamp.seq, stamp.actor, text)
+
+    @property
+    def bookings(self) -> dict[str, Reservation]:
+        """Each need's booking. Where there are two, the newer replaced the older."""
+        return {each.need: each for each in self.reservations.values() if each.is_booked}
+
+    @property
+    def surplus(self) -> list[Reservation]:
+        """Bookings that were replaced but are not cancelled yet."""
+        bookings = self.bookings
+        return [
+            each for each in self.reservations.values() if each.is_booked and bookings[each.need] is not each
+        ]
+
+    @property
+    def last_commit(self) -> Run | None:
+        return next(reversed(self.commits.values()), None)
+
+    @property
+    def is_committing(self) -> bool:
+        return self.run is not None and self.run.stage == "committing"
+
+    @property
+    def authority(self) -> Approval | None:
+        """The request or approval that the system may still take holds or issue mandates for."""
+        in_use = self.is_committing and self.approval is not None and self.approval.status == "used"
+        return self.approval if in_use else self.pending
+
+    @property
+    def fresh_proposals(self) -> list[Proposal]:
+        """Open proposals that were made or edited since the last commit, oldest first."""
+        since = self.last_commit.finished if self.last_commit else 0
+        return sorted((p for p in self.proposals.values() if p.touched > since), key=lambda p: p.touched)
+
+    @property
+    def phase(self) -> str:
+        if self.is_committing:
+            return "committing"
+        if self.pending:
+            return "approved" if self.pending.status == "granted" else "awaiting_approval"
+        if fresh := self.fresh_proposals:
+            return "simulated" if fresh[-1].simulated else "draft"
+        return self.last_commit.stage if self.last_commit else "current"
+
+    def wake_at(self) -> datetime | None:
+        moments = [self.authority.expires_at] if self.authority else []
+        for each in self.reservations.values():
+            if each.stage in NEXT_CALL:
+                return AT_ONCE
+            if each.stage == "held" and each.held_until:
+                moments.append(each.held_until)
+        return min(moments, default=None)
+
+    def summary(self) -> Json:
+        about = {"title": self.scenario.title, "scenario": self.scenario.name}
+        return {**about, "phase": self.phase, "booked": len(self.bookings)}

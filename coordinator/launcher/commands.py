@@ -1,0 +1,76 @@
+"""`planpact up` and `planpact serve`."""
+
+import signal
+import sys
+import webbrowser
+from multiprocessing.connection import wait
+from pathlib import Path
+
+import click
+
+from coordinator.cli.options import data_option
+from coordinator.cli.remote import Remote
+from coordinator.launcher.layout import NAMES, Layout
+from coordinator.launcher.servers import serve_site
+from coordinator.launcher.stack import running
+from shared.refusal import Refusal
+
+port_option = click.option(
+    "--port",
+    type=click.IntRange(1, 65535 - len(NAMES)),
+    default=8400,
+    envvar="PLANPACT_PORT",
+    show_default=True,
+    help="The coordinator's port. The other sites take the ports after it.",
+)
+
+
+@click.command(epilog="Example: planpact up --port 9400 --no-browser")
+@port_option
+@click.option("--no-browser", is_flag=True, help="Only print the sign-in link.")
+@data_option
+def up(port: int, no_browser: bool, data: Path) -> None:
+    """Start the coordinator and every bundled site. Ctrl-C stops them all."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        with running(Layout(data, port)) as children:
+            link = Remote.as_owner(data).act("make_link")["link"]
+            click.echo(
+                f"Planpact is ready, with {len(NAMES) - 1} sites on the ports after {port}. Data: {data}"
+            )
+            click.echo(f"Sign in: {link}")
+            if not no_browser:
+                webbrowser.open(link)
+            wait([child.sentinel for child in children])
+            raise Refusal(
+                "stopped", "A server stopped.", "Run `planpact up` again; unfinished commits resume."
+            )
+    except KeyboardInterrupt:
+        click.echo("Stopped.")
+
+
+@click.command(epilog="Example: planpact serve internet")
+@click.argument("name", type=click.Choice(NAMES), metavar="NAME")
+@port_option
+@click.option(
+    "--bind", default="127.0.0.1", envvar="PLANPACT_BIND", show_default=True, help="Address to listen on."
+)
+@click.option(
+    "--internal-url",
+    default=Layout.internal_url,
+    envvar="PLANPACT_INTERNAL_URL",
+    show_default=True,
+    help="How the servers reach each other. {name} and {port} are filled in.",
+)
+@click.option(
+    "--link-command",
+    default=Layout.link_command,
+    envvar="PLANPACT_LINK_COMMAND",
+    help="The command that the signed-out page shows.",
+)
+@data_option
+def serve(name: str, port: int, bind: str, internal_url: str, link_command: str, data: Path) -> None:
+    """Run one site alone: `coordinator`, or a bundled site by name."""
+    layout = Layout(data, port, bind, internal_url, link_command)
+    click.echo(f"Starting {name} at {layout.site(name).origin}. For a sign-in link, run `{link_command}`.")
+    serve_site(layout, name)

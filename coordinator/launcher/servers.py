@@ -1,0 +1,107 @@
+"""Runs sites on production WSGI servers."""
+
+import logging
+import multiprocessing
+import os
+import socket
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from coordinator.launcher.layout import COORDINATOR, Layout
+from shared.refusal import Refusal
+
+THREADS = 400  # Idle pages may wait on 300 of them.
+T = TypeVar("T")
+
+
+def require_free_port(host: str, port: int, name: str) -> None:
+    """Granian sets SO_REUSEPORT, so on its own it would quietly share the port with another copy."""
+    try:
+        socket.create_server((host, port)).close()
+    except OSError as error:
+        message = f"Port {port}, for {name}, cannot be used: {os.strerror(error.errno or 0)}."
+        raise Refusal(
+            "port_in_use", message, "Stop what is using it, or choose other ports with --port."
+        ) from None
+
+
+def serve_site(layout: Layout, name: str) -> None:
+    serve_app(partial(_create_app, layout, name), layout.bind, layout.port_of(name), name)
+
+
+def serve_app(create: Callable[[], WSGIApplication], host: str, port: int, name: str) -> None:
+    """One site on Granian, the fastest server here. Its worker is a child process, which builds the app."""
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    require_free_port(host, port, name)
+    server = Granian(
+        name,
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        blocking_threads=THREADS,
+        websockets=False,
+        log_level=LogLevels.error,
+        workers_kill_timeout=1,
+    )
+    server.serve(target_loader=partial(_in_worker, create), wrap_loader=False)
+
+
+def serve_together(layout: Layout, names: Sequence[str]) -> None:
+    """Several sites in one process, to save memory. Granian binds one port only; Waitress binds many."""
+    import waitress
+
+    apps = _in_worker(lambda: {str(layout.port_of(name)): _create_app(layout, name) for name in names})
+
+    def by_port(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        return apps[environ["SERVER_PORT"]](environ, start_response)
+
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    listen = " ".join(f"{layout.bind}:{port}" for port in apps)
+    waitress.create_server(
+        by_port, listen=listen, threads=THREADS, connection_limit=900, asyncore_use_poll=True
+    ).run()
+
+
+def _in_worker(create: Callable[[], T]) -> T:
+    die_with_parent()
+    try:
+        return create()
+    except Refusal as refusal:
+        raise SystemExit(f"{refusal.message} {refusal.fix}") from None
+
+
+def die_with_parent() -> None:
+    """After `kill -9` of the parent, an orphan would keep the port and go on driving commits."""
+    if parent := multiprocessing.parent_process():
+
+        def watch() -> None:
+            parent.join()
+            os._exit(1)
+
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _create_app(layout: Layout, name: str) -> WSGIApplication:
+    if name != COORDINATOR:
+        from providers.bundled import create_site_app
+
+        return create_site_app(layout.site_config(name))
+
+    from coordinator import planner
+    from coordinator.cli.server_file import ServerFile
+    from coordinator.web.app import create_app
+    from coordinator.wiring import build
+
+    coordinator = build(layout.settings())
+    app = create_app(coordinator)
+    gate = app.extensions["gate"]
+    ServerFile(f"http://127.0.0.1:{layout.port}", gate.agent_token, gate.owner_token).write(layout.data)
+    coordinator.start_background()
+    planner.warm_up()
+    return app

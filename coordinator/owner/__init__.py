@@ -1,0 +1,1 @@
+"""Proof that the owner, and not an agent, made a decision."""

@@ -1,0 +1,75 @@
+// Carries the server's provider calls through the framed providers' WebMCP tools.
+// Frames are <iframe data-provider="name" allow="tools">. The server decides; this only delivers.
+import { pause, post } from "/shared/calls.js";
+import { modelContext } from "/shared/webmcp.js";
+
+const RETRY_MS = 1000;
+
+// Provider name to its tool handles. A dead frame still fires `load`, so only its tools prove it is there.
+export async function discover() {
+  const frames = [...document.querySelectorAll("iframe[data-provider]")];
+  const origins = frames.map((frame) => new URL(frame.src).origin);
+  const tools = origins.length && modelContext?.getTools ? await modelContext.getTools({ fromOrigins: origins }) : [];
+  const found = frames.map((frame, i) => [frame.dataset.provider, tools.filter((tool) => tool.origin === origins[i])]);
+  return new Map(found.filter(([, own]) => own.some((tool) => tool.name === "confirm_hold")));
+}
+
+export function startRelay(base) {
+  if (!modelContext?.executeTool) return { takeOver() {} };
+  const tab = crypto.randomUUID();
+  let carrying = false;
+  let poll = new AbortController();
+  let providers = "";
+
+  async function carry(call) {
+    let envelope = null;
+    try {
+      const tool = (await discover()).get(call.provider).find(({ name }) => name === call.tool);
+      envelope = JSON.parse(await modelContext.executeTool(tool, call.arguments));
+    } catch (error) {
+      console.warn(`${call.provider}: ${call.tool} goes over HTTP instead`, error);
+    }
+    await post(`${base}/relay/deliver`, { id: call.id, envelope });
+  }
+
+  async function collect(turn) {
+    while (!turn.over) {
+      poll = new AbortController();
+      const names = [...(await discover()).keys()];
+      providers = names.join(" ");
+      const collecting = post(`${base}/relay/collect?wait=1`, { tab, providers: names }, poll.signal);
+      document.documentElement.dataset.relay = providers;
+      const answer = await collecting;
+      if (answer.ok) answer.calls.forEach(carry);
+      else if (!poll.signal.aborted) await pause(RETRY_MS);
+    }
+  }
+
+  function leave() {
+    delete document.documentElement.dataset.relay;
+    navigator.sendBeacon(`${base}/relay/leave`, JSON.stringify({ tab }));
+  }
+
+  // One tab in the browser carries calls, which spares its six connections: the tab in use.
+  function takeOver() {
+    if (carrying) return;
+    carrying = true;
+    const turn = { over: false };
+    navigator.locks.request("relay", { steal: true }, () => collect(turn)).catch(() => {
+      turn.over = true;
+      poll.abort();
+      leave();
+      // Queue up again, for when the tab that took over is closed.
+      carrying = false;
+      navigator.locks.request("relay", () => void setTimeout(takeOver)).catch(() => {});
+    });
+  }
+
+  modelContext.addEventListener("toolchange", async () => {
+    if ([...(await discover()).keys()].join(" ") !== providers) poll.abort();
+  });
+  addEventListener("focus", takeOver);
+  addEventListener("pagehide", leave);
+  takeOver();
+  return { takeOver };
+}

@@ -1,0 +1,21 @@
+"""The tools of a workspace, in the order that an agent meets them."""
+
+from coordinator.services import WorkspaceCall
+from coordinator.tools import constrain, decide, evaluate, finish, observe, propose, rehearse
+from shared.envelope import Reply
+from shared.paging import Paged, page
+from shared.tools import Toolset
+
+WORKSPACE_TOOLS = Toolset[WorkspaceCall](
+    observe.tools, propose.tools, constrain.tools, evaluate.tools, finish.tools, decide.tools, rehearse.tools
+)
+
+
+@WORKSPACE_TOOLS.add("Explain the tools", read_only=True, untrusted=True)
+def explain_tools(call: WorkspaceCall, arguments: Paged) -> Reply:
+    """Say which tools exist now, why each of the others does not, and what brings it back. No tool
+    approves, unlocks or loosens the person's rules: only the person does that."""
+    listing = WORKSPACE_TOOLS.listing(call)
+    available = [tool["name"] for tool in listing["tools"]]
+    data = {"available": available, **page("absent", listing["absent"], arguments.offset, 850)}
+    return Reply(f"{len(available)} tools are available in phase {call.state.phase}.", data)

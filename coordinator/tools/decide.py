@@ -1,0 +1,90 @@
+"""The person's decisions. They are never listed, and no agent's credential reaches them."""
+
+from pydantic import Field
+
+from coordinator.domain import approving
+from coordinator.services import WorkspaceCall
+from coordinator.tools import inputs, rows
+from shared import approvals
+from shared.desk import Write
+from shared.envelope import Reply
+from shared.models import Label, Model
+from shared.tools import Toolset
+
+tools = Toolset[WorkspaceCall]()
+
+
+class OfRequest(Write):
+    fingerprint: str = Field(max_length=64, description="The fingerprint that the person was shown.")
+
+
+class Approve(OfRequest, inputs.Guarded):
+    pass
+
+
+class Reject(OfRequest):
+    reason: Label = Field(default="", description="The agent can read this.")
+
+
+class Revoke(Write):
+    reason: Label = Field(default="", description="The agent can read this.")
+
+
+@tools.add("Approve", human_only=True)
+def approve(call: WorkspaceCall, arguments: Approve) -> Reply:
+    """Approve the plan with this fingerprint. Books nothing until it is committed."""
+    state = call.state = call.services.catalogue.refresh_facts(call.state)
+    request = approvals.answerable(state, arguments.fingerprint, call.now)
+    if request.status == "open":
+        decision = {"action": "approve", "approval": request.id, "fingerprint": request.fingerprint}
+        real = approving.involves_real_provider(state)
+        how, proof = call.services.guard.consent(call.caller, decision, arguments.passkey, real=real)
+        call.change(lambda state: approving.grant(state, request, how, proof, call.now))
+    return Reply(f"You approved {request.subject}.", {"fingerprint": request.fingerprint})
+
+
+@tools.add("Reject", human_only=True)
+def reject(call: WorkspaceCall, arguments: Reject) -> Reply:
+    """Turn down the open request, with a reason for the agent."""
+    call.change(lambda state: approvals.reject(state, arguments.fingerprint, arguments.reason, call.now))
+    return Reply("You rejected the request.")
+
+
+@tools.add("Revoke", human_only=True)
+def revoke(call: WorkspaceCall, arguments: Revoke) -> Reply:
+    """Withdraw the approval. During a commit this stops further steps; what is already booked stays."""
+    call.change(lambda state: approving.revoke(state, arguments.reason))
+    return Reply("The approval is revoked. Anything that was already booked stays booked.")
+
+
+class ShowRequest(Model):
+    fingerprint: str = Field(min_length=12, max_length=64, description="The fingerprint, or its start.")
+
+
+@tools.add("Show the request", human_only=True, read_only=True)
+def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
+    """The plan behind a fingerprint, for the terminal to show before it asks."""
+    state, given = call.state, arguments.fingerprint.lower()
+    known = state.approval.fingerprint if state.approval else given
+    request = approvals.answerable(state, known if known.startswith(given) else given, call.now)
+    assert state.run
+    plan = state.run.plan
+    kept = [
+        {"do": "keep", "need": need, **rows.offer_row(state, offer)} for need, offer in plan.keeps.items()
+    ]
+    steps = []
+    for step in plan.steps:
+        row = (
+            rows.offer_row(state, step.offer) | rows.step_row(state, step) | {"provider": step.offer.provider}
+        )
+        if step.action == "cancel":
+            row["terms"] = f"fee {row['fee']}, refund {row['refund']}"
+        steps.append(row)
+    data = {
+        "title": f"{state.scenario.title}: {request.subject}",
+        "fingerprint": request.fingerprint,
+        "steps": [*steps, *kept],
+        "rules": [rule.describe(state.scenario) for rule in plan.basis.rules],
+        "total": rows.money(state, plan.total),
+    }
+    return Reply(f"{request.subject.capitalize()} is {request.status}.", data)

@@ -1,0 +1,65 @@
+"""The compact forms in which tools report offers, steps, checks and figures."""
+
+from collections.abc import Iterable
+
+from coordinator.domain.checks import Check
+from coordinator.domain.measures import measure
+from coordinator.domain.plan import Step
+from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.progress import step_results
+from coordinator.domain.workspace import Run, Workspace
+from shared.models import Json
+from shared.money import format_money
+from shared.offers import Offer
+
+
+def present(row: Json) -> Json:
+    return {name: value for name, value in row.items() if value not in (None, "", [], {}, ())}
+
+
+def money(state: Workspace, minor: int) -> str:
+    return format_money(minor, state.scenario.currency)
+
+
+def offer_row(state: Workspace, offer: Offer) -> Json:
+    row = {"offer": offer.id, "title": offer.title, "price": money(state, offer.price)}
+    terms = (
+        "final" if offer.final else f"cancel fee {money(state, offer.cancel_fee)}" if offer.cancel_fee else ""
+    )
+    return present({**row, "when": offer.when(state.scenario.timezone), "terms": terms})
+
+
+def step_row(state: Workspace, step: Step) -> Json:
+    row = {"do": "book" if step.action == "confirm" else "cancel", "need": step.need}
+    if step.action == "cancel":
+        amounts = {"fee": money(state, step.fee), "refund": money(state, max(step.offer.price - step.fee, 0))}
+        return {**row, "title": step.offer.title, **amounts}
+    return row | offer_row(state, step.offer)
+
+
+def result_rows(state: Workspace, run: Run) -> list[Json]:
+    """What went wrong comes first, so that it is on the first page."""
+    rows = [
+        present({"do": step.action, "need": step.need, "status": result.progress, "note": result.note})
+        for step, result in zip(run.plan.steps, step_results(state, run), strict=True)
+    ]
+    return sorted(rows, key=lambda row: row["status"] == "done")
+
+
+def problem_rows(checks: Iterable[Check]) -> list[Json]:
+    failed = sorted((check for check in checks if not check.ok), key=lambda check: check.soft)
+    return [present({"rule": c.id, "problem": c.message, "soft": c.soft or None}) for c in failed]
+
+
+def figures(state: Workspace, problem: Problem, choices: Choices) -> Json:
+    measures = measure(problem, choices)
+    return present(
+        {
+            "total": money(state, measures.total),
+            "finish": measures.finish and measures.finish.isoformat(),
+            "slip_days": measures.slip_days or None,
+            "peak_load_percent": measures.peak_load,
+            "overload_percent": measures.overload,
+            **dict(list(measures.attributes.items())[:6]),
+        }
+    )

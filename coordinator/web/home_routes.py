@@ -1,0 +1,58 @@
+"""Tools and actions that need no workspace, and the way into the other sites."""
+
+from datetime import timedelta
+from urllib.parse import urlencode
+
+from flask import Blueprint, redirect, request
+from werkzeug import Response
+
+from coordinator.keys import ticket
+from coordinator.services import HomeCall, Services
+from coordinator.tools.home import tools
+from shared.desk import Caller
+from shared.envelope import accepted, refused
+from shared.refusal import Refusal
+from shared.web.gate import Gate
+from shared.web.site import envelope_response, json_body, json_response
+
+MAX_UPLOAD_BYTES = 32 * 2**20
+
+
+def home_routes(services: Services, gate: Gate) -> Blueprint:
+    routes = Blueprint("home", __name__)
+
+    def answer(name: str, caller: Caller) -> Response:
+        try:
+            return envelope_response(
+                accepted(tools.find(name, caller.actor).run(HomeCall(services, caller), json_body()))
+            )
+        except Refusal as refusal:
+            return envelope_response(refused(refusal))
+
+    @routes.get("/tools")
+    def list_tools() -> Response:
+        return json_response(tools.listing(HomeCall(services, gate.agent())))
+
+    @routes.post("/tools/<name>")
+    def call_tool(name: str) -> Response:
+        return answer(name, gate.agent())
+
+    @routes.post("/actions/<name>")
+    def act(name: str) -> Response:
+        caller = gate.person()
+        request.max_content_length = MAX_UPLOAD_BYTES
+        return answer(name, caller)
+
+    @routes.get("/visit/<name>")
+    def visit(name: str) -> Response:
+        """Signs the owner in at a bundled site, whose host never sees the coordinator's cookie."""
+        gate.person()
+        site = {**services.settings.simulations, **services.settings.other_sites}.get(name)
+        if site is None:
+            raise Refusal("not_found", "There is no such site.", "Pick one from the home page.")
+        token = ticket(services.key, "sign_in", name, timedelta(minutes=1))
+        return redirect(
+            f"{site.origin}/signin?{urlencode({'ticket': token, 'next': request.args.get('next', '')})}"
+        )
+
+    return routes

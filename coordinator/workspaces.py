@@ -1,0 +1,117 @@
+"""Opens, lists and deletes workspaces."""
+
+import secrets
+from concurrent.futures import Executor
+from datetime import UTC, datetime
+
+from coordinator.clients.catalogue import Catalogue
+from coordinator.clients.directory import Directory
+from coordinator.clients.simulations import Simulations
+from coordinator.domain.evaluation import problem_of
+from coordinator.domain.events.setting import WorkspaceOpened
+from coordinator.domain.problem import Problem
+from coordinator.domain.workspace import ID_PREFIX, Party, Workspace
+from coordinator.scenario_file import ScenarioFile
+from shared.journal.entries import Actor, VersionConflict
+from shared.journal.events import Event, Stamp
+from shared.journal.store import Store
+from shared.models import Json, parse_json, printable
+from shared.offers import Listing
+from shared.refusal import Refusal
+
+
+class Workspaces:
+    def __init__(
+        self,
+        store: Store[Workspace],
+        directory: Directory,
+        simulations: Simulations,
+        catalogue: Catalogue,
+        pool: Executor,
+        coordinator_key: str,
+    ) -> None:
+        self._store = store
+        self._directory = directory
+        self._simulations = simulations
+        self._catalogue = catalogue
+        self._pool = pool
+        self._coordinator_key = coordinator_key
+
+    def open(self, file: ScenarioFile, actor: Actor, compete_with: str | None = None) -> Workspace:
+        """Nothing is journalled until every provider has answered."""
+        if unbookable := [need.id for need in file.scenario.needs if not need.providers]:
+            message = f"No provider can book these needs: {', '.join(unbookable[:10])}."
+            raise Refusal(
+                "invalid_scenario", message, "Give each a `provider`, or plan it with `planpact solve`."
+            )
+        draft, events = self._prepare(file, compete_with)
+        return self._store.change(draft.id, actor, lambda _: events)
+
+    def problem(self, file: ScenarioFile) -> Problem:
+        """The file with its providers' offers, and no workspace."""
+        draft, _ = self._prepare(file, None)
+        for need in file.scenario.needs:
+            if need.offers:
+                draft.listings[need.id] = tuple(
+                    Listing(terms=offer, available=10**6) for offer in need.offers
+                )
+        return problem_of(draft)
+
+    def _prepare(self, file: ScenarioFile, compete_with: str | None) -> tuple[Workspace, list[Event]]:
+        draft = Workspace(ID_PREFIX + secrets.token_hex(5))
+        rivals = self.get(compete_with).parties if compete_with else {}
+
+        def enlist(name: str) -> Party:
+            party = rivals.get(name) or self._directory.pin(name, draft.id)
+            if party.sandbox:
+                self._simulations.control(party, "seed", {"today": file.scenario.today.isoformat()})
+            return party
+
+        parties = tuple(self._pool.map(enlist, file.scenario.providers))
+        opened = WorkspaceOpened(
+            scenario=file.scenario,
+            rules=tuple(file.rules),
+            parties=parties,
+            coordinator_key=self._coordinator_key,
+        )
+        stamp = Stamp(0, self._store.clock(), "system")
+        opened.apply(draft, stamp)
+        readings = self._catalogue.first_reading(draft)
+        for event in readings:
+            event.apply(draft, stamp)
+        return draft, [opened, *readings]
+
+    def get(self, workspace: str) -> Workspace:
+        state = self._store.load(workspace)
+        if not state.version:
+            message = f"There is no workspace {printable(workspace[:60])!r}."
+            raise Refusal("not_found", message, "List them with `planpact list`, or open a new one.")
+        return state
+
+    def recent(self, limit: int, offset: int = 0) -> list[Json]:
+        rows = []
+        for stream in self._store.journal.streams(ID_PREFIX, limit, offset):
+            updated = datetime.fromtimestamp(stream.updated_at, UTC).isoformat(timespec="seconds")
+            rows.append({"id": stream.id, **parse_json(stream.summary), "updated_at": updated})
+        return rows
+
+    def delete(self, workspace: str) -> None:
+        """The journal is the only record of a real booking, so it stays until each is over or undone."""
+        state = self.get(workspace)
+        if state.wake_at():
+            fix = "Discard its proposals and let its commit finish, then delete it."
+            raise Refusal("not_settled", "This workspace still has holds or calls under way.", fix)
+        real = [
+            each.offer
+            for each in state.reservations.values()
+            if not state.parties[each.offer.provider].sandbox
+        ]
+        if ahead := [offer.title for offer in real if offer.end is None or offer.end > self._store.clock()]:
+            message = f"This workspace is the only record of real bookings: {', '.join(ahead[:5])}."
+            raise Refusal("has_bookings", message, "Undo them, or delete it once they are over.")
+        try:
+            self._store.journal.delete(workspace, state.version)
+        except VersionConflict:
+            raise Refusal(
+                "stale_version", "The workspace changed just now.", "Look at it, then retry."
+            ) from None

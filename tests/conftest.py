@@ -1,0 +1,19 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.stack import planpact_up
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    """One `planpact up` for the whole run. Tests that change owner-wide settings start their own."""
+    with planpact_up(tmp_path_factory.mktemp("stack")) as running:
+        yield running
+
+
+@pytest.fixture
+def move(stack):
+    return stack.open("move")
