@@ -80,8 +80,10 @@ def _altered(key: str, subject: str, old: Model, new: Model) -> Iterator[Differe
 
 
 def _shown(field: str, value: object) -> str:
+    if (field, value) == ("capacity", 0):
+        return "unlimited"
     if value is None or value == "":
-        return "unlimited" if field == "capacity" else "none"
+        return "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:g}" if isinstance(value, float) else str(value)

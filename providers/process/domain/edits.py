@@ -19,9 +19,8 @@ class Edit(Model):
         raise NotImplementedError
 
     def given(self, model: type[Model]) -> Json:
-        """The fields of `model` that the caller named. Null clears a capacity, and elsewhere means unset."""
-        named = {name: getattr(self, name) for name in self.model_fields_set if name in model.model_fields}
-        return {name: value for name, value in named.items() if value is not None or name == "capacity"}
+        """The fields of `model` that the caller gave. Null is the same as leaving one out."""
+        return {name: value for name, value in self if name in model.model_fields and value is not None}
 
 
 class StepFields(Edit):
@@ -32,7 +31,7 @@ class StepFields(Edit):
     )
     cost: g.Amount | None = Field(default=None, description="Cost of one visit, such as 4.50.")
     owner: g.Words | None = Field(default=None, description="The team or person who does it.")
-    capacity: g.Capacity | None = Field(default=None, description="Cases handled at once; null is unlimited.")
+    capacity: g.Capacity | None = Field(default=None, description="Cases handled at once; 0 is unlimited.")
     pays_refund: bool | None = Field(default=None, description="True on each step that pays the money out.")
     x: g.X | None = Field(default=None, description="Canvas position. Leave out to have it placed.")
     y: g.Y | None = None

@@ -20,7 +20,7 @@ class Queue(Model):
     utilisation: float
     wait_minutes: float | None
     """The mean for one visit; None under overload, where it only measures the length of the run."""
-    backlog_per_hour: float
+    excess_per_hour: float
     suggested_capacity: int
     suggested_minutes: float
     """Either of these, as capacity or as mean duration, brings the load to a comfortable level."""
@@ -50,8 +50,8 @@ class Figures(Model):
         if self.p50_minutes is None or self.p95_minutes is None:
             worst = self.queues[0]
             return (
-                f"Overloaded: {graph.steps[worst.step].name} gets {worst.load:.0%} of the work that it can "
-                "do, so its queue never settles and there is no typical time."
+                f"Overloaded: demand at {graph.steps[worst.step].name} is {worst.load:.0%} of what it can "
+                "do, so queues never settle and there is no typical time."
             )
         return (
             f"Half of the cases finish within {format_minutes(self.p50_minutes)} and 95% within "

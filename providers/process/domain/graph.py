@@ -24,7 +24,7 @@ Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=32
 Words = Annotated[str, Field(max_length=60), AfterValidator(printable)]
 Name = Annotated[Words, Field(pattern=r"\S")]
 Minutes = Annotated[float, Field(ge=0, le=525_600)]
-Capacity = Annotated[int, Field(ge=1, le=10_000)]
+Capacity = Annotated[int, Field(ge=0, le=10_000)]  # 0 is unlimited.
 Rate = Annotated[float, Field(ge=0.001, le=100_000)]
 Probability = Annotated[float, Field(ge=0.0001, le=1)]
 X = Annotated[int, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
@@ -46,7 +46,7 @@ class Step(Model):
     timing: Timing = "uniform"
     cost: Amount = Decimal("0.00")
     owner: Words = ""
-    capacity: Capacity | None = None
+    capacity: Capacity = 0
     pays_refund: bool = False
     x: X = 0
     y: Y = 0

@@ -10,7 +10,7 @@ from providers.process.domain.graph import MAX_COORDINATE, Edge, Graph, Step
 
 GRID = 10
 COLUMN = 240
-ROW = 110
+ROW = 130
 
 
 def free_spot(graph: Graph, anchor: Step | None) -> tuple[int, int]:

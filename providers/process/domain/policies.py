@@ -55,9 +55,8 @@ def _keep_locks(locks: Mapping[str, Lock], before: Graph, after: Graph) -> None:
         key, field = target.split(".")
         if key not in after.steps or locked_value(after.steps[key], field) != lock.value:
             name = before.steps[key].name if key in before.steps else key
-            held = ", ".join("unlimited" if value is None else str(value) for value in lock.value)
             fix = "Leave it as it is and change something else, or have the person unlock it."
-            raise Refusal("locked", f"The {field} of {name} is locked at {held}.", fix, {"step": key})
+            raise Refusal("locked", f"The {field} of {name} is locked.", fix, {"value": lock.value})
 
 
 def _keep_premises(before: Graph, after: Graph) -> None:

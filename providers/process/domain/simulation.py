@@ -60,7 +60,7 @@ class Station:
             load=round(needed / capacity, 3),
             utilisation=round(self.worked and self.worked / capacity / (self.closed - self.opened or 1), 3),
             wait_minutes=None if overloaded else round(self.waited / max(self.visits, 1), 2),
-            backlog_per_hour=round(visits_an_hour * (1 - capacity / needed), 2) if overloaded else 0,
+            excess_per_hour=round(visits_an_hour * (1 - capacity / needed), 2) if overloaded else 0,
             suggested_capacity=max(1, math.ceil(needed / COMFORTABLE_LOAD)),
             suggested_minutes=round(self.step.mean_minutes * comfortable / max(needed, comfortable), 2),
             overloaded=overloaded,

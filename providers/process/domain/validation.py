@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations, count
+from itertools import chain, combinations, count
 
 from providers.process.domain.graph import CENT, Edge, Graph, Step
-from providers.process.domain.routing import Band, bands, reached, walk
+from providers.process.domain.routing import bands, reached, walk
 from shared.models import Json, Model
 from shared.refusal import Refusal
 
@@ -79,11 +79,10 @@ def _bad_exits(graph: Graph, step: Step) -> Iterator[Problem]:
 
 
 def _likely_next(graph: Graph, step: Step) -> Step | None:
-    """The nearest step that nothing leads to, or else an end."""
-    entered = {edge.target for edge in graph.edges.values()} | {step.id, *graph.of_kind("start")}
-    loose = [
-        s for s in graph.steps.values() if s.id not in entered and (s.y > step.y or step.kind == "start")
-    ]
+    """The nearest step that nothing leads to and that makes no loop, or else an end."""
+    entered = {edge.target for edge in graph.edges.values()} | set(graph.of_kind("start"))
+    earlier = _leading_to([step.id], graph.exits)
+    loose = [other for key, other in graph.steps.items() if key not in entered and key not in earlier]
     options = loose or [graph.steps[key] for key in graph.of_kind("end")]
     return min(options, key=lambda s: (s.kind == "end", abs(s.y - step.y) + abs(s.x - step.x)), default=None)
 
@@ -114,7 +113,7 @@ def _bad_paths(graph: Graph) -> Iterator[Problem]:
         for key in stuck:
             message = f"{case} meets no condition out of {graph.steps[key].name}."
             yield Problem(step=key, message=message, fix="Widen a condition, or add an edge without one.")
-        leaving = _leading_to([*graph.of_kind("end"), *stuck], band)
+        leaving = _leading_to([*graph.of_kind("end"), *stuck], band.exits)
         if trapped := [key for key in steps if key not in leaving]:
             message = f"{case} loops for ever around {graph.steps[trapped[-1]].name}."
             yield Problem(step=trapped[-1], message=message, fix="Add an edge that leaves the loop.")
@@ -124,9 +123,8 @@ def _bad_paths(graph: Graph) -> Iterator[Problem]:
             yield Problem(step=key, message=f"No case reaches {step.name}.", fix=fix)
 
 
-def _leading_to(keys: list[str], band: Band) -> dict[str, str | None]:
+def _leading_to(keys: list[str], exits: dict[str, list[Edge]]) -> dict[str, str | None]:
     sources = defaultdict(list)
-    for key, exits in band.exits.items():
-        for edge in exits:
-            sources[edge.target].append(key)
+    for edge in chain.from_iterable(exits.values()):
+        sources[edge.target].append(edge.source)
     return walk(keys, sources.__getitem__)

@@ -11,14 +11,17 @@ def format_minutes(minutes: float) -> str:
 
 
 def step_terms(graph: Graph, step: Step) -> list[str]:
+    roles = [step.owner, "pays the refund" if step.pays_refund else ""]
+    return [*effort_terms(graph, step), *filter(None, roles)]
+
+
+def effort_terms(graph: Graph, step: Step) -> list[str]:
     span = "–".join(dict.fromkeys([f"{step.min_minutes:g}", f"{step.max_minutes:g}"]))
     duration = f"{span} min" if step.timing == "uniform" else f"about {step.mean_minutes:g} min"
     terms = [
         step.max_minutes and duration,
         step.capacity and f"{step.capacity} at once",
         step.cost and graph.money(step.cost),
-        step.owner,
-        step.pays_refund and "pays the refund",
     ]
     return [str(term) for term in terms if term]
 

@@ -8,7 +8,7 @@ from providers.process.domain import edits
 from providers.process.domain.batch import MAX_OPERATIONS, Operation, apply_all
 from providers.process.domain.diff import patch_between, summarise
 from providers.process.domain.forks import require_fresh
-from providers.process.domain.graph import Graph
+from providers.process.domain.graph import Graph, Step
 from providers.process.domain.layout import is_laid_out, laid_out
 from providers.process.domain.policies import enforce
 from providers.process.domain.state import GraphEdited, HistoryStepped, Studio
@@ -87,7 +87,7 @@ def perform(call: StudioCall, fork: str | None, *operations: edits.Edit, complet
         if complete:
             require_complete(new)
         # An agent does not see the canvas, so it is kept tidy for it, until someone arranges it by hand.
-        positioned = any({"x", "y"} & operation.model_fields_set for operation in operations)
+        positioned = any({"x", "y"} & operation.given(Step).keys() for operation in operations)
         return laid_out(new) if call.caller.actor == "agent" and not positioned and is_laid_out(old) else new
 
     return edit(call, fork, change)

@@ -98,7 +98,7 @@ def explain_bottleneck(call: StudioCall, arguments: Bottleneck) -> Reply:
     """Say why cases wait at a step, and what capacity or duration would bring its load down to 80%."""
     step = call.state.graph_of(arguments.fork).step(arguments.step)
     queue = next((q for q in _figures(call, arguments.fork).queues if q.step == step.id), None)
-    if queue is None or step.capacity is None:
+    if queue is None:
         return Reply(f"{step.name} has no limit on capacity, so no case waits there.")
     remedies = {
         "capacity": f"raise capacity from {step.capacity} to {queue.suggested_capacity}",

@@ -5,15 +5,11 @@ from typing import NamedTuple
 
 from providers.process.domain.graph import Edge, Step
 
-HALF_SIZES = {
-    "start": (80, 19),
-    "end": (80, 19),
-    "decision": (90, 24),
-    "action": (102, 29),
-    "approval": (102, 29),
-}
+CARD = (102, 38)  # Half the width and half the height.
+SMALLER = {"start": (80, 20), "end": (80, 20), "decision": (90, 24)}
 CLEARANCE = 18
-MARGIN = 40
+MARGIN = 24
+TOP = -56  # Room for the upper half of a step at y = 0.
 
 Point = tuple[float, float]
 
@@ -26,7 +22,7 @@ class Box(NamedTuple):
 
     @classmethod
     def of(cls, step: Step) -> "Box":
-        return cls(step.x, step.y, *HALF_SIZES[step.kind])
+        return cls(step.x, step.y, *(CARD if step.capacity else SMALLER.get(step.kind, CARD)))
 
     @property
     def top(self) -> int:
@@ -55,6 +51,7 @@ class Drawing(NamedTuple):
     half_width: int
     """The frame is centred on x = 0, so it grows to both sides and nothing jumps."""
     height: int
+    top: int = TOP
 
 
 def draw(steps: Iterable[Step], edges: Iterable[Edge]) -> Drawing:
@@ -63,7 +60,7 @@ def draw(steps: Iterable[Step], edges: Iterable[Edge]) -> Drawing:
     lines = {edge.id: _line(boxes[edge.source], boxes[edge.target], every) for edge in edges}
     reach = [abs(box.x) + box.half_width for box in every] + [abs(line.middle[0]) for line in lines.values()]
     bottom = max((box.bottom for box in every), default=0)
-    return Drawing(boxes, lines, round(max([160, *reach])) + MARGIN, bottom + 2 * MARGIN + 20)
+    return Drawing(boxes, lines, round(max([160, *reach])) + MARGIN, bottom + MARGIN - TOP)
 
 
 def _line(source: Box, target: Box, boxes: Sequence[Box]) -> Line:

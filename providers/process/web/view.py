@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, starmap
+from itertools import pairwise
 from typing import NamedTuple, get_args
 
 from providers.process.domain import forks
 from providers.process.domain.diff import Difference, differences
 from providers.process.domain.figures import DEFAULT_CASES, DEFAULT_SEED, MAX_CASES, Figures, Queue
-from providers.process.domain.graph import MAX_STEPS, Currency, Edge, Graph, Kind, Step, edge_id
+from providers.process.domain.graph import Currency, Edge, Graph, Kind, Step
 from providers.process.domain.layout import spot_near
 from providers.process.domain.policies import LOCKABLE, locked_fields, proof_statement
 from providers.process.domain.state import Fork, GraphEdited, Studio
 from providers.process.domain.validation import Problem, problems, unused_id
-from providers.process.domain.wording import edge_terms, step_terms
+from providers.process.domain.wording import edge_terms, effort_terms, step_terms
 from providers.process.tools import TOOLS
 from providers.process.tools.scope import StudioCall
 from providers.process.web.drawing import Drawing, draw
@@ -22,6 +22,7 @@ from shared.journal.events import Event, Stamp
 from shared.models import Json
 
 RECENT = 25
+SCREENFUL = 900
 
 
 class Review(NamedTuple):
@@ -38,8 +39,7 @@ class View:
     graph: Graph
     step: Step | None
     edge: Edge | None
-    flagged: list[str]
-    """The steps and edges of the path that a refusal named."""
+    refused_path: list[str]
     history: list[tuple[Stamp, Event]]
     tools: Json
 
@@ -66,8 +66,17 @@ class View:
         return Graph(steps, {**self.fork.base.edges, **self.graph.edges}, self.graph.demand)
 
     @cached_property
+    def refused_edges(self) -> list[Edge]:
+        """Along the path that a refusal named. The edge that was refused is not in the graph."""
+        return [Edge(source=source, target=target) for source, target in pairwise(self.refused_path)]
+
+    @cached_property
     def drawing(self) -> Drawing:
-        return draw(self.drawn.steps.values(), self.drawn.edges.values())
+        return draw(self.drawn.steps.values(), [*self.drawn.edges.values(), *self.refused_edges])
+
+    @property
+    def is_tall(self) -> bool:
+        return self.drawing.height > SCREENFUL
 
     @cached_property
     def marks(self) -> dict[str, str]:
@@ -130,6 +139,9 @@ class View:
         taken = {step.id, *self.graph.of_kind("start"), *(edge.target for edge in self.graph.exits[step.id])}
         return [] if step.kind == "end" else [s for key, s in self.graph.steps.items() if key not in taken]
 
+    def effort(self, step: Step) -> str:
+        return " · ".join(effort_terms(self.drawn, step))
+
     def terms(self, item: Step | Edge) -> str:
         if isinstance(item, Edge):
             return edge_terms(self.drawn, item)
@@ -141,7 +153,7 @@ def studio_view(call: StudioCall, query: Mapping[str, str]) -> View:
     fork = state.forks.get(query.get("fork", ""))
     graph = fork.graph if fork else state.graph
     editable = Graph() if fork else graph
-    path = query.get("path", "").split(",")[:MAX_STEPS]
+    path = dict.fromkeys(query.get("path", "").split(","))
     since = max(0, state.version - RECENT)
     return View(
         state=state,
@@ -149,7 +161,7 @@ def studio_view(call: StudioCall, query: Mapping[str, str]) -> View:
         graph=graph,
         step=editable.steps.get(query.get("step", "")),
         edge=editable.edges.get(query.get("edge", "")),
-        flagged=[*path, *starmap(edge_id, pairwise(path))],
+        refused_path=[key for key in path if key in graph.steps],
         history=call.store.history(state.id, since, state.version - since)[::-1],
         tools=TOOLS.listing(call),
     )

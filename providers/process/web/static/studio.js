@@ -70,5 +70,7 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   show(new URL(link.href).searchParams);
 });
+const board = document.getElementById("board");
+board.scrollLeft = (board.scrollWidth - board.clientWidth) / 2;
 wirePointer(studio);
 wireKeys(studio);

@@ -1,0 +1,50 @@
+from urllib.parse import parse_qs, urlsplit
+
+from providers.process.tools.home import LISTED
+from tests.process_studio import Session, sign_in_path, studio_app
+
+PAGE = {"Accept": "text/html"}
+
+
+def way_back(client, path):
+    visit = urlsplit(client.get(path, headers=PAGE).location)
+    assert (visit.netloc, visit.path) == ("localhost:8400", "/visit/process")
+    return visit.query, parse_qs(visit.query)["next"][0]
+
+
+def test_a_signed_out_visitor_returns_from_the_coordinator_to_the_same_page(tmp_path):
+    path = Session(tmp_path).path
+    client = studio_app(tmp_path, Session.origin).test_client()
+    query, _ = way_back(client, f"{path}?step=check")
+    landed = client.get(f"{sign_in_path()}&{query}", headers=PAGE, follow_redirects=True)
+    assert (landed.status_code, landed.request.full_path) == (200, f"{path}?step=check")
+
+
+def test_a_browser_that_drops_the_cookie_is_not_sent_round_again(tmp_path):
+    client = studio_app(tmp_path, Session.origin).test_client(use_cookies=False)
+    _, back = way_back(client, "/")
+    assert client.get(back, headers=PAGE).status_code == 401
+    assert client.get(sign_in_path("people"), headers=PAGE).status_code == 401
+    assert client.post("/tools/open_process", json={"name": "Mine"}).json["error"]["code"] == "signed_out"
+
+
+def test_a_name_opens_one_process_and_is_never_overwritten(tmp_path):
+    studio = Session(tmp_path)
+    assert studio.post("/tools/open_process", name=" refunds")["data"]["path"] == studio.path
+    assert (
+        studio.post("/tools/open_process", name="Refunds", template="blank")["error"]["code"] == "name_taken"
+    )
+    assert studio.version == 1
+
+
+def test_every_process_can_be_found_from_the_home_page_and_by_tool(tmp_path):
+    studio = Session(tmp_path)
+    for number in range(LISTED):
+        studio.post("/tools/open_process", name=f"Process {number}")
+    names, offset = [], 0
+    while offset is not None:
+        data = studio.post("/tools/list_processes", offset=offset)["data"]
+        names, offset = names + [row["name"] for row in data["processes"]], data["next_offset"]
+    assert (len(set(names)), names[-1]) == (LISTED + 1, "Refunds")
+    assert f"/?offset={LISTED}" in studio.client.get("/").text
+    assert studio.path in studio.client.get(f"/?offset={LISTED}").text

@@ -1,0 +1,91 @@
+import math
+import time
+from decimal import Decimal
+
+import pytest
+
+from providers.process.domain.graph import Graph
+from providers.process.domain.sample import refund_process
+from providers.process.domain.simulation import simulate
+from shared.refusal import Refusal
+from tests.process_studio import add, build, connect, demand, update
+
+
+def one_desk(per_hour, *more, **desk):
+    return build(
+        add("start", "start"),
+        add("desk", after="start", **desk),
+        add("end", "end", after="desk"),
+        demand(arrivals_per_hour=per_hour),
+        *more,
+    )
+
+
+def with_rework(per_hour, again, **desk):
+    loop = add("redo"), connect("desk", "redo", probability=again), connect("redo", "desk")
+    return one_desk(per_hour, *loop, **desk)
+
+
+def erlang_c_wait(per_minute, mean, servers):
+    offered = per_minute * mean
+    queued = offered**servers / math.factorial(servers) / (1 - offered / servers)
+    chance = queued / (queued + sum(offered**k / math.factorial(k) for k in range(servers)))
+    return chance * mean / (servers - offered)
+
+
+@pytest.mark.parametrize(("per_hour", "servers"), [(3, 1), (8, 2), (21, 5)])
+def test_waits_and_utilisation_match_the_m_m_c_formulas(per_hour, servers):
+    figures = simulate(one_desk(per_hour, max_minutes=20, timing="exponential", capacity=servers), 20_000, 1)
+    (queue,), wait = figures.queues, erlang_c_wait(per_hour / 60, 10, servers)
+    assert queue.wait_minutes == pytest.approx(wait, rel=0.12)
+    assert figures.mean_minutes == pytest.approx(wait + 10, rel=0.05)
+    assert queue.utilisation == pytest.approx(per_hour / 6 / servers, rel=0.03)
+
+
+def test_percentiles_match_the_m_m_1_distribution():
+    figures = simulate(one_desk(3, max_minutes=20, timing="exponential", capacity=1), 20_000, 2)
+    assert figures.p50_minutes == pytest.approx(20 * math.log(2), rel=0.05)
+    assert figures.p95_minutes == pytest.approx(20 * math.log(20), rel=0.08)
+
+
+@pytest.mark.parametrize(("per_hour", "load", "excess"), [(6, 1, 0), (6.06, 1.01, 0.06), (12, 2, 6)])
+def test_overload_shows_as_overload_even_in_a_short_run(per_hour, load, excess):
+    figures = simulate(one_desk(per_hour, min_minutes=10, capacity=1), 100, 1)
+    (queue,) = figures.queues
+    assert (queue.overloaded, queue.load, queue.excess_per_hour) == (True, load, excess)
+    assert (figures.p50_minutes, figures.p95_minutes, queue.wait_minutes) == (None, None, None)
+
+
+def test_rework_counts_towards_load_and_cost():
+    figures = simulate(with_rework(4, 0.5, min_minutes=10, capacity=1, cost=3), 5000, 1)
+    assert (figures.queues[0].load, figures.queues[0].suggested_capacity) == (1.333, 2)
+    assert figures.cost_per_case == pytest.approx(Decimal(6), rel=Decimal("0.05"))
+
+
+def test_bottlenecks_are_ranked_and_move_when_capacity_is_added():
+    before = simulate(refund_process(), 2000, 1)
+    after = simulate(build(update("approve", capacity=3), onto=refund_process()), 2000, 1)
+    assert (before.queues[0].step, after.queues[-1].step) == ("approve", "approve")
+    assert after.p95_minutes < before.p95_minutes / 2
+    assert after.cost_per_case == before.cost_per_case  # Both met the same cases.
+
+
+def test_figures_depend_on_the_seed_and_not_on_the_order_of_building():
+    graph = refund_process()
+    backwards = Graph(dict(reversed(graph.steps.items())), dict(reversed(graph.edges.items())), graph.demand)
+    assert simulate(graph, 300, 7) == simulate(backwards, 300, 7)
+    assert simulate(graph, 300, 7).p95_minutes != simulate(graph, 300, 8).p95_minutes
+
+
+def test_five_thousand_cases_take_about_a_second():
+    started = time.process_time()
+    simulate(refund_process(), 5000, 1)
+    assert time.process_time() - started < 1.5
+
+
+@pytest.mark.parametrize(("again", "fix"), [(0.9999, "leaving the loop"), (0.99, "at most 2,4")])
+def test_a_run_that_would_be_too_long_is_refused_before_it_starts(again, fix):
+    with pytest.raises(Refusal) as refused:
+        simulate(with_rework(1, again), 5000, 1)
+    assert refused.value.code == "too_large"
+    assert fix in refused.value.fix
