@@ -1,5 +1,7 @@
 # Every site is its own service, with its own volume. To sign in:
 #   docker compose exec coordinator planpact link
+# On PostgreSQL and Temporal, with two workers:
+#   docker compose --env-file docs/examples/cluster.env up
 name: planpact
 
 x-environment: &environment
@@ -14,6 +16,18 @@ x-site: &site
   restart: unless-stopped
   environment: *environment
 
+x-engine: &engine
+  <<: *site
+  build: {context: ., args: {EXTRAS: "${PLANPACT_EXTRAS:-}"}}
+  environment:
+    <<: *environment
+    PLANPACT_DATABASE_URL: ${PLANPACT_DATABASE_URL:-}
+    PLANPACT_TEMPORAL_ADDRESS: ${PLANPACT_TEMPORAL_ADDRESS:-}
+  networks: [default, cluster]
+  depends_on:
+    postgres: {condition: service_healthy, required: false}
+    temporal: {condition: service_healthy, required: false}
+
 x-health: &health
   interval: 15s
   timeout: 5s
@@ -22,7 +36,7 @@ x-health: &health
 
 services:
   coordinator:
-    <<: *site
+    <<: *engine
     command: [planpact, serve, coordinator]
     ports: ["127.0.0.1:8400:8400"]
     volumes: ["coordinator:/data"]
@@ -147,7 +161,43 @@ services:
       <<: *health
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8413/healthz')"]
 
+  worker:
+    <<: *engine
+    profiles: [cluster]
+    command: [planpact, serve, worker]
+    deploy: {replicas: 2}
+
+  postgres:
+    image: postgres:17
+    profiles: [cluster]
+    user: postgres
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: planpact
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
+    networks: [cluster]
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, planpact]
+
+  # The development server. It holds no state that matters: the sweep restarts whatever it loses.
+  temporal:
+    image: temporalio/temporal:1.7.0
+    profiles: [cluster]
+    restart: unless-stopped
+    command: [server, start-dev, --headless, --ip, 0.0.0.0]
+    networks: [cluster]
+    healthcheck:
+      <<: *health
+      test: [CMD, temporal, operator, cluster, health]
+
+networks:
+  # Providers are not on it, so they cannot reach the journal.
+  cluster: {internal: true}
+
 volumes:
+  postgres:
   coordinator:
   electricity:
   movers:

@@ -4,7 +4,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
-from coordinator.settings import Settings, open_journal
+from coordinator.settings import Cluster, Settings, open_journal
 from shared.journal.entries import Journal
 from shared.protocol import Ticket
 from shared.signing import SigningKey, new_private_key
@@ -16,7 +16,7 @@ def journal_key(journal: Journal) -> SigningKey:
 
 
 def owner_key(data: Path) -> SigningKey:
-    return journal_key(open_journal(Settings(data=data)))
+    return journal_key(open_journal(Settings(data=data, cluster=Cluster.from_environment())))
 
 
 def ticket(

@@ -1,12 +1,16 @@
 """Where the coordinator lives and where it finds the bundled sites."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from shared.journal.entries import Journal
-from shared.journal.sqlite import SqliteJournal
+from shared.refusal import Refusal
+
+CLUSTER_SETTINGS = ("PLANPACT_DATABASE_URL", "PLANPACT_TEMPORAL_ADDRESS")
 
 
 class Site(NamedTuple):
@@ -14,6 +18,20 @@ class Site(NamedTuple):
     """In a browser."""
     address: str
     """From the coordinator's server."""
+
+
+class Cluster(NamedTuple):
+    database_url: str
+    temporal_address: str
+
+    @classmethod
+    def from_environment(cls) -> "Cluster | None":
+        """Read from the environment alone, so that a password never shows in a list of processes."""
+        values = [os.environ.get(name, "") for name in CLUSTER_SETTINGS]
+        if any(values) and not all(values):
+            message = f"A cluster needs both {' and '.join(CLUSTER_SETTINGS)}."
+            raise Refusal("invalid_input", message, "Set both, or neither for one machine.")
+        return cls(*values) if all(values) else None
 
 
 @dataclass(frozen=True)
@@ -25,7 +43,21 @@ class Settings:
     other_sites: Mapping[str, Site] = field(default_factory=dict)
     other_hosts: tuple[str, ...] = ()
     link_command: str = "planpact link"
+    cluster: Cluster | None = None
+
+
+def embedded_journal_path(data: Path) -> Path:
+    return data / "coordinator" / "journal.db"
 
 
 def open_journal(settings: Settings) -> Journal:
-    return SqliteJournal(settings.data / "coordinator" / "journal.db")
+    if settings.cluster is None:
+        from shared.journal.sqlite import SqliteJournal
+
+        return SqliteJournal(embedded_journal_path(settings.data))
+    if not (find_spec("psycopg_pool") and find_spec("temporalio")):
+        fix = "Install it from the checkout with `pip install '.[cluster]'`."
+        raise Refusal("extra_missing", "The cluster extra is not installed.", fix)
+    from shared.journal.postgres import PostgresJournal
+
+    return PostgresJournal(settings.cluster.database_url)

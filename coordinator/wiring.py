@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from coordinator.clients.catalogue import Catalogue
 from coordinator.clients.client import ProviderClient
@@ -23,7 +24,7 @@ from coordinator.domain.workspace import ID_PREFIX, Workspace
 from coordinator.keys import journal_key
 from coordinator.owner.guard import Guard
 from coordinator.services import Services
-from coordinator.settings import Settings, open_journal
+from coordinator.settings import Cluster, Settings, open_journal
 from coordinator.tools import WORKSPACE_TOOLS
 from coordinator.workspaces import Workspaces
 from shared.desk import Desk
@@ -31,6 +32,9 @@ from shared.journal.entries import Journal
 from shared.journal.store import Store
 from shared.signing import SigningKey
 from shared.times import Clock, real_clock
+
+if TYPE_CHECKING:
+    from coordinator.cluster.runner import TemporalRunner
 
 MAX_CALLS_AT_ONCE = 256
 
@@ -47,7 +51,8 @@ class Coordinator:
     def start_background(self) -> threading.Event:
         """Set the returned event to stop."""
         stop = threading.Event()
-        repeat(partial(sweep, self.desk.store, self.runner), SWEEP_SECONDS, stop)
+        if self.services.settings.cluster is None:  # On a cluster, Temporal runs the sweep.
+            repeat(partial(sweep, self.desk.store, self.runner), SWEEP_SECONDS, stop)
         repeat(self.fact_watch.poll, FACTS_SECONDS, stop)
         return stop
 
@@ -63,10 +68,10 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
     store = workspace_store(journal, key, clock)
     pool = ThreadPoolExecutor(MAX_CALLS_AT_ONCE, "provider-call")
     directory, simulations, page_route = Directory(settings, journal), Simulations(settings, key), PageRoute()
-    client = ProviderClient(HttpRoute(directory), page_route)
+    client = ProviderClient(HttpRoute(directory), None if settings.cluster else page_route)
     catalogue = Catalogue(store, client, pool)
     driver = Driver(store, client, pool)
-    runner = ThreadRunner(driver.drive)
+    runner = _temporal(settings.cluster, journal) if settings.cluster else ThreadRunner(driver.drive)
 
     def drive_if_owed(state: Workspace) -> None:
         if next_effects(state, clock()):
@@ -79,3 +84,23 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
     )
     desk = Desk(store, WORKSPACE_TOOLS, services, next_tools)
     return Coordinator(services, desk, driver, runner, page_route, FactWatch(store, catalogue))
+
+
+def run_worker(settings: Settings) -> None:
+    assert settings.cluster
+    journal = open_journal(settings)
+    store = workspace_store(journal, journal_key(journal), real_clock)
+    client = ProviderClient(HttpRoute(Directory(settings, journal)))
+    driver = Driver(store, client, ThreadPoolExecutor(MAX_CALLS_AT_ONCE, "provider-call"))
+    runner = _temporal(settings.cluster, journal)
+    from coordinator.cluster.worker import work
+
+    work(runner, driver.drive, partial(sweep, store, runner))
+
+
+def _temporal(cluster: Cluster, journal: Journal) -> "TemporalRunner":
+    from coordinator.cluster.runner import TemporalRunner
+
+    # Named after the journal, so that two installations can share one Temporal namespace.
+    task_queue = journal.secret("task_queue", lambda: f"planpact-{secrets.token_hex(4)}")
+    return TemporalRunner(cluster.temporal_address, task_queue)

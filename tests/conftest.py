@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from tests.support.servers import postgres_server
 from tests.support.stack import planpact_up
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -17,3 +18,9 @@ def stack(tmp_path_factory):
 @pytest.fixture
 def move(stack):
     return stack.open("move")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server

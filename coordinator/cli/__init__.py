@@ -12,6 +12,7 @@ from shared.refusal import Refusal
 COMMANDS = {
     "up": "coordinator.launcher.commands:up",
     "serve": "coordinator.launcher.commands:serve",
+    "demo": "coordinator.launcher.demo:demo",
     "link": "coordinator.cli.owner:link",
     "new": "coordinator.cli.workspaces:new",
     "list": "coordinator.cli.workspaces:list_workspaces",
@@ -19,6 +20,7 @@ COMMANDS = {
     "solve": "coordinator.cli.workspaces:solve",
     "tools": "coordinator.cli.agent:tools",
     "call": "coordinator.cli.agent:call",
+    "mcp": "coordinator.cli.agent:mcp",
     "token": "coordinator.cli.owner:token",
     "approve": "coordinator.cli.owner:approve",
     "act": "coordinator.cli.owner:act",
@@ -26,6 +28,7 @@ COMMANDS = {
     "bookings": "coordinator.cli.simulations:bookings",
     "connect": "coordinator.cli.owner:connect",
     "disconnect": "coordinator.cli.owner:disconnect",
+    "copy-journal": "coordinator.cli.copy_journal:copy_journal",
     "check-provider": "coordinator.cli.check_provider:command",
 }
 

@@ -47,3 +47,18 @@ def print_envelope(envelope: Envelope) -> None:
     print_json(envelope)
     if not envelope["ok"]:
         click.get_current_context().exit(2 if envelope["error"]["code"] in BAD_INPUT else 1)
+
+
+@click.command(epilog="Example: planpact mcp --workspace w-1a2b3c4d5e")
+@click.option("--workspace", metavar="ID", help="Start in this workspace. Otherwise the agent opens one.")
+@data_option
+@url_option
+@token_option
+def mcp(workspace: str | None, data: Path, url: str | None, token: str | None) -> None:
+    """Serve the agent's tools over MCP, on standard input and output."""
+    import anyio
+
+    from coordinator.mcp_server.bridge import Bridge
+    from coordinator.mcp_server.server import PlanpactServer
+
+    anyio.run(PlanpactServer(Bridge(lambda: Remote.as_agent(data, url, token), workspace)).run)

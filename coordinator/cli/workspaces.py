@@ -27,7 +27,7 @@ def scenario_path(name: str) -> Path:
     return bundled()[name]
 
 
-def _read(path: Path) -> bytes:
+def read_file(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise Refusal("too_large", f"{path} is over {MAX_FILE_BYTES:,} bytes.", "List fewer offers.")
@@ -38,8 +38,8 @@ def _read(path: Path) -> bytes:
         ) from None
 
 
-def _upload(path: Path) -> dict[str, Any]:
-    return {"filename": path.name, "content": b64encode(_read(path)).decode()}
+def upload(path: Path) -> dict[str, Any]:
+    return {"filename": path.name, "content": b64encode(read_file(path)).decode()}
 
 
 @click.command(epilog="Examples: planpact new move; planpact new my-plan.toml")
@@ -51,7 +51,7 @@ def _upload(path: Path) -> dict[str, Any]:
 @data_option
 def new(scenario: str, compete_with: str | None, as_json: bool, data: Path) -> None:
     """Open a workspace from a bundled scenario or a file, and print its id."""
-    arguments = {**_upload(scenario_path(scenario)), "compete_with": compete_with}
+    arguments = {**upload(scenario_path(scenario)), "compete_with": compete_with}
     opened = Remote.as_owner(data).act("open_file", arguments)
     print_json({"id": opened["workspace_id"], "page": opened["page"]}) if as_json else click.echo(
         opened["workspace_id"]
@@ -93,9 +93,9 @@ def solve(file: str, as_json: bool, data: Path) -> None:
 
     path = scenario_path(file)
     with Console(stderr=True).status("Planning"):
-        parsed = read_scenario(_read(path), path.name)
+        parsed = read_scenario(read_file(path), path.name)
         if parsed.scenario.providers:
-            result = Remote.as_owner(data).act("solve_file", _upload(path))
+            result = Remote.as_owner(data).act("solve_file", upload(path))
         else:
             problem = listed_problem(parsed)
             result = solution_report(problem, planner.plan(problem))

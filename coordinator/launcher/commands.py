@@ -13,6 +13,7 @@ from coordinator.cli.remote import Remote
 from coordinator.launcher.layout import NAMES, Layout
 from coordinator.launcher.servers import serve_site
 from coordinator.launcher.stack import running
+from coordinator.settings import CLUSTER_SETTINGS, Cluster
 from shared.refusal import Refusal
 
 port_option = click.option(
@@ -33,7 +34,7 @@ def up(port: int, no_browser: bool, data: Path) -> None:
     """Start the coordinator and every bundled site. Ctrl-C stops them all."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
-        with running(Layout(data, port)) as children:
+        with running(Layout(data, port, cluster=Cluster.from_environment())) as children:
             link = Remote.as_owner(data).act("make_link")["link"]
             click.echo(
                 f"Planpact is ready, with {len(NAMES) - 1} sites on the ports after {port}. Data: {data}"
@@ -50,7 +51,7 @@ def up(port: int, no_browser: bool, data: Path) -> None:
 
 
 @click.command(epilog="Example: planpact serve internet")
-@click.argument("name", type=click.Choice(NAMES), metavar="NAME")
+@click.argument("name", type=click.Choice([*NAMES, "worker"]), metavar="NAME")
 @port_option
 @click.option(
     "--bind", default="127.0.0.1", envvar="PLANPACT_BIND", show_default=True, help="Address to listen on."
@@ -68,9 +69,32 @@ def up(port: int, no_browser: bool, data: Path) -> None:
     envvar="PLANPACT_LINK_COMMAND",
     help="The command that the signed-out page shows.",
 )
+@click.option("--origin", envvar="PLANPACT_ORIGIN", help="The coordinator's address behind a proxy.")
+@click.option("--listen-port", type=click.IntRange(1, 65535), help="For a replica: listen here instead.")
 @data_option
-def serve(name: str, port: int, bind: str, internal_url: str, link_command: str, data: Path) -> None:
-    """Run one site alone: `coordinator`, or a bundled site by name."""
-    layout = Layout(data, port, bind, internal_url, link_command)
-    click.echo(f"Starting {name} at {layout.site(name).origin}. For a sign-in link, run `{link_command}`.")
-    serve_site(layout, name)
+def serve(
+    name: str,
+    port: int,
+    bind: str,
+    internal_url: str,
+    link_command: str,
+    origin: str | None,
+    listen_port: int | None,
+    data: Path,
+) -> None:
+    """Run one site alone: `coordinator`, a bundled site by name, or a cluster's `worker`."""
+    cluster = Cluster.from_environment()
+    layout = Layout(data, port, bind, internal_url, link_command, cluster, origin and origin.rstrip("/"))
+    if name != "worker":
+        click.echo(
+            f"Starting {name} at {layout.site(name).origin}. For a sign-in link, run `{link_command}`."
+        )
+        return serve_site(layout, name, listen_port)
+    if cluster is None:
+        raise Refusal(
+            "invalid_input", "A worker belongs to a cluster.", f"Set {' and '.join(CLUSTER_SETTINGS)}."
+        )
+    from coordinator.wiring import run_worker
+
+    click.echo(f"Starting a worker for Temporal at {cluster.temporal_address}.")
+    return run_worker(layout.settings())

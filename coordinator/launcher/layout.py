@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from coordinator.settings import Settings, Site
+from coordinator.settings import Cluster, Settings, Site
 from providers.bundled import PROVIDERS, SITES
 from shared.site_config import SiteConfig
 
@@ -20,6 +20,9 @@ class Layout:
     internal_url: str = "http://127.0.0.1:{port}"
     """How servers reach each other; `{name}` and `{port}` are filled in."""
     link_command: str = "planpact link"
+    cluster: Cluster | None = None
+    public_origin: str | None = None
+    """The coordinator's address in a browser, when a proxy stands before it."""
 
     def port_of(self, name: str) -> int:
         return self.port + NAMES.index(name)
@@ -28,7 +31,8 @@ class Layout:
         # Cookies ignore ports, so a different host name keeps the owner's cookie from the providers.
         host = "localhost" if name == COORDINATOR else "127.0.0.1"
         port = self.port_of(name)
-        return Site(f"http://{host}:{port}", self.internal_url.format(name=name, port=port))
+        origin = self.public_origin if name == COORDINATOR else None
+        return Site(origin or f"http://{host}:{port}", self.internal_url.format(name=name, port=port))
 
     def settings(self) -> Settings:
         return Settings(
@@ -38,6 +42,7 @@ class Layout:
             other_sites={name: self.site(name) for name in SITES if name not in PROVIDERS},
             other_hosts=self._internal_hosts(COORDINATOR),
             link_command=self.link_command,
+            cluster=self.cluster,
         )
 
     def site_config(self, name: str) -> SiteConfig:

@@ -28,8 +28,9 @@ def require_free_port(host: str, port: int, name: str) -> None:
         ) from None
 
 
-def serve_site(layout: Layout, name: str) -> None:
-    serve_app(partial(_create_app, layout, name), layout.bind, layout.port_of(name), name)
+def serve_site(layout: Layout, name: str, port: int | None = None) -> None:
+    port = port or layout.port_of(name)
+    serve_app(partial(_create_app, layout, name, port), layout.bind, port, name)
 
 
 def serve_app(create: Callable[[], WSGIApplication], host: str, port: int, name: str) -> None:
@@ -54,18 +55,17 @@ def serve_app(create: Callable[[], WSGIApplication], host: str, port: int, name:
 
 def serve_together(layout: Layout, names: Sequence[str]) -> None:
     """Several sites in one process, to save memory. Granian binds one port only; Waitress binds many."""
-    import waitress
+    from waitress.server import create_server
 
-    apps = _in_worker(lambda: {str(layout.port_of(name)): _create_app(layout, name) for name in names})
+    ports = {name: layout.port_of(name) for name in names}
+    apps = _in_worker(lambda: {str(port): _create_app(layout, name, port) for name, port in ports.items()})
 
     def by_port(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         return apps[environ["SERVER_PORT"]](environ, start_response)
 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     listen = " ".join(f"{layout.bind}:{port}" for port in apps)
-    waitress.create_server(
-        by_port, listen=listen, threads=THREADS, connection_limit=900, asyncore_use_poll=True
-    ).run()
+    create_server(by_port, listen=listen, threads=THREADS, connection_limit=900, asyncore_use_poll=True).run()
 
 
 def _in_worker(create: Callable[[], T]) -> T:
@@ -87,7 +87,7 @@ def die_with_parent() -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def _create_app(layout: Layout, name: str) -> WSGIApplication:
+def _create_app(layout: Layout, name: str, port: int) -> WSGIApplication:
     if name != COORDINATOR:
         from providers.bundled import create_site_app
 
@@ -101,7 +101,7 @@ def _create_app(layout: Layout, name: str) -> WSGIApplication:
     coordinator = build(layout.settings())
     app = create_app(coordinator)
     gate = app.extensions["gate"]
-    ServerFile(f"http://127.0.0.1:{layout.port}", gate.agent_token, gate.owner_token).write(layout.data)
+    ServerFile(f"http://127.0.0.1:{port}", gate.agent_token, gate.owner_token).write(layout.data)
     coordinator.start_background()
     planner.warm_up()
     return app

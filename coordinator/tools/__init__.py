@@ -2,6 +2,7 @@
 
 from coordinator.services import WorkspaceCall
 from coordinator.tools import constrain, decide, evaluate, finish, observe, propose, rehearse
+from coordinator.tools.tour import add_tour
 from shared.envelope import Reply
 from shared.paging import Paged, page
 from shared.tools import Toolset
@@ -9,6 +10,7 @@ from shared.tools import Toolset
 WORKSPACE_TOOLS = Toolset[WorkspaceCall](
     observe.tools, propose.tools, constrain.tools, evaluate.tools, finish.tools, decide.tools, rehearse.tools
 )
+add_tour(WORKSPACE_TOOLS)
 
 
 @WORKSPACE_TOOLS.add("Explain the tools", read_only=True, untrusted=True)

@@ -1,0 +1,89 @@
+"""A Temporal worker: it adds capacity, and takes over from workers that die."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import timedelta
+
+from temporalio import activity
+from temporalio.client import (
+    Schedule,
+    ScheduleActionStartWorkflow,
+    ScheduleAlreadyRunningError,
+    ScheduleIntervalSpec,
+    SchedulePolicy,
+    ScheduleSpec,
+)
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+from temporalio.service import RPCError
+from temporalio.worker import Worker
+
+from coordinator.cluster.runner import TemporalRunner
+from coordinator.cluster.workflows import DriveWorkspace, Sweep
+from shared.refusal import Refusal
+
+SWEEP_EVERY = timedelta(seconds=2)
+DRIVERS = 64
+
+
+def work(runner: TemporalRunner, drive: Callable[[str], object], sweep: Callable[[], None]) -> None:
+    with suppress(KeyboardInterrupt):
+        asyncio.run_coroutine_threadsafe(_work(runner, drive, sweep), runner.loop).result()
+
+
+async def _work(runner: TemporalRunner, drive: Callable[[str], object], sweep: Callable[[], None]) -> None:
+    threads = ThreadPoolExecutor(DRIVERS)
+
+    async def in_thread(task: Callable[[], object]) -> None:
+        running = runner.loop.run_in_executor(threads, task)
+        while not (await asyncio.wait([running], timeout=1))[0]:
+            activity.heartbeat()
+        try:
+            running.result()
+        except Refusal as refusal:
+            raise ApplicationError(refusal.message, category=ApplicationErrorCategory.BENIGN) from None
+
+    @activity.defn(name="drive")
+    async def drive_activity(workspace: str) -> None:
+        await in_thread(lambda: drive(workspace))
+
+    @activity.defn(name="sweep")
+    async def sweep_activity() -> None:
+        await in_thread(sweep)
+
+    await _schedule_sweep(runner)
+    worker = Worker(
+        runner.client,
+        task_queue=runner.task_queue,
+        workflows=[DriveWorkspace, Sweep],
+        activities=[drive_activity, sweep_activity],
+        max_concurrent_activities=DRIVERS,
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
+    )
+    await asyncio.gather(worker.run(), _keep_sweep_scheduled(runner))
+
+
+async def _keep_sweep_scheduled(runner: TemporalRunner) -> None:
+    """A Temporal server that comes back without its data has lost the schedule too."""
+    while True:
+        await asyncio.sleep(20)
+        with suppress(Refusal):
+            await _schedule_sweep(runner)
+
+
+async def _schedule_sweep(runner: TemporalRunner) -> None:
+    name = f"{runner.task_queue}-sweep"
+    schedule = Schedule(
+        ScheduleActionStartWorkflow(
+            Sweep.run, id=name, task_queue=runner.task_queue, execution_timeout=timedelta(seconds=15)
+        ),
+        ScheduleSpec(intervals=[ScheduleIntervalSpec(every=SWEEP_EVERY)]),
+        SchedulePolicy(catchup_window=timedelta(seconds=10)),
+    )
+    try:
+        with suppress(ScheduleAlreadyRunningError):
+            await runner.client.create_schedule(name, schedule)
+    except (RPCError, RuntimeError) as error:
+        fix = "Start it, or correct PLANPACT_TEMPORAL_ADDRESS."
+        raise Refusal("temporal_down", f"Temporal is not available: {str(error)[:200]}.", fix) from None

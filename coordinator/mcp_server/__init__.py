@@ -1,0 +1,1 @@
+"""The same tools over MCP, for agents that have no browser."""

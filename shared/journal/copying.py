@@ -1,0 +1,28 @@
+"""Copies one journal into another, byte for byte, so that every hash and signature still holds."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from shared.journal.entries import Journal, Stream
+from shared.refusal import Refusal
+
+_ALL = 2**62
+
+
+def copy_streams(source: Journal, target: Journal) -> Iterator[Stream]:
+    """Yields each stream once it is copied. Running it again copies only what is missing."""
+    ours, theirs = source.secrets(), target.secrets()
+    if any(theirs.get(name, value) != value for name, value in ours.items()):
+        fix = "Copy into an empty database, before any coordinator has started on it."
+        raise Refusal("other_journal", "The target already has keys of its own.", fix)
+    for name, value in ours.items():
+        target.secret(name, partial(str, value))
+    for stream in reversed(source.streams("", _ALL)):
+        copied = target.version(stream.id)
+        shared = min(copied, stream.version)
+        if shared and source.read(stream.id, shared - 1, 1) != target.read(stream.id, shared - 1, 1):
+            message = f"{stream.id} has gone different ways in the two journals."
+            raise Refusal("other_journal", message, "Copy into an empty database.")
+        if copied < stream.version:
+            target.append(stream, source.read(stream.id, copied, stream.version - copied))
+        yield stream

@@ -1,0 +1,79 @@
+"""The journal in SQL that SQLite and PostgreSQL both run."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from blinker import Signal
+
+from shared.journal.entries import Entry, Stream, VersionConflict
+
+_ALL = 2**62
+
+
+class Transaction(Protocol):
+    def execute(self, sql: str, parameters: Any, /) -> Any: ...
+
+    def executemany(self, sql: str, rows: Iterable[Any], /) -> Any: ...
+
+
+class Database(Protocol):
+    def transaction(self) -> AbstractContextManager[Transaction]: ...
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]: ...
+
+
+class SqlJournal:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.appended = Signal()
+
+    def append(self, stream: Stream, entries: Sequence[Entry]) -> None:
+        with self.db.transaction() as db:
+            if not _move_head(db, stream, expected=entries[0].seq - 1):
+                raise VersionConflict(stream.id)
+            db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", [(stream.id, *e) for e in entries])
+        self.appended.send(stream.id)
+
+    def read(self, stream: str, after: int = 0, limit: int | None = None) -> list[Entry]:
+        sql = "SELECT seq, body, hash FROM entries WHERE stream = ? AND seq > ? ORDER BY seq LIMIT ?"
+        return [Entry(*row) for row in self.db.rows(sql, (stream, after, _ALL if limit is None else limit))]
+
+    def version(self, stream: str) -> int:
+        rows = self.db.rows("SELECT version FROM streams WHERE id = ?", (stream,))
+        return int(rows[0][0]) if rows else 0
+
+    def streams(self, prefix: str, limit: int, offset: int = 0) -> list[Stream]:
+        sql = """SELECT id, version, updated_at, wake_at, summary FROM streams
+                 WHERE substr(id, 1, ?) = ? ORDER BY position DESC LIMIT ? OFFSET ?"""
+        return [Stream(*row) for row in self.db.rows(sql, (len(prefix), prefix, limit, offset))]
+
+    def due(self, now: float) -> list[str]:
+        return [row[0] for row in self.db.rows("SELECT id FROM streams WHERE wake_at <= ?", (now,))]
+
+    def delete(self, stream: str, version: int) -> None:
+        with self.db.transaction() as db:
+            if not db.execute("DELETE FROM streams WHERE id = ? AND version = ?", (stream, version)).rowcount:
+                raise VersionConflict(stream)
+            db.execute("DELETE FROM entries WHERE stream = ?", (stream,))
+        self.appended.send(stream)
+
+    def secret(self, name: str, create: Callable[[], str]) -> str:
+        if name not in self.secrets():
+            with self.db.transaction() as db:
+                db.execute("INSERT INTO secrets VALUES (?, ?) ON CONFLICT DO NOTHING", (name, create()))
+        return self.secrets()[name]
+
+    def secrets(self) -> dict[str, str]:
+        return dict(self.db.rows("SELECT name, value FROM secrets"))
+
+
+def _move_head(db: Transaction, stream: Stream, expected: int) -> bool:
+    """The row's lock and its version give racing writers one winner."""
+    if expected == 0:
+        sql = """INSERT INTO streams (id, version, updated_at, wake_at, summary) VALUES (?, ?, ?, ?, ?)
+                 ON CONFLICT DO NOTHING"""
+        return bool(db.execute(sql, stream).rowcount)
+    sql = """UPDATE streams SET version = ?, updated_at = ?, wake_at = ?, summary = ?
+             WHERE id = ? AND version = ?"""
+    return bool(db.execute(sql, (*stream[1:], stream.id, expected)).rowcount)

@@ -1,0 +1,105 @@
+"""Two coordinators and two workers on real PostgreSQL and Temporal."""
+
+import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from types import SimpleNamespace
+
+import pytest
+
+from coordinator.launcher.layout import NAMES
+from coordinator.launcher.stack import free_port_range
+from shared.refusal import Refusal
+from tests.support.servers import Service, temporal_server
+from tests.support.stack import Stack, Workspace, eventually, planpact_up
+
+pytestmark = [pytest.mark.cluster, pytest.mark.timeout(600)]
+
+PROVIDERS = ["electricity", "movers", "mail", "internet"]
+COMMITS = 200
+
+
+@pytest.fixture(scope="module")
+def cluster(postgres, tmp_path_factory):
+    """It starts as one machine with a half-done plan, and is then copied to PostgreSQL."""
+    data, other_data = tmp_path_factory.mktemp("first"), tmp_path_factory.mktemp("second")
+    port, database = free_port_range(len(NAMES) + 1), postgres.new_database()
+    with planpact_up(data, port) as alone:
+        half_done = alone.open()
+        half_done.fault("internet", "slot-lost")
+        assert half_done.carry_out() == "partial"
+        assert "running" in alone.cli("copy-journal", "--database-url", database).stderr
+    eventually(lambda: alone.cli("copy-journal", "--database-url", database).returncode == 0)
+
+    with ExitStack() as cleanup:
+        temporal = cleanup.enter_context(temporal_server(tmp_path_factory.mktemp("temporal")))
+        env = {**os.environ, "PLANPACT_DATABASE_URL": database, "PLANPACT_TEMPORAL_ADDRESS": temporal}
+
+        def serve(name, folder, listen_port=None):
+            listen = ["--listen-port", listen_port] if listen_port else []
+            service = Service(["serve", name, "--port", port, "--data", folder, *listen], env, listen_port)
+            cleanup.callback(service.kill)
+            return service
+
+        providers = [serve(name, data, alone.layout.port_of(name)) for name in PROVIDERS]
+        coordinators = [serve("coordinator", data, port), serve("coordinator", other_data, port + len(NAMES))]
+        workers = [serve("worker", other_data), serve("worker", other_data)]
+        for service in providers + coordinators:
+            service.ready()
+        replicas = [Stack(data, port), Stack(other_data, port)]
+        yield SimpleNamespace(
+            replicas=replicas, coordinators=coordinators, workers=workers, copied=half_done.id
+        )
+
+
+def test_a_copied_workspace_is_repaired_and_its_receipt_verifies(cluster, tmp_path):
+    move = Workspace(cluster.replicas[1], cluster.copied)
+    assert move.carry_out("propose_repair") == "committed"
+    assert move.confirmed() == dict.fromkeys(PROVIDERS, 1)
+    (tmp_path / "receipt.json").write_text(move.stack.cli("receipt", move.id, "--json").stdout)
+    assert move.stack.cli("verify", tmp_path / "receipt.json").returncode == 0
+
+
+def test_a_page_on_one_replica_follows_a_change_on_the_other(cluster):
+    here = cluster.replicas[0].open()
+    version = here.call("get_workspace")["version"]
+    threading.Timer(0.2, here.ok, ("create_proposal",)).start()
+    assert cluster.replicas[1].agent.get(here.id, f"/live?wait=1&version={version}")["version"] > version
+
+
+def test_every_commit_finishes_once_through_crashes(cluster, postgres):
+    def approved(number):
+        move = cluster.replicas[number % 2].open()
+        move.approve(move.ok("create_proposal")["proposal_id"])
+        return move
+
+    moves = list(ThreadPoolExecutor(8).map(approved, range(COMMITS)))
+    accepted, cut_short = [], []
+
+    def commit(move):
+        """As an agent would: repeat the call, at either replica, until one accepts it."""
+        for attempt in range(600):
+            with suppress(Refusal):
+                if cluster.replicas[attempt % 2].agent.call(move.id, "commit_proposal", {"proposal_id": "A"})[
+                    "ok"
+                ]:
+                    return accepted.append(move)
+            cut_short.append(move)
+            time.sleep(0.2)
+        raise AssertionError(f"{move.id} was never accepted")
+
+    with ThreadPoolExecutor(12) as agents:
+        commits = agents.map(commit, moves)
+        crashes = [cluster.workers[0].kill, cluster.coordinators[0].kill, lambda: postgres.control("restart")]
+        for number, crash in enumerate(crashes, 1):
+            eventually(lambda number=number: len(accepted) >= number * COMMITS // 5, 120)
+            assert len(accepted) < COMMITS
+            crash()
+        list(commits)
+
+    assert cut_short
+    for move in (Workspace(cluster.replicas[1], each.id) for each in moves):
+        assert move.settled(120) == "committed"
+        assert move.confirmed() == dict.fromkeys(PROVIDERS, 1)

@@ -1,0 +1,117 @@
+"""PostgreSQL, Temporal and single Planpact services as throwaway processes on loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from coordinator.launcher.stack import free_port_range, wait_until_healthy
+from tests.support.stack import PLANPACT, eventually
+
+
+def program(name, *folders):
+    found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, folders)))
+    assert found, f"{name} is not on PATH; docs/development.md says how to install it"
+    return found
+
+
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+        return True
+    return False
+
+
+class Service:
+    def __init__(self, arguments, env, port=None):
+        self.arguments, self.env, self.port = [str(each) for each in arguments], env, port
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen([*PLANPACT, *self.arguments], env=self.env, stdout=subprocess.DEVNULL)
+
+    def ready(self):
+        wait_until_healthy(f"http://127.0.0.1:{self.port}", lambda: self.process.poll() is None)
+
+    def kill(self):
+        self.process.send_signal(signal.SIGKILL)
+        self.process.wait()
+        if self.port:
+            eventually(lambda: not is_listening(self.port))
+
+
+class PostgresServer:
+    def __init__(self, folder):
+        self._folder, self._port = folder, free_port_range(1)
+        self._databases = 0
+        self._run("initdb", "--auth=trust", "--username=planpact", "--encoding=UTF8", "--no-sync")
+
+    def _run(self, name, *arguments):
+        binary = program(name, *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
+        user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+        if user:
+            shutil.chown(self._folder, user)
+        command = [binary, "-D", f"{self._folder}/data", *arguments]
+        subprocess.run(command, check=True, user=user, cwd=self._folder, stdout=subprocess.DEVNULL)
+
+    def control(self, action):
+        """Stopping is a crash: no checkpoint, and every connection dropped."""
+        options = f"-p {self._port} -k {self._folder} -c listen_addresses=127.0.0.1"
+        self._run("pg_ctl", "-w", "-m", "immediate", "-o", options, "-l", f"{self._folder}/log", action)
+
+    def new_database(self):
+        import psycopg
+
+        self._databases += 1
+        server = f"postgresql://planpact@127.0.0.1:{self._port}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE test{self._databases}")
+        return f"{server}/test{self._databases}"
+
+
+@contextmanager
+def postgres_server():
+    with tempfile.TemporaryDirectory() as folder:
+        server = PostgresServer(folder)
+        server.control("start")
+        try:
+            yield server
+        finally:
+            server.control("stop")
+
+
+@contextmanager
+def temporal_server(folder):
+    port = free_port_range(1)
+    command = [
+        program("temporal"),
+        "server",
+        "start-dev",
+        "--headless",
+        "--ip",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    command += ["--db-filename", f"{folder}/temporal.db", "--log-level", "never"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        try:
+            health = [
+                command[0],
+                "operator",
+                "namespace",
+                "describe",
+                "-n",
+                "default",
+                "--address",
+                f"127.0.0.1:{port}",
+            ]
+            eventually(
+                lambda: is_listening(port) and not subprocess.run(health, capture_output=True).returncode, 60
+            )
+            yield f"127.0.0.1:{port}"
+        finally:
+            process.kill()
