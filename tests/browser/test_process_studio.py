@@ -106,6 +106,8 @@ def test_an_agent_builds_in_three_calls_and_the_person_applies_its_fork(page):
     expect(page.locator("[data-decision]")).to_contain_text("capacity 1 → 2")
     expect(page.locator(".primary")).to_have_text(["Apply these changes"])
     assert "apply_fork" not in tools(page)
+    press(page, "Decline")
+    press(page, "Review to apply")
     press(page, "Apply these changes")
     expect(latest(page)).to_contain_text("You Applied fork more")
     expect(page.locator("#step-approve .meter")).to_contain_text("waits")

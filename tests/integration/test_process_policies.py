@@ -75,6 +75,8 @@ def test_no_deletion_keeps_every_step_but_those_that_a_fork_added(studio):
     studio.agent("fork_process", name="trial")
     for fork in (None, "trial"):
         assert studio.refusal(studio.agent, "delete_step", step="check", fork=fork)["code"] == "no_deletion"
+    swap = [{"op": "delete_step", "step": "approve"}, add("approve")]
+    assert studio.refusal(studio.agent, "edit_batch", operations=swap)["code"] == "no_deletion"
     studio.agent("edit_batch", fork="trial", operations=[add("note")])
     assert studio.agent("delete_step", fork="trial", step="note")["data"]["changed"]
 

@@ -40,7 +40,9 @@ def locked_value(step: Step, field: str) -> list[object]:
 
 def enforce(policies: Policies, locks: Mapping[str, Lock], before: Graph, after: Graph, by: Actor) -> None:
     _keep_locks(locks, before, after)
-    deleted = [step.name for key, step in before.steps.items() if key not in after.steps]
+    # A batch could delete a step and give its id to one of another kind.
+    kept = {(step.id, step.kind) for step in after.steps.values()}
+    deleted = [step.name for step in before.steps.values() if (step.id, step.kind) not in kept]
     if policies.no_deletion and deleted:
         fix = "Keep the step and change it, or have the person allow deletion under Policies."
         raise Refusal("no_deletion", f"Steps may not be deleted, and this deletes {deleted[0]}.", fix)
