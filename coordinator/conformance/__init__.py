@@ -1,0 +1,1 @@
+"""Tests a provider against the protocol, over the wire and nothing else."""

@@ -1,0 +1,180 @@
+import json
+import runpy
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from flask import Flask
+
+from coordinator.cli import main
+from coordinator.conformance.examination import examine
+from coordinator.keys import owner_key
+from providers.bundled import PROVIDERS, create_site_app
+from providers.kit import SiteConfig, add_provider
+from providers.kit.gateway import Gateway
+from shared.signing import SigningKey, new_private_key
+from shared.times import real_clock
+from tests.provider_support import KEY, Business, offer, serving, site_config
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def agree(warning):
+    return True
+
+
+def outcomes(report, outcome):
+    return {result.check for result in report.results if result.outcome == outcome}
+
+
+@contextmanager
+def own_provider(config, business, spoil=lambda gateway: None, with_holds=False, **options):
+    app = Flask("own")
+    spoil(add_provider(app, config, "Shop", business.backend(with_holds), **options))
+    with serving(lambda origin: app) as url:
+        yield url
+
+
+@pytest.mark.parametrize("name", PROVIDERS)
+def test_every_bundled_provider_passes(tmp_path, name):
+    with serving(lambda origin: create_site_app(site_config(tmp_path, name, origin))) as url:
+        report = examine(url, KEY, agree)
+    assert report.ok, [result for result in report.results if result.outcome == "failed"]
+    assert outcomes(report, "skipped") <= {"race", "last_slot"}
+    assert report.left_behind == []
+
+
+def test_a_provider_with_its_own_holds_passes_every_check_and_is_left_as_it_was(tmp_path):
+    business = Business()
+    with own_provider(site_config(tmp_path), business, with_holds=True, hold_seconds=2.5) as url:
+        report = examine(url, KEY, agree, wait_seconds=3)
+    assert [result for result in report.results if result.outcome != "passed"] == []
+    assert (business.bookings, business.holds) == ([], set())
+
+
+def ignoring(field):
+    def spoil(gateway):
+        def check(mandate, action, ledger, found):
+            right = {"terms_hash": found.terms_hash, "expires_at": ledger.now + timedelta(hours=1)}
+            mandate = mandate and mandate.model_copy(update={field: right[field]})
+            Gateway.check_mandate(gateway, mandate, action, ledger, found)
+
+        gateway.check_mandate = check
+
+    return spoil
+
+
+def with_(**parts):
+    return lambda gateway: vars(gateway).update(parts)
+
+
+def forgetting_unseen_releases(gateway):
+    close = gateway.close
+    gateway.close = lambda ledger, found: (
+        close(ledger, found) if found.terms else replace(found, status="released")
+    )
+
+
+def running_late(gateway):
+    clock = gateway.clock
+    gateway.clock = lambda: clock() - timedelta(minutes=5)
+
+
+BROKEN = {
+    "no fence": (with_(check_fence=lambda found: None), "fence"),
+    "no record of early releases": (forgetting_unseen_releases, "fence"),
+    "no memory of refs": (with_(check_ref=lambda found, request: False), "replay"),
+    "any body": (with_(check_ref=lambda found, request: found.terms is not None), "changed_body"),
+    "any mandate": (with_(check_mandate=lambda *given: None), "mandates"),
+    "any terms": (ignoring("terms_hash"), "mandates"),
+    "any age": (ignoring("expires_at"), "mandates"),
+    "holds take no stock": (with_(_less_holds=lambda ledger, offered: offered), "last_slot"),
+    "another key": (with_(key=SigningKey(new_private_key())), "signatures"),
+    "wrong clock": (running_late, "clock"),
+}
+
+
+@pytest.mark.parametrize("flaw", BROKEN)
+def test_a_broken_provider_fails_the_check_for_its_flaw(tmp_path, flaw):
+    spoil, check = BROKEN[flaw]
+    business = Business()
+    with own_provider(site_config(tmp_path), business, spoil) as url:
+        report = examine(url, KEY, agree)
+    failed = {result.check: result for result in report.results if result.outcome == "failed"}
+    assert not report.ok and failed[check].detail and failed[check].fix
+    assert business.bookings == []
+
+
+def releasing_slowly_and_blindly(gateway):
+    release = gateway.release
+
+    def blindly(sandbox, ref):
+        time.sleep(0.05)
+        outcome = release(sandbox, ref)
+        return outcome._replace(reservation=replace(outcome.reservation, status="released"))
+
+    gateway.release = blindly
+
+
+def test_a_release_that_denies_a_booking_fails_the_race(tmp_path):
+    with own_provider(site_config(tmp_path), Business(units=9), releasing_slowly_and_blindly) as url:
+        assert {"booking", "race"} <= outcomes(examine(url, KEY, agree), "failed")
+
+
+def test_a_provider_whose_holds_never_lapse_fails(tmp_path):
+    stopped = real_clock()
+    with own_provider(
+        site_config(tmp_path), Business(), with_(clock=lambda: stopped), hold_seconds=0.1
+    ) as url:
+        assert outcomes(examine(url, KEY, agree, wait_seconds=1), "failed") == {"expiry"}
+
+
+def test_a_business_that_books_twice_fails(tmp_path):
+    business = Business(units=9)
+    business.book = lambda ref, terms: business.bookings.extend([ref, ref])
+    with own_provider(site_config(tmp_path), business) as url:
+        assert "booking" in outcomes(examine(url, KEY, agree), "failed")
+
+
+def test_a_final_offer_is_named_in_the_warning_booked_once_and_reported(tmp_path):
+    business, warnings = Business(offer(final=True)), []
+    with own_provider(site_config(tmp_path), business) as url:
+        report = examine(url, KEY, lambda warning: not warnings.append(warning))
+    assert report.ok and "CANNOT be cancelled" in warnings[0]
+    assert report.left_behind == business.bookings and len(business.bookings) == 1
+
+
+def test_the_command_asks_first_and_its_exit_status_tells_the_outcome(tmp_path):
+    def check(url, *options, **typed):
+        return CliRunner().invoke(main, ["check-provider", url, "--data", str(tmp_path), *options], **typed)
+
+    business, gateways = Business(), []
+    config = replace(site_config(tmp_path), coordinator_key=owner_key(tmp_path).public.text)
+    with own_provider(config, business, gateways.append) as url:
+        declined = check(url, input="n\n")
+        assert (declined.exit_code, gateways[0].db.rows("SELECT * FROM reservations")) == (1, [])
+        assert "for real" in declined.stderr and "--yes" in declined.stdout
+        allowed = check(url, "--yes", "--json")
+        assert allowed.exit_code == 0 and json.loads(allowed.stdout)["ok"]
+    down, malformed = check(url), check("not an address")
+    assert (down.exit_code, malformed.exit_code) == (1, 2)
+    assert "not answering" in down.output
+
+
+def test_the_tutorials_provider_is_as_printed_and_passes(tmp_path, monkeypatch):
+    example = DOCS / "examples" / "workshop_provider.py"
+    assert example.read_text() in (DOCS / "providers.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(example.parent)
+    monkeypatch.setattr(SiteConfig, "trusted_key", KEY.public)
+    app = runpy.run_path(str(example))["app"]
+    del sys.modules["workshop"]
+    with serving(lambda origin: app) as url:
+        report = examine(url, KEY, agree)
+    assert report.ok and outcomes(report, "skipped") == {"expiry"}
+    assert len(app.test_client().get("/").json["free"]) == 4
