@@ -61,7 +61,7 @@ def _show(result: Result) -> None:
 
 
 def _verdict(report: Report) -> str:
-    outcomes = [result.outcome for result in report.results]
+    outcomes: list[str] = [result.outcome for result in report.results]
     counts = ", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in _MARKS)
     lines = [f"\n{report.provider}: {counts}."]
     if not report.ok and "failed" not in outcomes:

@@ -78,7 +78,15 @@ def document() -> Json:
             "responses": _responses(data.get(tool.name, RefState)),
         }
         paths[f"/tools/{tool.name}"] = {"post": operation}
-    models = [*(tool.input for tool in tools), *data.values(), Manifest, Envelope, RefState, Mandate, Answer]
+    models: list[type[BaseModel]] = [
+        *(tool.input for tool in tools),
+        *data.values(),
+        Manifest,
+        Envelope,
+        RefState,
+        Mandate,
+        Answer,
+    ]
     _, schemas = models_json_schema(
         [(each, "validation") for each in models], ref_template=_SCHEMAS + "{model}"
     )
