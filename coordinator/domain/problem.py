@@ -16,6 +16,10 @@ Choices = Mapping[str, Offer]
 """Need id to offer. A need that is left out has no offer."""
 
 
+def loss_on_giving_up(booking: Offer) -> int:
+    return booking.price if booking.final else booking.cancel_fee
+
+
 @dataclass(frozen=True)
 class Problem:
     scenario: Scenario
@@ -33,5 +37,5 @@ class Problem:
     def total(self, choices: Choices) -> int:
         """What the person ends up having paid, with the fees for bookings that `choices` gives up."""
         given_up = (offer for need, offer in self.booked.items() if choices.get(need) != offer)
-        fees = self.fees_paid + sum(offer.price if offer.final else offer.cancel_fee for offer in given_up)
+        fees = self.fees_paid + sum(map(loss_on_giving_up, given_up))
         return self.scenario.already_spent + fees + sum(offer.price for offer in choices.values())

@@ -54,6 +54,9 @@ class Scenario(Model):
     def need(self, need_id: str) -> Need:
         return next(need for need in self.needs if need.id == need_id)
 
+    def label(self, need_id: str) -> str:
+        return self.need(need_id).label
+
     @property
     def providers(self) -> list[str]:
         named = [provider for need in self.needs for provider in need.providers]

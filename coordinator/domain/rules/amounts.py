@@ -1,0 +1,131 @@
+"""Rules about sums: money, and any number that offers carry."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from coordinator.domain.problem import Choices, Problem, loss_on_giving_up
+from coordinator.domain.rules.base import Breach, Dial, Rule, ScopedRule, breach_by
+from coordinator.domain.rules.constraints import AtMost, Constraint, Options
+from coordinator.domain.scenario import Scenario
+from shared.models import MAX_NUMBER, Count, Id, Number
+from shared.money import format_money
+from shared.offers import Offer
+
+
+def cost_weights(problem: Problem, options: Options) -> dict[int, int]:
+    """What each option adds to `problem.total({})`. Keeping a booking saves the loss of giving it up."""
+    weights = {option: offer.price for option, offer in options.each()}
+    for need, booking in problem.booked.items():
+        for option in options.matching(need, booking):
+            weights[option] -= loss_on_giving_up(booking)
+    return weights
+
+
+def attribute_weights(name: str, options: Options, needs: Sequence[str] = ()) -> dict[int, int]:
+    return {option: o.attributes[name] for option, o in options.each(needs) if name in o.attributes}
+
+
+class Budget(Rule):
+    kind: Literal["budget"] = "budget"
+    max: Count
+
+    def describe(self, scenario: Scenario) -> str:
+        return f"Spend at most {format_money(self.max, scenario.currency)}"
+
+    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+        if (total := problem.total(choices)) > self.max:
+            yield Breach(self._compared(problem.scenario, total, "over"))
+
+    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+        yield AtMost(cost_weights(problem, options), self.max - problem.total({}))
+
+    def all_clear(self, problem: Problem, choices: Choices) -> str:
+        return self._compared(problem.scenario, problem.total(choices), "within")
+
+    def dials(self) -> Sequence[Dial]:
+        return [Dial(MAX_NUMBER - self.max, lambda more: self.changed(max=self.max + more), "cost")]
+
+    def as_suggestion(self, scenario: Scenario) -> str:
+        return f"a budget of {format_money(self.max, scenario.currency)}"
+
+    def _compared(self, scenario: Scenario, total: int, relation: str) -> str:
+        spent, allowed = (format_money(amount, scenario.currency) for amount in (total, self.max))
+        return f"total {spent} is {relation} the {allowed} budget"
+
+
+class Limit(ScopedRule):
+    """Bounds an attribute's sum, or its value in each offer.
+
+    A missing attribute counts as 0, except that `each` with no `needs` passes over offers that lack it.
+    """
+
+    kind: Literal["limit"] = "limit"
+    attribute: Id
+    min: Number | None = None
+    max: Number | None = None
+    each: bool = False
+
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("give min, max or both")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max; swap them")
+        return self
+
+    def describe(self, scenario: Scenario) -> str:
+        sides = (("at least", self.min), ("at most", self.max))
+        bounds = " and ".join(f"{side} {bound:,}" for side, bound in sides if bound is not None)
+        subject = f"Each offer’s {self._name}" if self.each else f"Total {self._name}"
+        return f"{subject} is {bounds}{self.scope(scenario)}"
+
+    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+        covered = self.covered(choices)
+        if self.each:
+            for need, offer in covered.items():
+                if fault := self._fault_in(offer):
+                    yield breach_by(problem.scenario, need, f"has {self._name} {fault}")
+        elif fault := self._fault(self._sum(choices)):
+            needs = tuple(need for need, offer in covered.items() if offer.attributes.get(self.attribute))
+            yield Breach(f"total {self._name} is {fault}", needs)
+
+    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+        if self.each:
+            yield options.forbid(self._fault_in, self.needs)
+            return
+        weights = attribute_weights(self.attribute, options, self.needs)
+        if self.max is not None:
+            yield AtMost(weights, self.max)
+        if self.min is not None:
+            yield AtMost({option: -weight for option, weight in weights.items()}, -self.min)
+
+    def all_clear(self, problem: Problem, choices: Choices) -> str:
+        return "every offer is in range" if self.each else f"total {self._name} is {self._sum(choices):,}"
+
+    def dials(self) -> Sequence[Dial]:
+        low, high, dials = self.min, self.max, []
+        if high is not None:
+            dials.append(Dial(MAX_NUMBER - high, lambda more: self.changed(max=high + more)))
+        if low is not None:
+            dials.append(Dial(MAX_NUMBER + low, lambda less: self.changed(min=low - less)))
+        return dials
+
+    @property
+    def _name(self) -> str:
+        return self.attribute.replace("_", " ")
+
+    def _sum(self, choices: Choices) -> int:
+        return sum(offer.attributes.get(self.attribute, 0) for offer in self.covered(choices).values())
+
+    def _fault_in(self, offer: Offer) -> str | None:
+        judged = self.needs or self.attribute in offer.attributes
+        return self._fault(offer.attributes.get(self.attribute, 0)) if judged else None
+
+    def _fault(self, value: int) -> str | None:
+        if self.max is not None and value > self.max:
+            return f"{value:,}, over the limit of {self.max:,}"
+        if self.min is not None and value < self.min:
+            return f"{value:,}, under the minimum of {self.min:,}"
+        return None

@@ -1,0 +1,78 @@
+"""What a rule asks of the planner, as plain data over numbered options. No solver is involved yet."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from shared.offers import Offer
+
+Weights = Mapping[int, int]
+"""Option to weight. A plan weighs the sum over the options that it takes."""
+
+Span = tuple[int, datetime, datetime]
+
+
+@dataclass(frozen=True)
+class Forbid:
+    options: Sequence[int]
+
+
+@dataclass(frozen=True)
+class AtMost:
+    weights: Weights
+    bound: int
+
+
+@dataclass(frozen=True)
+class Disjoint:
+    """No two spans that are taken overlap. One may start just as another ends."""
+
+    spans: Sequence[Span]
+
+
+@dataclass(frozen=True)
+class Ordered:
+    """If an option is taken from each side, the early one's moment is no later than the late one's."""
+
+    early: Mapping[int, datetime]
+    late: Mapping[int, datetime]
+
+
+Constraint = Forbid | AtMost | Disjoint | Ordered
+
+
+class Options:
+    """Every way to settle every need, numbered. A plan takes one for each need; None leaves it out."""
+
+    def __init__(self, candidates: Mapping[str, Sequence[Offer | None]]) -> None:
+        self.offers: list[Offer | None] = []
+        self.of_need: dict[str, range] = {}
+        for need, offers in candidates.items():
+            self.of_need[need] = range(len(self.offers), len(self.offers) + len(offers))
+            self.offers.extend(offers)
+
+    def each(self, needs: Iterable[str] = ()) -> Iterator[tuple[int, Offer]]:
+        """The offers of these needs, or of all needs if none is named."""
+        for need in needs or self.of_need:
+            for option in self.of_need[need]:
+                if (offer := self.offers[option]) is not None:
+                    yield option, offer
+
+    def spans(self, needs: Iterable[str] = ()) -> list[Span]:
+        return [(option, o.start, o.end) for option, o in self.each(needs) if o.start and o.end]
+
+    def matching(self, need: str, wanted: Offer | None) -> list[int]:
+        return [option for option in self.of_need[need] if same_terms(self.offers[option], wanted)]
+
+    def forbid(self, unfit: Callable[[Offer], object], needs: Iterable[str] = ()) -> Forbid:
+        return Forbid([option for option, offer in self.each(needs) if unfit(offer)])
+
+    def choices(self, taken: Iterable[int]) -> dict[str, Offer]:
+        """`taken` holds one option for each need, in the order of the needs."""
+        offers = zip(self.of_need, taken, strict=False)
+        return {need: offer for need, option in offers if (offer := self.offers[option]) is not None}
+
+
+def same_terms(one: Offer | None, other: Offer | None) -> bool:
+    # Comparing whole models is slow, and ids nearly always settle it.
+    return one is other or (one is not None and other is not None and one.id == other.id and one == other)

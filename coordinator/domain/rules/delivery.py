@@ -1,0 +1,81 @@
+"""A delivery date that slips when people are overloaded."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.rules.base import Breach, Dial, Rule
+from coordinator.domain.rules.capacity import MAX_PERCENT
+from coordinator.domain.rules.constraints import AtMost, Constraint, Options
+from coordinator.domain.rules.loads import burdens, peak_limits, peak_percent, stranded
+from coordinator.domain.rules.words import counted
+from coordinator.domain.scenario import Scenario
+from shared.times import format_day
+
+Day = Annotated[date, Field(ge=date(1970, 1, 1), le=date(2999, 12, 31))]
+_FRIDAY = 4
+_LONGEST_SLIP = 1_000_000  # Keeps an absurd load from running off the end of the calendar.
+
+
+class DeliveryDate(Rule):
+    """Slips a working day for each `points_per_day`, or part of it, of peak load above `slips_above`."""
+
+    kind: Literal["delivery_date"] = "delivery_date"
+    planned: Day
+    by: Day
+    slips_above: int = Field(default=100, ge=0, le=MAX_PERCENT)
+    points_per_day: int = Field(default=5, ge=1, le=MAX_PERCENT)
+
+    def describe(self, scenario: Scenario) -> str:
+        return f"Deliver by {format_day(self.by)}"
+
+    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+        everyone = burdens(problem, choices)
+        for burden in stranded(everyone):
+            who = burden.resource.label
+            yield Breach(f"nobody can take over the work of {who}", burden.needs, resource=who)
+        peak = peak_percent(everyone)
+        if (day := self.delivered(peak)) <= self.by:
+            return
+        late = f"delivery is {format_day(day)}, after {format_day(self.by)}"
+        if slip := self.slip(peak):
+            busiest = next(b for b in everyone if b.resource.person and b.percent == peak)
+            who = busiest.resource.label
+            late += f": with {who} at {peak}% it slips {counted(slip, 'working day')}"
+            yield Breach(late, busiest.needs, resource=who)
+        else:
+            yield Breach(late)
+
+    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+        if self.by < self.planned:
+            yield AtMost({}, -1)
+        else:
+            spare = _working_day_number(self.by) - _working_day_number(self.planned)
+            yield from peak_limits(problem, options, self.slips_above + spare * self.points_per_day)
+
+    def all_clear(self, problem: Problem, choices: Choices) -> str:
+        return f"delivery is {format_day(self.delivered(peak_percent(burdens(problem, choices))))}"
+
+    def dials(self) -> Sequence[Dial]:
+        return [Dial(366, lambda days: self.changed(by=self.by + timedelta(days=days)))]
+
+    def as_suggestion(self, scenario: Scenario) -> str:
+        return f"delivering by {format_day(self.by)}"
+
+    def slip(self, peak: int | None) -> int:
+        return max(0, -((self.slips_above - (peak or 0)) // self.points_per_day))
+
+    def delivered(self, peak: int | None) -> date:
+        if not (slip := min(self.slip(peak), _LONGEST_SLIP)):
+            return self.planned
+        weeks, weekday = divmod(_working_day_number(self.planned) + slip, 5)
+        return date.min + timedelta(weeks=weeks, days=weekday)
+
+
+def _working_day_number(day: date) -> int:
+    """Counts Mondays to Fridays from `date.min`, a Monday. A weekend counts as the Friday before it."""
+    weeks, weekday = divmod((day - date.min).days, 7)
+    return weeks * 5 + min(weekday, _FRIDAY)

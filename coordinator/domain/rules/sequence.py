@@ -1,0 +1,128 @@
+"""Rules about how offers lie in time relative to each other."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.rules.base import MAX_MINUTES, Breach, Dial, Minutes, Rule, ScopedRule, Timed
+from coordinator.domain.rules.constraints import Constraint, Disjoint, Options, Ordered
+from coordinator.domain.rules.words import duration
+from coordinator.domain.scenario import Scenario
+from shared.models import Id
+
+
+class NoOverlap(ScopedRule):
+    kind: Literal["no_overlap"] = "no_overlap"
+    gap_minutes: Minutes = 0
+
+    def describe(self, scenario: Scenario) -> str:
+        gap = f", with {duration(self._gap)} between" if self.gap_minutes else ""
+        return f"One thing at a time{gap}{self.scope(scenario)}"
+
+    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+        gap = self._gap
+        running: list[Timed] = []
+        for later in sorted(self.timed(choices)):
+            running = [earlier for earlier in running if later.start < earlier.end + gap]
+            for earlier in running:
+                yield self._clash(problem.scenario, earlier, later)
+            running.append(later)
+
+    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+        gap = self._gap
+        yield Disjoint([(option, start, end + gap) for option, start, end in options.spans(self.needs)])
+
+    def all_clear(self, problem: Problem, choices: Choices) -> str:
+        return "nothing overlaps"
+
+    def dials(self) -> Sequence[Dial]:
+        return [Dial(self.gap_minutes, lambda less: self.changed(gap_minutes=self.gap_minutes - less))]
+
+    @property
+    def _gap(self) -> timedelta:
+        return timedelta(minutes=self.gap_minutes)
+
+    def _clash(self, scenario: Scenario, earlier: Timed, later: Timed) -> Breach:
+        verb = "overlaps" if later.start < earlier.end else f"is less than {duration(self._gap)} from"
+        one, other = (
+            f"{scenario.label(timed.need)}, {timed.offer.when(scenario.timezone)}"
+            for timed in (earlier, later)
+        )
+        seen_from = {earlier.need: f"{verb} {other}", later.need: f"{verb} {one}"}
+        return Breach(f"{one}, {verb} {other}", (earlier.need, later.need), seen_from)
+
+
+class Order(Rule):
+    """`first` ends before `then` starts. Says nothing if either is left out or has no times."""
+
+    kind: Literal["order"] = "order"
+    first: Id
+    then: Id
+    gap_minutes: Minutes = 0
+    max_gap_minutes: Minutes | None = None
+
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if self.first == self.then:
+            raise ValueError("first and then name the same need; name two different ones")
+        if self.max_gap_minutes is not None and self.max_gap_minutes < self.gap_minutes:
+            raise ValueError("max_gap_minutes is below gap_minutes; swap them")
+        return self
+
+    def describe(self, scenario: Scenario) -> str:
+        bounds = [f"at least {duration(self._least)}"] if self.gap_minutes else []
+        if self._most is not None:
+            bounds.append(f"at most {duration(self._most)}")
+        ends = f"ends {' and '.join(bounds)}".strip()
+        return f"{scenario.label(self.first)} {ends} before {scenario.label(self.then)} starts"
+
+    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+        gap = self._gap_in(choices)
+        if gap is None:
+            return
+        if gap < timedelta(0):
+            fault = f"{duration(-gap)} before {{}} ends"
+        elif gap < self._least:
+            fault = f"only {duration(gap)} after {{}} ends, and needs {duration(self._least)}"
+        elif self._most is not None and gap > self._most:
+            fault = f"{duration(gap)} after {{}} ends, more than {duration(self._most)}"
+        else:
+            return
+        starts = f"starts {fault.format(problem.scenario.label(self.first))}"
+        yield Breach(
+            f"{problem.scenario.label(self.then)} {starts}", (self.first, self.then), {self.then: starts}
+        )
+
+    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+        ends = {option: end for option, _, end in options.spans([self.first])}
+        starts = {option: start for option, start, _ in options.spans([self.then])}
+        least, most = self._least, self._most
+        yield Ordered({option: end + least for option, end in ends.items()}, starts)
+        if most is not None:
+            yield Ordered(starts, {option: end + most for option, end in ends.items()})
+
+    def all_clear(self, problem: Problem, choices: Choices) -> str:
+        gap = self._gap_in(choices)
+        return "one of the two has no time" if gap is None else f"{duration(gap)} lies between them"
+
+    def dials(self) -> Sequence[Dial]:
+        least, most = self.gap_minutes, self.max_gap_minutes
+        dials = [Dial(least, lambda less: self.changed(gap_minutes=least - less))]
+        if most is not None:
+            dials.append(Dial(MAX_MINUTES - most, lambda more: self.changed(max_gap_minutes=most + more)))
+        return dials
+
+    @property
+    def _least(self) -> timedelta:
+        return timedelta(minutes=self.gap_minutes)
+
+    @property
+    def _most(self) -> timedelta | None:
+        return None if self.max_gap_minutes is None else timedelta(minutes=self.max_gap_minutes)
+
+    def _gap_in(self, choices: Choices) -> timedelta | None:
+        first, then = choices.get(self.first), choices.get(self.then)
+        return then.start - first.end if first and first.end and then and then.start else None

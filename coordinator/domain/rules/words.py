@@ -1,0 +1,27 @@
+"""Small pieces of English for checks and explanations."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from babel.lists import format_list
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return format_list(shown, locale="en_GB")
+
+
+def sentences(clauses: Sequence[str], most: int = 3) -> str:
+    rest = [f"and {len(clauses) - most} more"] if len(clauses) > most else []
+    text = "; ".join([*clauses[:most], *rest])
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(length: timedelta) -> str:
+    hours, minutes = divmod(length // timedelta(minutes=1), 60)
+    parts = [f"{hours} h"] if hours else []
+    return " ".join([*parts, f"{minutes} min"] if minutes or not hours else parts)

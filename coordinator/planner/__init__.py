@@ -1,0 +1,14 @@
+"""Chooses one offer per need under the rules, or says why that cannot be done."""
+
+from importlib import import_module
+from threading import Thread
+
+from coordinator.planner.planning import default_policy, plan, repair, replace
+from coordinator.planner.solution import Relaxation, Solution
+
+__all__ = ["Relaxation", "Solution", "default_policy", "plan", "repair", "replace", "warm_up"]
+
+
+def warm_up() -> None:
+    """Load the solver in the background, so that neither start-up nor the first plan waits for it."""
+    Thread(target=import_module, args=["coordinator.planner.engine"], name="planner-warm-up").start()

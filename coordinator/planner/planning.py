@@ -1,0 +1,68 @@
+"""The three questions put to the planner: a plan, a repair and a replacement."""
+
+from collections.abc import Sequence
+
+from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.rules import Rule
+from coordinator.domain.rules.built_in import KeepBooking, rules_in_force
+from coordinator.domain.scenario import Policy
+from coordinator.planner.conflicts import explain
+from coordinator.planner.search import Search
+from coordinator.planner.solution import Solution
+
+SECONDS = 20.0
+
+
+def default_policy(problem: Problem) -> Policy:
+    for policy in problem.scenario.policies:
+        if not policy.while_unlocked or any(need not in problem.locks for need in policy.while_unlocked):
+            return policy
+    return Policy(id="lowest-total", label="Lowest total", objectives=("cost",))
+
+
+def plan(problem: Problem, policy: Policy | None = None, *, seconds: float = SECONDS) -> Solution:
+    """The best plan by the policy. It may give up bookings that can be cancelled, and counts their fees."""
+    objectives = list(dict.fromkeys([*(policy or default_policy(problem)).objectives, "cost", "changes"]))
+    standing = {need: o for need, offers in problem.offers.items() for o in offers if o.standing}
+    return _solve(problem, objectives, {**standing, **problem.booked}, _final(problem), seconds)
+
+
+def repair(problem: Problem, intended: Choices, *, seconds: float = SECONDS) -> Solution:
+    """Keep every booking, stay as close to `intended` as possible, then spend least."""
+    return _solve(problem, ["changes", "cost"], intended, list(problem.booked), seconds)
+
+
+def replace(problem: Problem, intended: Choices, *, seconds: float = SECONDS) -> Solution:
+    """Spend least, fees included, even if that gives up bookings; then stay close to `intended`."""
+    return _solve(problem, ["cost", "changes"], {**intended, **problem.booked}, _final(problem), seconds)
+
+
+def _final(problem: Problem) -> list[str]:
+    return [need for need, booking in problem.booked.items() if booking.final]
+
+
+def _solve(
+    problem: Problem, objectives: Sequence[str], baseline: Choices, kept: Sequence[str], seconds: float
+) -> Solution:
+    search = Search(problem, seconds, kept)
+    rules = rules_in_force(problem)
+    outcome = search.best(rules, objectives, baseline)
+    if outcome.taken is not None:
+        choices = search.options.choices(outcome.taken)
+        _verify(problem, rules, choices)
+        return Solution(outcome.status, choices, problem.total(choices))
+    if outcome.status == "unknown":
+        reason = (
+            f"No plan was found in {seconds:g} s, though one may exist. Try fewer offers or looser rules."
+        )
+        return Solution("unknown", reason=reason)
+    hard = [rule for rule in rules if not rule.soft]
+    hard += [KeepBooking(id=f"booked:{need}", need=need) for need in kept]
+    return explain(Search(problem, seconds), hard)
+
+
+def _verify(problem: Problem, rules: Sequence[Rule], choices: Choices) -> None:
+    """The checks are the authority; a plan that fails one must never leave the planner."""
+    for rule in rules:
+        if not rule.soft and not rule.holds(problem, choices):
+            raise RuntimeError(f"the solver's plan fails {rule.id}: {rule.check(problem, choices).message}")

@@ -1,0 +1,38 @@
+"""A problem with the meaning taken out: numbered options, constraints and weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from coordinator.domain.rules.constraints import Constraint, Weights
+from coordinator.planner.solution import Status
+
+Taken = Sequence[int]
+"""One option from each group, in the order of the groups."""
+
+
+@dataclass(frozen=True)
+class Program:
+    groups: Sequence[range]
+    """Consecutive runs of options. Exactly one option is taken from each."""
+    constraints: Sequence[Constraint]
+    conditional: Sequence[tuple[int, Constraint]] = field(default_factory=list)
+    """Each applies only if the option beside it is taken."""
+
+    def plus(self, constraints: Sequence[Constraint]) -> Self:
+        return replace(self, constraints=[*self.constraints, *constraints])
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    taken: Taken | None = None
+
+
+def weigh(weights: Weights, taken: Taken) -> int:
+    return sum(weights.get(option, 0) for option in taken)
+
+
+def lightest(weights: Weights, groups: Sequence[range]) -> int:
+    """No plan weighs less than this."""
+    return sum(min(weights.get(option, 0) for option in group) for group in groups) if weights else 0
