@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt
 
-.PHONY: run test lint test-pretix test-cluster test-installed bench constraints
+.PHONY: run test test-outside lint bench docs constraints
 
 run: .venv/with-core
 	$(BIN)/planpact up $(ARGS)
@@ -18,14 +18,15 @@ lint: .venv/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-pretix test-installed: test-%: .venv/with-test
-	$(BIN)/pytest -m $* $(ARGS)
-
-test-cluster: .venv/with-cluster
-	$(BIN)/pytest -m cluster $(ARGS)
+# These install or start programs that are not ours: pretix, PostgreSQL, Temporal, chrome-devtools-mcp.
+test-outside: .venv/with-cluster
+	$(BIN)/pytest -n 2 --dist loadfile -m 'pretix or cluster or installed or devtools' $(ARGS)
 
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/with-test
+	$(BIN)/python -m tests.support.reference
 
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --all-extras --universal --no-header --no-annotate pyproject.toml -o constraints.txt

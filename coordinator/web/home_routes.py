@@ -10,10 +10,9 @@ from coordinator.keys import ticket
 from coordinator.services import HomeCall, Services
 from coordinator.tools.home import tools
 from shared.desk import Caller
-from shared.envelope import accepted, refused
 from shared.refusal import Refusal
 from shared.web.gate import Gate
-from shared.web.site import envelope_response, json_body, json_response
+from shared.web.toolset_routes import toolset_routes
 
 MAX_UPLOAD_BYTES = 32 * 2**20
 
@@ -21,27 +20,12 @@ MAX_UPLOAD_BYTES = 32 * 2**20
 def home_routes(services: Services, gate: Gate) -> Blueprint:
     routes = Blueprint("home", __name__)
 
-    def answer(name: str, caller: Caller) -> Response:
-        try:
-            return envelope_response(
-                accepted(tools.find(name, caller.actor).run(HomeCall(services, caller), json_body()))
-            )
-        except Refusal as refusal:
-            return envelope_response(refused(refusal))
+    def context(caller: Caller) -> HomeCall:
+        if caller.actor == "human":
+            request.max_content_length = MAX_UPLOAD_BYTES
+        return HomeCall(services, caller)
 
-    @routes.get("/tools")
-    def list_tools() -> Response:
-        return json_response(tools.listing(HomeCall(services, gate.agent())))
-
-    @routes.post("/tools/<name>")
-    def call_tool(name: str) -> Response:
-        return answer(name, gate.agent())
-
-    @routes.post("/actions/<name>")
-    def act(name: str) -> Response:
-        caller = gate.person()
-        request.max_content_length = MAX_UPLOAD_BYTES
-        return answer(name, caller)
+    routes.register_blueprint(toolset_routes(tools, gate, context))
 
     @routes.get("/visit/<name>")
     def visit(name: str) -> Response:

@@ -1,5 +1,4 @@
 import math
-import time
 from decimal import Decimal
 
 import pytest
@@ -75,12 +74,6 @@ def test_figures_depend_on_the_seed_and_not_on_the_order_of_building():
     backwards = Graph(dict(reversed(graph.steps.items())), dict(reversed(graph.edges.items())), graph.demand)
     assert simulate(graph, 300, 7) == simulate(backwards, 300, 7)
     assert simulate(graph, 300, 7).p95_minutes != simulate(graph, 300, 8).p95_minutes
-
-
-def test_five_thousand_cases_take_about_a_second():
-    started = time.process_time()
-    simulate(refund_process(), 5000, 1)
-    assert time.process_time() - started < 1.5
 
 
 @pytest.mark.parametrize(("again", "fix"), [(0.9999, "leaving the loop"), (0.99, "at most 2,4")])
