@@ -4,8 +4,11 @@ from datetime import date
 from typing import Literal
 
 from shared.models import Count, Id, Json, Label, Model, Text
-from shared.offers import Currency, Offer, Query
+from shared.offers import Currency, Offer, Query, Resource
 from shared.times import Zone
+
+OBJECTIVES = ("cost", "changes", "peak_load", "finish")
+"""What a policy can minimise, besides the sum of an attribute, written `attribute:NAME`."""
 
 
 class Need(Model):
@@ -48,6 +51,8 @@ class Scenario(Model):
     needs: tuple[Need, ...]
     facts_from: tuple[Id, ...] = ()
     """Providers whose resources the checks rely on."""
+    resources: tuple[Resource, ...] = ()
+    """Listed in the file."""
     policies: tuple[Policy, ...] = ()
     story: tuple[StoryStep, ...] = ()
 

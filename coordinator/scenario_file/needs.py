@@ -1,0 +1,62 @@
+"""Needs as written, with their queries and listed offers."""
+
+from dataclasses import replace
+
+from coordinator.domain.scenario import Need
+from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_unique
+from coordinator.scenario_file.setting import Setting, interpret
+from coordinator.scenario_file.shape import WrittenNeed, WrittenOffer, WrittenQuery
+from shared.offers import Offer, Query
+
+LISTED = "listed"
+"""Stands in as the provider of an offer that names none."""
+
+
+def resolve_need(written: WrittenNeed, setting: Setting) -> Need:
+    if bool(written.provider) == (written.offers is not None):
+        cause = "has both a provider and offers" if written.provider else "has neither a provider nor offers"
+        raise Mistake(cause, "Name a provider to book with, or list offers to plan with.")
+    if written.query.given() and not written.provider:
+        raise Mistake("has no provider to go to", "Remove it, or name a provider.", "query")
+    require_unique((offer.id for offer in written.offers or ()), "offers")
+    offers = []
+    for offer in written.offers or ():
+        with inside(f"offers[{offer.id}]"):
+            offers.append(_offer(offer, setting))
+    if sum(offer.standing for offer in offers) > 1:
+        raise Mistake("more than one is standing", "Mark only how things are now as standing.", "offers")
+    with inside("query"):
+        query = _query(written.query, setting)
+    return Need(
+        id=written.id,
+        label=written.label or written.id,
+        providers=tuple(dict.fromkeys(written.provider)),
+        query=query,
+        optional=written.optional,
+        offers=tuple(offers),
+    )
+
+
+def _query(written: WrittenQuery, setting: Setting) -> Query:
+    query = build(Query, interpret(written.given(), earliest=setting.earliest, latest=setting.latest))
+    if query.earliest and query.latest and query.latest < query.earliest:
+        raise Mistake("is before earliest", "Swap the two.", "latest")
+    return query
+
+
+def _offer(written: WrittenOffer, setting: Setting) -> Offer:
+    if written.currency and written.currency.strip().upper() != setting.currency:
+        cause = f"{quoted(written.currency)} is not {setting.currency}, the scenario's currency"
+        raise Mistake(
+            cause, f"Convert the price to {setting.currency}; currencies cannot be mixed.", "currency"
+        )
+    at_start = replace(setting, zone=written.zone) if written.zone else setting
+    at_end = replace(setting, zone=written.end_zone) if written.end_zone else at_start
+    fields = interpret(
+        written.given(),
+        price=setting.money,
+        cancel_fee=setting.money,
+        start=at_start.moment,
+        end=at_end.moment,
+    )
+    return build(Offer, {"provider": LISTED, "title": written.id, **fields, "currency": setting.currency})

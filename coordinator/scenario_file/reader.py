@@ -1,0 +1,98 @@
+"""Reads a whole scenario file."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import PurePath
+from zoneinfo import ZoneInfo
+
+from babel.numbers import is_currency
+
+from coordinator.domain.problem import Problem
+from coordinator.domain.rules import Rule
+from coordinator.domain.scenario import OBJECTIVES, Policy, Scenario, StoryStep
+from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
+from coordinator.scenario_file.needs import resolve_need
+from coordinator.scenario_file.rules import listed_attributes, require_no_cycle, resolve_rule
+from coordinator.scenario_file.setting import Setting, interpret
+from coordinator.scenario_file.shape import WrittenScenario
+from coordinator.scenario_file.syntax import parse
+from shared.offers import Resource
+
+
+@dataclass(frozen=True)
+class ScenarioFile:
+    scenario: Scenario
+    rules: tuple[Rule, ...]
+
+
+def read_scenario(raw: bytes, filename: str, today: date | None = None) -> ScenarioFile:
+    """`today` stands in for the real date; a file that gives its own keeps it."""
+    path = PurePath(filename)
+    try:
+        written = build(WrittenScenario, parse(raw, filename))
+        for field in ("needs", "rules", "resources", "policies"):
+            require_unique((each.id for each in getattr(written, field)), field)
+        scenario = _scenario(written, _setting(written, today), path.stem)
+        for policy in scenario.policies:
+            with inside(f"policies[{policy.id}]"):
+                _check_policy(policy, scenario)
+        rules = []
+        for rule in written.rules:
+            with inside(f"rules[{rule.id}]"):
+                rules.append(resolve_rule(rule, scenario))
+        require_no_cycle(rules)
+    except Mistake as mistake:
+        raise mistake.refusal("invalid_scenario", path.name[:100]) from None
+    return ScenarioFile(scenario, tuple(rules))
+
+
+def listed_problem(file: ScenarioFile) -> Problem:
+    scenario = file.scenario
+    if scenario.providers:
+        asking = [f"needs[{need.id}].provider" for need in scenario.needs if need.providers]
+        fix = "List offers and resources in the file, or open it as a workspace with `planpact new`."
+        mistake = Mistake("planning from a file alone asks no provider", fix, [*asking, "facts_from"][0])
+        raise mistake.refusal("invalid_scenario")
+    offers = {need.id: need.offers for need in scenario.needs}
+    return Problem(scenario, file.rules, offers, resources={each.id: each for each in scenario.resources})
+
+
+def _setting(written: WrittenScenario, today: date | None) -> Setting:
+    currency = written.currency.strip().upper()
+    if not is_currency(currency):
+        fix = "Use a three-letter code such as INR, USD or EUR."
+        raise Mistake(f"{quoted(written.currency)} is not a currency", fix, "currency")
+    real = Setting(currency, written.timezone, today or datetime.now(ZoneInfo(written.timezone)).date())
+    return Setting(currency, real.zone, interpret(written.given(), today=real.day).get("today", real.today))
+
+
+def _scenario(written: WrittenScenario, setting: Setting, stem: str) -> Scenario:
+    needs = []
+    for need in written.needs:
+        with inside(f"needs[{need.id}]"):
+            needs.append(resolve_need(need, setting))
+    return Scenario(
+        name="-".join(re.findall(r"\w+", stem))[:80] or "scenario",
+        title=written.title,
+        description=written.description,
+        currency=setting.currency,
+        timezone=setting.zone,
+        today=setting.today,
+        already_spent=interpret(written.given(), already_spent=setting.money).get("already_spent", 0),
+        needs=tuple(needs),
+        facts_from=tuple(written.facts_from),
+        resources=tuple(Resource(**{**dict(r), "label": r.label or r.id}) for r in written.resources),
+        policies=tuple(Policy(**{**dict(p), "label": p.label or p.id}) for p in written.policies),
+        story=tuple(StoryStep(**dict(step)) for step in written.story),
+    )
+
+
+def _check_policy(policy: Policy, scenario: Scenario) -> None:
+    require_known(policy.while_unlocked, (need.id for need in scenario.needs), "need", "while_unlocked")
+    for objective in policy.objectives:
+        kind, _, attribute = objective.partition(":")
+        if kind != "attribute" or not attribute:
+            require_known([objective], [*OBJECTIVES, "attribute:NAME"], "objective", "objectives")
+        elif not scenario.providers:
+            require_known([attribute], listed_attributes(scenario), "attribute", "objectives")

@@ -1,0 +1,42 @@
+"""What gives written amounts and times their meaning: a currency, a zone and a day to count from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+from coordinator.scenario_file.amounts import read_money
+from coordinator.scenario_file.mistakes import inside
+from coordinator.scenario_file.moments import read_day, read_moment
+from shared.models import Json
+
+
+@dataclass(frozen=True)
+class Setting:
+    currency: str
+    zone: str
+    today: date
+
+    def money(self, written: object) -> int:
+        return read_money(written, self.currency)
+
+    def day(self, written: object) -> date:
+        return read_day(written, self.today)
+
+    def moment(self, written: object) -> datetime:
+        return read_moment(written, self.zone, self.today)
+
+    def earliest(self, written: object) -> datetime:
+        return read_moment(written, self.zone, self.today, whole_day_at=time.min)
+
+    def latest(self, written: object) -> datetime:
+        return read_moment(written, self.zone, self.today, whole_day_at=time(23, 59, 59))
+
+
+def interpret(fields: Json, **readers: Callable[[object], object]) -> Json:
+    """The fields, with each that has a reader replaced by what it means."""
+    meant = dict(fields)
+    for name, read in readers.items():
+        if name in fields:
+            with inside(name):
+                meant[name] = read(fields[name])
+    return meant

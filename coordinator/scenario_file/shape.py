@@ -1,0 +1,162 @@
+"""The shape of a scenario file, before its amounts and times are read. The JSON Schema comes from here."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSchema
+
+from coordinator.domain.scenario import Policy, StoryStep
+from shared.models import Id, Json, Label, Model, Text
+from shared.offers import Amounts, Resource
+from shared.times import Zone
+
+MAX_NEEDS = 200
+MAX_OFFERS_PER_NEED = 2_000
+MAX_RULES = 1_000
+
+Amount = Annotated[Any, WithJsonSchema({"type": ["string", "number"]})]
+Spelt = Annotated[Any, WithJsonSchema({"type": "string"})]
+"""A date or a time: text, or one of TOML's own types."""
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a whole number")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Names = Annotated[
+    list[Id], Field(max_length=MAX_NEEDS), BeforeValidator(lambda n: [n] if isinstance(n, str) else n)
+]
+Kind = Literal[
+    "budget",
+    "daily_window",
+    "no_overlap",
+    "order",
+    "deadline",
+    "limit",
+    "capacity",
+    "skills",
+    "delivery_date",
+]
+
+
+def _compact(schema: Json) -> None:
+    """Agents pay for every token of a tool's schema, and null only means "not given"."""
+    schema.pop("title", None)
+    for field in schema["properties"].values():
+        field.update(field.pop("anyOf", [{}])[0])
+        field.pop("title", None)
+        if not field.get("default"):
+            field.pop("default", None)
+
+
+class Written(Model):
+    model_config = ConfigDict(json_schema_extra=_compact, coerce_numbers_to_str=True)
+
+    def given(self) -> Json:
+        """The fields that were filled in. A form sends a blank for one that was not."""
+        return {
+            name: value for name, value in self if name in self.model_fields_set and value not in (None, "")
+        }
+
+
+class WrittenRule(Written):
+    id: Id
+    kind: Kind
+    soft: bool = Field(False, description="A preference: kept if possible, and never blocks a plan.")
+    max: Amount = Field(None, description='budget: an amount, such as "5000". limit: a whole number.')
+    min: Whole | None = Field(None, description="limit")
+    attribute: str | None = Field(None, description="limit: the offers' attribute to sum.")
+    each: bool = Field(False, description="limit: bound each offer, not the sum.")
+    needs: Names | None = Field(None, description="daily_window, no_overlap, deadline, limit: only these.")
+    not_before: Spelt = Field(None, description='daily_window: earliest start, such as "10:00".')
+    not_after: Spelt = Field(None, description="daily_window: latest end.")
+    first: str | None = Field(None, description="order: the need that ends first.")
+    then: str | None = Field(None, description="order: the need that starts after it.")
+    gap_minutes: Whole | None = Field(None, description="no_overlap, order: least time between.")
+    max_gap_minutes: Whole | None = Field(None, description="order: most time between.")
+    at: Spelt = Field(None, description='deadline: such as "2027-03-05 18:00" or "+7d 18:00".')
+    max_overload_percent: Whole | None = Field(None, description="capacity")
+    resources: Names | None = Field(None, description="capacity: only these.")
+    planned: Spelt = Field(None, description="delivery_date: the date if nothing slips.")
+    by: Spelt = Field(None, description="delivery_date: the last acceptable date; planned if left out.")
+    slips_above: Whole | None = Field(None, description="delivery_date: peak load, in percent.")
+    points_per_day: Whole | None = Field(None, description="delivery_date: excess load per day of slip.")
+
+
+class WrittenOffer(Written):
+    id: Id
+    price: Amount = Field(description="For the whole quantity.")
+    provider: Id | None = None
+    title: Label | None = None
+    detail: Text = ""
+    currency: str | None = Field(None, description="Must be the scenario's.")
+    quantity: Whole = 1
+    start: Spelt = None
+    end: Spelt = None
+    zone: Zone | None = Field(None, description="Where it starts, if not in the scenario's zone.")
+    end_zone: Zone | None = Field(None, description="Where it ends, if not where it starts.")
+    final: bool = Field(False, description="A booking cannot be cancelled.")
+    cancel_fee: Amount = None
+    standing: bool = Field(False, description="How things are with no booking.")
+    loads: Amounts = Field({}, description="Work put on each resource.")
+    supplies: Amounts = Field({}, description="Capacity added to each resource.")
+    skill: Id | None = None
+    attributes: dict[Id, Whole] = Field({}, description="Whole numbers for limits and objectives.")
+
+
+class WrittenQuery(Written):
+    item: Id | None = None
+    earliest: Spelt = None
+    latest: Spelt = None
+    quantity: Whole = 1
+
+
+class WrittenNeed(Written):
+    id: Id
+    label: Label | None = None
+    optional: bool = False
+    provider: Annotated[Names, WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}})] = (
+        Field([], description="One provider, or several that compete.")
+    )
+    query: WrittenQuery = WrittenQuery()
+    offers: list[WrittenOffer] | None = Field(None, max_length=MAX_OFFERS_PER_NEED, fail_fast=True)
+
+
+class WrittenResource(Resource):
+    label: Label = ""
+
+
+class WrittenPolicy(Policy):
+    label: Label = ""
+    objectives: tuple[str, ...] = Field(
+        min_length=1, max_length=10, description="cost, changes, peak_load, finish or attribute:NAME."
+    )
+
+
+class WrittenStep(StoryStep):
+    arguments: dict[str, JsonValue] = Field({})
+
+
+class WrittenScenario(Written):
+    """A Planpact scenario: needs to settle, and rules that the whole plan must keep."""
+
+    schema_address: str | None = Field(None, alias="$schema")
+    title: Label
+    description: Text = ""
+    currency: str = Field(description="An ISO 4217 code, such as INR.")
+    timezone: Zone = Field(description="An IANA name, such as Asia/Kolkata.")
+    today: Spelt = Field(None, description="What relative dates count from; the real date if left out.")
+    already_spent: Amount = Field(None, description="Counts towards the total and the budget.")
+    facts_from: Names = Field([], description="Providers whose resources the rules rely on.")
+    needs: list[WrittenNeed] = Field(min_length=1, max_length=MAX_NEEDS, fail_fast=True)
+    rules: list[WrittenRule] = Field([], max_length=MAX_RULES, fail_fast=True)
+    resources: list[WrittenResource] = Field([], max_length=1_000, fail_fast=True)
+    policies: list[WrittenPolicy] = Field([], max_length=20, fail_fast=True)
+    story: list[WrittenStep] = Field([], max_length=100, fail_fast=True)
+
+
+def json_schema() -> Json:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Planpact scenario"}
+    return dialect | WrittenScenario.model_json_schema()
