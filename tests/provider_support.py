@@ -98,15 +98,16 @@ class Business:
 
     def __init__(self, terms=None, units=2):
         self.terms, self.units = terms or offer(), units
-        self.bookings, self.holds = [], set()
+        self.bookings, self.holds = [], {}
+        self._counting = threading.Lock()
 
     def offers(self):
-        return [Stock(self.terms, max(self.units - len(self.bookings) - len(self.holds), 0))]
+        return [Stock(self.terms, max(self.units - len(self.bookings) - sum(self.holds.values()), 0))]
 
     def book(self, ref, terms):
         if len(self.bookings) >= self.units:
             raise Declined("Gone.", "sold_out")
-        self.holds.discard(ref)
+        self.holds.pop(ref, None)
         self.bookings.append(ref)
 
     def cancel(self, ref, terms):
@@ -116,10 +117,13 @@ class Business:
         return "confirmed" if ref in self.bookings else "none"
 
     def hold(self, ref, terms, until):
-        self.holds.add(ref)
+        with self._counting:
+            if ref not in self.holds and self.offers()[0].units < terms.quantity:
+                raise Declined("Gone.", "sold_out")
+            self.holds[ref] = terms.quantity
 
     def release(self, ref):
-        self.holds.discard(ref)
+        self.holds.pop(ref, None)
 
     def backend(self, with_holds=False):
         """Looks each method up when it is called, so that a test can swap one."""

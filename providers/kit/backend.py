@@ -33,7 +33,7 @@ class Backend:
     find: Callable[[str], Found]
     """What the business's own records say about the ref. A mere hold is "none"."""
     hold: Callable[[str, Offer, datetime], object] | None = None
-    """Set units aside until a time, so that `offers` no longer counts them; or raise Declined."""
+    """Set units aside until a time, so that `offers` leaves them out. If too few are free, raise Declined."""
     release: Callable[[str], object] | None = None
     """Free what `hold` set aside, if anything. Also called for holds that lapse."""
     resources: Callable[[], Sequence[Resource]] | None = None

@@ -1,11 +1,8 @@
 import json
-import runpy
-import sys
 import time
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -15,13 +12,11 @@ from coordinator.cli import main
 from coordinator.conformance.examination import examine
 from coordinator.keys import owner_key
 from providers.bundled import PROVIDERS, create_site_app
-from providers.kit import SiteConfig, add_provider
+from providers.kit import add_provider
 from providers.kit.gateway import Gateway
 from shared.signing import SigningKey, new_private_key
 from shared.times import real_clock
 from tests.provider_support import KEY, Business, offer, serving, site_config
-
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 def agree(warning):
@@ -54,7 +49,7 @@ def test_a_provider_with_its_own_holds_passes_every_check_and_is_left_as_it_was(
     with own_provider(site_config(tmp_path), business, with_holds=True, hold_seconds=2.5) as url:
         report = examine(url, KEY, agree, wait_seconds=3)
     assert [result for result in report.results if result.outcome != "passed"] == []
-    assert (business.bookings, business.holds) == ([], set())
+    assert (business.bookings, business.holds) == ([], {})
 
 
 def ignoring(field):
@@ -164,17 +159,3 @@ def test_the_command_asks_first_and_its_exit_status_tells_the_outcome(tmp_path):
     down, malformed = check(url), check("not an address")
     assert (down.exit_code, malformed.exit_code) == (1, 2)
     assert "not answering" in down.output
-
-
-def test_the_tutorials_provider_is_as_printed_and_passes(tmp_path, monkeypatch):
-    example = DOCS / "examples" / "workshop_provider.py"
-    assert example.read_text() in (DOCS / "providers.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(example.parent)
-    monkeypatch.setattr(SiteConfig, "trusted_key", KEY.public)
-    app = runpy.run_path(str(example))["app"]
-    del sys.modules["workshop"]
-    with serving(lambda origin: app) as url:
-        report = examine(url, KEY, agree)
-    assert report.ok and outcomes(report, "skipped") == {"expiry"}
-    assert len(app.test_client().get("/").json["free"]) == 4

@@ -116,7 +116,7 @@ def test_released_and_lapsed_holds_go_back_to_the_business(start, business):
     provider = start(with_holds=True)
     released, lapsing = (Customer(provider, business.terms).holding() for _ in range(2))
     released.release()
-    assert business.holds == {lapsing.ref}
+    assert business.holds == {lapsing.ref: 1}
     provider.clock.advance(minutes=15)
     assert provider.call(None, "search_offers", {})["data"]["offers"][0]["available"] == 2
     assert said(lapsing.confirm()) == ("hold_expired", "expired")
@@ -127,10 +127,10 @@ def test_a_hold_in_doubt_can_be_fenced_while_the_business_is_down(start, busines
     business.hold, business.release = failing(TimeoutError, business.hold), failing(TimeoutError)
     assert said(customer.hold()) == ("internal_error", "pending")
     assert said(customer.confirm()) == ("no_hold", "pending")
-    assert (customer.release().status, business.holds) == ("released", {customer.ref})
+    assert (customer.release().status, business.holds) == ("released", {customer.ref: 1})
     del business.release
     customer.provider.sweep()
-    assert business.holds == set()
+    assert business.holds == {}
 
 
 def test_a_fence_during_a_slow_hold_is_not_overwritten(start, business, monkeypatch):
@@ -144,7 +144,7 @@ def test_a_fence_during_a_slow_hold_is_not_overwritten(start, business, monkeypa
 
     business.hold = overtaken
     assert said(customer.hold()) == ("fenced", "released")
-    assert business.holds == set()
+    assert business.holds == {}
 
 
 def test_a_failure_to_list_offers_reveals_nothing_of_its_cause(business, customer):

@@ -1,0 +1,57 @@
+"""docs/providers.md, from its first step to its last."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+from coordinator.conformance.examination import examine
+from coordinator.keys import owner_key
+from providers.kit import SiteConfig
+from tests.provider_support import serving
+from tests.support.stack import Workspace, planpact_up
+
+DOCS = Path(__file__).parents[2] / "docs"
+EXAMPLE = DOCS / "examples" / "workshop_provider.py"
+
+
+@pytest.fixture
+def workshop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(EXAMPLE.parent)
+    yield runpy.run_path(str(EXAMPLE))["app"]
+    del sys.modules["workshop"]
+
+
+def test_the_tutorial_prints_the_example_as_it_is():
+    assert EXAMPLE.read_text() in (DOCS / "providers.md").read_text()
+
+
+def test_the_workshop_passes_its_check_loses_a_slot_and_is_repaired(workshop, tmp_path, monkeypatch):
+    def free():
+        return workshop.test_client().get("/").json["free"]
+
+    def approve(maker):
+        workspace.ok(maker)
+        fingerprint = workspace.ok("request_approval")["fingerprint"]
+        assert not workspace.act("approve", fingerprint=fingerprint)["ok"]
+        assert stack.terminal.try_act("approve", {"fingerprint": fingerprint}, workspace.id)["ok"]
+
+    with planpact_up(tmp_path / "data") as stack, serving(lambda origin: workshop) as url:
+        key = owner_key(stack.data)
+        monkeypatch.setattr(SiteConfig, "trusted_key", key.public)  # The example expects port 8400.
+        assert examine(url, key, lambda warning: True).ok
+        assert len(free()) == 4
+
+        assert stack.cli("connect", url).returncode == 0
+        workspace = Workspace(stack, stack.cli("new", EXAMPLE.with_name("bicycle.toml")).stdout.strip())
+        approve("create_proposal")
+        planned = workspace.rows("needs")[0]["offer"]
+        assert workshop.test_client().post(f"/walk-in/{planned}").json["booked"]
+        workspace.ok("commit_proposal")
+        assert (workspace.settled(), len(free())) == ("partial", 3)
+
+        approve("propose_repair")
+        workspace.ok("commit_proposal")
+        assert (workspace.settled(), len(free())) == ("committed", 2)
