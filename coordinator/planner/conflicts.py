@@ -16,7 +16,7 @@ from coordinator.planner.solution import Relaxation, Solution
 MOST_RELAXATIONS = 5
 
 
-def explain(search: Search, rules: Sequence[Rule]) -> Solution:
+def explanation(search: Search, rules: Sequence[Rule]) -> Solution:
     """`rules` are known to have no plan."""
     scenario = search.problem.scenario
     if bare := [scenario.label(need) for need, options in search.options.of_need.items() if not options]:

@@ -6,11 +6,12 @@ from coordinator.domain.problem import Choices, Problem
 from coordinator.domain.rules import Rule
 from coordinator.domain.rules.built_in import KeepBooking, rules_in_force
 from coordinator.domain.scenario import Policy
-from coordinator.planner.conflicts import explain
+from coordinator.planner.conflicts import explanation
 from coordinator.planner.search import Search
 from coordinator.planner.solution import Solution
 
 SECONDS = 20.0
+"""For the search, and as much again for explaining why there is no plan."""
 
 
 def default_policy(problem: Problem) -> Policy:
@@ -20,21 +21,29 @@ def default_policy(problem: Problem) -> Policy:
     return Policy(id="lowest-total", label="Lowest total", objectives=("cost",))
 
 
-def plan(problem: Problem, policy: Policy | None = None, *, seconds: float = SECONDS) -> Solution:
+def plan(
+    problem: Problem, policy: Policy | None = None, *, seconds: float = SECONDS, explain: bool = True
+) -> Solution:
     """The best plan by the policy. It may give up bookings that can be cancelled, and counts their fees."""
     objectives = list(dict.fromkeys([*(policy or default_policy(problem)).objectives, "cost", "changes"]))
     standing = {need: o for need, offers in problem.offers.items() for o in offers if o.standing}
-    return _solve(problem, objectives, {**standing, **problem.booked}, _final(problem), seconds)
+    return _solve(problem, objectives, {**standing, **problem.booked}, _final(problem), seconds, explain)
 
 
-def repair(problem: Problem, intended: Choices, *, seconds: float = SECONDS) -> Solution:
+def repair(
+    problem: Problem, intended: Choices, *, seconds: float = SECONDS, explain: bool = True
+) -> Solution:
     """Keep every booking, stay as close to `intended` as possible, then spend least."""
-    return _solve(problem, ["changes", "cost"], intended, list(problem.booked), seconds)
+    return _solve(problem, ["changes", "cost"], intended, list(problem.booked), seconds, explain)
 
 
-def replace(problem: Problem, intended: Choices, *, seconds: float = SECONDS) -> Solution:
+def replace(
+    problem: Problem, intended: Choices, *, seconds: float = SECONDS, explain: bool = True
+) -> Solution:
     """Spend least, fees included, even if that gives up bookings; then stay close to `intended`."""
-    return _solve(problem, ["cost", "changes"], {**intended, **problem.booked}, _final(problem), seconds)
+    return _solve(
+        problem, ["cost", "changes"], {**intended, **problem.booked}, _final(problem), seconds, explain
+    )
 
 
 def _final(problem: Problem) -> list[str]:
@@ -42,7 +51,12 @@ def _final(problem: Problem) -> list[str]:
 
 
 def _solve(
-    problem: Problem, objectives: Sequence[str], baseline: Choices, kept: Sequence[str], seconds: float
+    problem: Problem,
+    objectives: Sequence[str],
+    baseline: Choices,
+    kept: Sequence[str],
+    seconds: float,
+    explain: bool,
 ) -> Solution:
     search = Search(problem, seconds, kept)
     rules = rules_in_force(problem)
@@ -56,9 +70,11 @@ def _solve(
             f"No plan was found in {seconds:g} s, though one may exist. Try fewer offers or looser rules."
         )
         return Solution("unknown", reason=reason)
+    if not explain:
+        return Solution("infeasible")
     hard = [rule for rule in rules if not rule.soft]
     hard += [KeepBooking(id=f"booked:{need}", need=need) for need in kept]
-    return explain(Search(problem, seconds), hard)
+    return explanation(Search(problem, seconds), hard)
 
 
 def _verify(problem: Problem, rules: Sequence[Rule], choices: Choices) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Literal, Self
 
 from coordinator.domain.rules.constraints import Constraint, Weights
-from coordinator.planner.solution import Status
 
+Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 Taken = Sequence[int]
 """One option from each group, in the order of the groups."""
 
@@ -27,10 +27,16 @@ class Program:
 class Outcome:
     status: Status
     taken: Taken | None = None
+    beaten: Sequence[int] = ()
+    """Options known to be in no plan as good as this one."""
 
 
 def weigh(weights: Weights, taken: Taken) -> int:
     return sum(weights.get(option, 0) for option in taken)
+
+
+def decides_anything(weights: Weights, groups: Sequence[range]) -> bool:
+    return any(len({weights.get(option, 0) for option in group}) > 1 for group in groups)
 
 
 def lightest(weights: Weights, groups: Sequence[range]) -> int:

@@ -6,9 +6,9 @@ from time import monotonic
 from coordinator.domain.problem import Choices, Problem
 from coordinator.domain.rules import Rule
 from coordinator.domain.rules.built_in import obtainable
-from coordinator.domain.rules.constraints import AtMost, Constraint, Options, Weights
+from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Options, Weights
 from coordinator.planner.objectives import Level, objective
-from coordinator.planner.program import Outcome, Program, Taken, lightest, weigh
+from coordinator.planner.program import Outcome, Program, Taken, decides_anything, lightest, weigh
 from shared.offers import Offer
 
 
@@ -44,10 +44,17 @@ class Search:
 
     def best(self, rules: Sequence[Rule], objectives: Sequence[str], baseline: Choices) -> Outcome:
         """Break as few soft rules as possible, then minimise each objective without harming those before."""
-        program, broken = self._with_soft_rules(rules)
         goals = [objective(name, self.problem, self.options, baseline) for name in objectives]
+        outcome = self._in_turn(self.program(rules), goals)
+        if outcome.status == "infeasible" and any(rule.soft for rule in rules):
+            program, broken = self._with_soft_rules(rules)
+            return self._in_turn(program, [broken, *goals])
+        return outcome
+
+    def _in_turn(self, program: Program, goals: Sequence[Weights | Level]) -> Outcome:
         taken: Taken | None = None
-        for goal in [broken, *goals] if broken else goals:
+        telling = [g for g in goals if isinstance(g, Level) or decides_anything(g, program.groups)]
+        for goal in telling or goals[:1]:
             if isinstance(goal, Level):
                 outcome = self.lowest(program, goal, taken)
             else:
@@ -55,7 +62,7 @@ class Search:
             if outcome.status != "optimal" or outcome.taken is None:
                 return outcome if taken is None else Outcome("feasible", taken)
             taken = outcome.taken
-            program = program.plus(self._no_worse(goal, taken))
+            program = program.plus([*self._no_worse(goal, taken), Forbid(outcome.beaten)])
         return Outcome("optimal", taken)
 
     def lowest(self, program: Program, level: Level, known: Taken | None) -> Outcome:

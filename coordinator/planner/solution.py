@@ -1,12 +1,10 @@
 """What the planner answers."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from coordinator.domain.problem import Choices
 from coordinator.domain.rules import Rule
-
-Status = Literal["optimal", "feasible", "infeasible", "unknown"]
+from coordinator.planner.program import Status
 
 
 @dataclass(frozen=True)

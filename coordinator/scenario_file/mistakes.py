@@ -77,7 +77,7 @@ def require_unique(ids: Iterable[str], where: str) -> None:
 
 
 def _path(written: Any, steps: Iterable[str | int]) -> str:
-    """`needs[power].offers[#2].price`: list items go by id where they have one, as an editor can find that."""
+    """`needs[power].offers[#2].price`: list items go by id, where they have one."""
     path = ""
     for step in steps:
         if isinstance(step, int):

@@ -30,15 +30,7 @@ class Disjoint:
     spans: Sequence[Span]
 
 
-@dataclass(frozen=True)
-class Ordered:
-    """If an option is taken from each side, the early one's moment is no later than the late one's."""
-
-    early: Mapping[int, datetime]
-    late: Mapping[int, datetime]
-
-
-Constraint = Forbid | AtMost | Disjoint | Ordered
+Constraint = Forbid | AtMost | Disjoint
 
 
 class Options:

@@ -1,17 +1,19 @@
 """Rules about how offers lie in time relative to each other."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal, Self
 
 from pydantic import model_validator
 
 from coordinator.domain.problem import Choices, Problem
 from coordinator.domain.rules.base import MAX_MINUTES, Breach, Dial, Minutes, Rule, ScopedRule, Timed
-from coordinator.domain.rules.constraints import Constraint, Disjoint, Options, Ordered
+from coordinator.domain.rules.constraints import Constraint, Disjoint, Options
 from coordinator.domain.rules.words import duration
 from coordinator.domain.scenario import Scenario
 from shared.models import Id
+
+_DAWN, _DUSK = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
 
 class NoOverlap(ScopedRule):
@@ -97,12 +99,14 @@ class Order(Rule):
         )
 
     def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
-        ends = {option: end for option, _, end in options.spans([self.first])}
-        starts = {option: start for option, start, _ in options.spans([self.then])}
+        """`first` claims all time until it ends and `then` all time from its start; the claims may not meet."""
+        firsts, thens = options.spans([self.first]), options.spans([self.then])
         least, most = self._least, self._most
-        yield Ordered({option: end + least for option, end in ends.items()}, starts)
+        until_done = [(option, _DAWN, end + least) for option, _, end in firsts]
+        yield Disjoint(until_done + [(option, start, _DUSK) for option, start, _ in thens])
         if most is not None:
-            yield Ordered(starts, {option: end + most for option, end in ends.items()})
+            too_late = [(option, end + most, _DUSK) for option, _, end in firsts]
+            yield Disjoint(too_late + [(option, _DAWN, start) for option, start, _ in thens])
 
     def all_clear(self, problem: Problem, choices: Choices) -> str:
         gap = self._gap_in(choices)

@@ -1,0 +1,1 @@
+"""Planpact against its peers, measured in one run."""

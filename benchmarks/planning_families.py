@@ -1,0 +1,147 @@
+"""Seeded planning problems of several shapes. Each hides a known plan, so it has at least one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, time, timedelta
+from itertools import pairwise
+from random import Random
+
+from coordinator.domain.problem import Problem
+from coordinator.domain.rules import Budget, Capacity, DailyWindow, NoOverlap, Order, Rule
+from coordinator.domain.scenario import Need, Scenario
+from coordinator.planner import plan
+from shared.offers import Offer, Resource
+
+FIRST_DAY = datetime(2027, 3, 1, tzinfo=UTC)
+QUARTER = timedelta(minutes=15)
+# Offers start from 08:00 to 18:00 and last 1 to 3 hours; the rule allows 09:00 to 19:00.
+HOURS = DailyWindow(id="hours", not_before=time(9), not_after=time(19))
+
+
+def _visits(rng: Random, needs: int, offers: int, days: int, rules: Sequence[Rule], lane: int) -> Problem:
+    """Each run of `lane` needs can be done in order, one at a time, at a high price."""
+    listed: dict[str, list[Offer]] = {}
+    per_day = -(-lane // days)
+    for place in range(needs):
+        day, turn = divmod(place % lane, per_day)
+        slots = [(day, 36 + turn * (40 // per_day), min(8, 40 // per_day), 2000)]
+        slots += [
+            (rng.randrange(days), rng.randrange(32, 73), rng.randint(4, 12), rng.randint(500, 2000))
+            for _ in range(offers - 1)
+        ]
+        listed[f"n{place}"] = [
+            Offer(
+                provider=f"p{place}",
+                id=f"o{number}",
+                title="Visit",
+                price=price * 100,
+                currency="INR",
+                start=FIRST_DAY + timedelta(days=day) + start * QUARTER,
+                end=FIRST_DAY + timedelta(days=day) + (start + length) * QUARTER,
+            )
+            for number, (day, start, length, price) in enumerate(slots)
+        ]
+    scenario = Scenario(
+        name="benchmark",
+        title="Benchmark",
+        currency="INR",
+        timezone="UTC",
+        today=FIRST_DAY.date(),
+        needs=tuple(Need(id=need, label=need) for need in listed),
+    )
+    return Problem(scenario, [Budget(id="budget", max=needs * 200_000), HOURS, *rules], listed)
+
+
+def _orders(pairs: Sequence[tuple[int, int]]) -> list[Rule]:
+    return [Order(id=f"order-{a}-{b}", first=f"n{a}", then=f"n{b}") for a, b in pairs]
+
+
+def _one_diary(rng: Random, needs: int, offers: int, per_day: int) -> Problem:
+    orders = _orders([(place, place + 1) for place in range(0, needs, 5)])
+    return _visits(rng, needs, offers, needs // per_day, [NoOverlap(id="diary"), *orders], needs)
+
+
+def tight(rng: Random, needs: int, offers: int) -> Problem:
+    """Five visits in each ten-hour day."""
+    return _one_diary(rng, needs, offers, per_day=5)
+
+
+def loose(rng: Random, needs: int, offers: int) -> Problem:
+    """One visit a day."""
+    return _one_diary(rng, needs, offers, per_day=1)
+
+
+def order_chains(rng: Random, needs: int, offers: int) -> Problem:
+    """Two chains, each through half of the needs, in one diary."""
+    half = needs // 2
+    orders = _orders([*pairwise(range(half)), *pairwise(range(half, needs))])
+    return _visits(rng, needs, offers, half, [NoOverlap(id="diary"), *orders], needs)
+
+
+def many_groups(rng: Random, needs: int, offers: int) -> Problem:
+    """A separate full day for every five needs."""
+    diaries = [
+        NoOverlap(id=f"diary-{first}", needs=tuple(f"n{place}" for place in range(first, first + 5)))
+        for first in range(0, needs, 5)
+    ]
+    return _visits(rng, needs, offers, 1, diaries, lane=5)
+
+
+def capacity(rng: Random, needs: int, offers: int) -> Problem:
+    """Each need is 10 to 30 points of work. People's rates differ, so the cheap ones are oversubscribed."""
+    efforts = [rng.choice([10, 15, 20, 25, 30]) for _ in range(needs)]
+    return _staffed(rng, needs, offers, lambda place, offer, person: (efforts[place], person * 5_000))
+
+
+def capacity_against_price(rng: Random, needs: int, offers: int) -> Problem:
+    """The cheaper the offer, the more work it is: the known hard case of generalised assignment."""
+    return _staffed(
+        rng,
+        needs,
+        offers,
+        lambda place, offer, person: (rng.randint(10, 30) + (200_000 - offer.price) // 10_000, 0),
+    )
+
+
+def _staffed(
+    rng: Random, needs: int, offers: int, effort_and_fee: Callable[[int, Offer, int], tuple[int, int]]
+) -> Problem:
+    """One diary, and a person for every five needs."""
+    problem = _one_diary(rng, needs, offers, per_day=2)
+    people = [Resource(id=f"r{number}", label="Person", capacity=100) for number in range(needs // 5)]
+
+    def loaded(place: int, offer: Offer) -> Offer:
+        if offer.id == "o0":
+            return offer.model_copy(update={"loads": {people[place // 5].id: 20}})
+        person = rng.randrange(len(people))
+        effort, fee = effort_and_fee(place, offer, person)
+        return offer.model_copy(update={"loads": {people[person].id: effort}, "price": offer.price + fee})
+
+    return replace(
+        problem,
+        rules=[*problem.rules, Capacity(id="capacity", max_overload_percent=15)],
+        offers={
+            need: [loaded(place, offer) for offer in listed]
+            for place, (need, listed) in enumerate(problem.offers.items())
+        },
+        resources={person.id: person for person in people},
+    )
+
+
+def infeasible(rng: Random, needs: int, offers: int) -> Problem:
+    """The tight family with a budget just under its optimum, so that no shortcut proves it."""
+    problem = tight(rng, needs, offers)
+    cheapest = plan(problem).total
+    assert cheapest is not None
+    return replace(problem, rules=[Budget(id="budget", max=cheapest - 1), *problem.rules[1:]])
+
+
+FAMILIES: dict[str, Callable[[Random, int, int], Problem]] = {
+    "tight": tight,
+    "loose": loose,
+    "order chains": order_chains,
+    "many groups": many_groups,
+    "capacity": capacity,
+    "capacity against price": capacity_against_price,
+    "infeasible": infeasible,
+}

@@ -1,0 +1,73 @@
+"""Hands part of a matrix to CP-SAT: one worker and a fixed seed, so the same question has the same answer."""
+
+from itertools import pairwise
+
+import numpy as np
+from ortools.sat.python import cp_model
+
+from coordinator.planner.matrix import Block, Flags, Ints, Matrix, Row, positions
+from coordinator.planner.program import Outcome, Status
+
+_STATUS: dict[cp_model.CpSolverStatus, Status] = {
+    cp_model.OPTIMAL: "optimal",
+    cp_model.FEASIBLE: "feasible",
+    cp_model.INFEASIBLE: "infeasible",
+}
+
+
+def cheapest(matrix: Matrix, kept: Flags, ceiling: int | None, seconds: float, any_will_do: bool) -> Outcome:
+    """The cheapest plan made of `kept` options that costs at most `ceiling`."""
+    model = cp_model.CpModel()
+    proto, variable, options = model.proto, positions(kept), np.flatnonzero(kept)
+    for _ in options:
+        proto.variables.add().domain.extend((0, 1))
+    for low, high in pairwise(variable[matrix.edges].tolist()):
+        proto.constraints.add().exactly_one.literals.extend(range(low, high))
+    for block in matrix.blocks:
+        _add(model, block.among(kept), variable, [])
+    for condition, block in matrix.conditional:
+        if kept[condition]:
+            _add(model, block.among(kept), variable, [int(variable[condition])])
+    if ceiling is not None:
+        _add(model, Row(options, matrix.costs[options], ceiling), variable, [])
+    if matrix.costs.any():
+        proto.objective.vars.extend(range(len(options)))
+        proto.objective.coeffs.extend(matrix.costs[options].tolist())
+    solver = _solver(seconds)
+    solver.parameters.stop_after_first_solution = any_will_do
+    status = _STATUS.get(solver.solve(model), "unknown")
+    if status in ("infeasible", "unknown"):
+        return Outcome(status)
+    if any_will_do:
+        status = "optimal"
+    return Outcome(status, options[np.flatnonzero(list(solver.response_proto.solution))].tolist())
+
+
+def _add(model: cp_model.CpModel, block: Block, variable: Ints, only_if: list[int]) -> None:
+    if isinstance(block, Row):
+        constraint = model.proto.constraints.add()
+        constraint.enforcement_literal.extend(only_if)
+        constraint.linear.vars.extend(variable[block.options].tolist())
+        constraint.linear.coeffs.extend(block.weights.tolist())
+        constraint.linear.domain.extend((cp_model.INT_MIN, min(block.bound, cp_model.INT_MAX)))
+        return
+    for clique in block.cliques():
+        if only_if:
+            _add(model, Row(clique, np.ones_like(clique), 1), variable, only_if)
+        else:
+            model.proto.constraints.add().at_most_one.literals.extend(variable[clique].tolist())
+
+
+def _solver(seconds: float) -> cp_model.CpSolver:
+    solver = cp_model.CpSolver()
+    settings = solver.parameters
+    settings.num_workers = 1
+    settings.random_seed = 0
+    settings.max_time_in_seconds = max(seconds, 0)
+    settings.catch_sigint_signal = False  # Ctrl-C belongs to the server.
+    # The cliques make the linear relaxation nearly exact; preparing the model takes longer than solving it.
+    settings.linearization_level = 2
+    settings.cp_model_presolve = False
+    settings.cp_model_probing_level = 0
+    settings.symmetry_level = 0
+    return solver

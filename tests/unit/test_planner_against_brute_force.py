@@ -1,0 +1,137 @@
+"""The planner's answers equal those of trying every plan against the checks."""
+
+from dataclasses import replace
+from datetime import date
+from random import Random
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from coordinator import planner
+from coordinator.domain.checks import check_plan
+from coordinator.domain.measures import deliveries, measure
+from coordinator.domain.rules.built_in import rules_in_force
+from coordinator.domain.scenario import Policy
+from coordinator.planner import engine
+from tests.support.random_problems import every_plan, random_problem
+
+OBJECTIVES = ["cost", "changes", "peak_load", "finish", "attribute:fuss"]
+seeds = st.integers(0, 2**32)
+quick = settings(max_examples=120, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+
+
+@pytest.fixture(params=["whole", "by floors"], autouse=True)
+def either_route(request, monkeypatch):
+    """Problems this small would never reach the pruning that large ones rely on."""
+    if request.param == "by floors":
+        monkeypatch.setattr(engine, "FEW_OPTIONS", -1)
+        monkeypatch.setattr(engine, "FIRST_SHARE", 1)
+
+
+def with_bookings(rng, problem):
+    intended = {need: rng.choice(offers) for need, offers in problem.offers.items()}
+    return replace(problem, booked={n: o for n, o in intended.items() if rng.random() < 0.35}), intended
+
+
+def failures(problem, kept):
+    """Every plan, with the ids of the hard rules that it breaks."""
+    hard = [rule for rule in rules_in_force(problem) if not rule.soft]
+    return [
+        (
+            plan,
+            {rule.id for rule in hard if not rule.holds(problem, plan)}
+            | {f"booked:{need}" for need in kept if plan.get(need) != problem.booked[need]},
+        )
+        for plan in every_plan(problem)
+    ]
+
+
+def score(problem, plan, objectives, baseline):
+    figures = measure(problem, plan)
+    stuck = any(load.person and load.percent is None for load in figures.loads)
+    values = {
+        "cost": figures.total,
+        "changes": sum(plan.get(need) != baseline.get(need) for need in problem.offers),
+        "peak_load": 10**6 if stuck else figures.peak_load or 0,
+        "finish": figures.finish or (date.max if deliveries(problem) else date.min),
+        "attribute:fuss": figures.attributes.get("fuss", 0),
+    }
+    return [sum(not check.ok for check in check_plan(problem, plan)), *(values[name] for name in objectives)]
+
+
+def assert_best(solution, problem, kept, objectives, baseline):
+    valid = [plan for plan, broken in failures(problem, kept) if not broken]
+    assert solution.status == ("optimal" if valid else "infeasible")
+    if valid:
+        assert solution.choices in valid
+        assert solution.total == problem.total(solution.choices)
+        best = min(score(problem, plan, objectives, baseline) for plan in valid)
+        assert score(problem, solution.choices, objectives, baseline) == best
+
+
+def final_needs(problem):
+    return [need for need, booking in problem.booked.items() if booking.final]
+
+
+@quick
+@given(seeds)
+def test_a_plan_is_the_best_by_its_policy(seed):
+    rng = Random(seed)
+    problem, _ = with_bookings(rng, random_problem(rng))
+    objectives = rng.sample(OBJECTIVES, rng.randint(1, 3))
+    standing = {need: o for need, offers in problem.offers.items() for o in offers if o.standing}
+    solution = planner.plan(problem, Policy(id="p", label="P", objectives=objectives))
+    ranking = [*objectives, "cost", "changes"]
+    assert_best(solution, problem, final_needs(problem), ranking, standing | problem.booked)
+
+
+@quick
+@given(seeds)
+def test_a_repair_keeps_bookings_and_changes_least(seed):
+    rng = Random(seed)
+    problem, intended = with_bookings(rng, random_problem(rng))
+    assert_best(planner.repair(problem, intended), problem, problem.booked, ["changes", "cost"], intended)
+
+
+@quick
+@given(seeds)
+def test_a_replacement_costs_least_with_its_fees(seed):
+    rng = Random(seed)
+    problem, intended = with_bookings(rng, random_problem(rng))
+    solution = planner.replace(problem, intended)
+    assert_best(solution, problem, final_needs(problem), ["cost", "changes"], intended)
+
+
+@quick
+@given(seeds)
+def test_conflicts_are_minimal_and_relaxations_are_the_least_that_work(seed):
+    rng = Random(seed)
+    problem, intended = with_bookings(rng, random_problem(rng))
+    solution = planner.repair(problem, intended)
+    if solution.status != "infeasible" or solution.conflict == ["every-need-settled"]:
+        return
+    sold_out = {key for key, left in problem.stock.items() if not left}
+    plans = [
+        (plan, broken)
+        for plan, broken in failures(problem, problem.booked)
+        if "every-need-settled" not in broken
+        and all(offer.key not in sold_out or problem.booked.get(n) == offer for n, offer in plan.items())
+    ]
+    conflict = set(solution.conflict)
+    assert all(broken & conflict for _, broken in plans)
+    for member in conflict:
+        assert any(broken & conflict == {member} for _, broken in plans)
+    enough_alone = {member for member in conflict if any(broken == {member} for _, broken in plans)}
+    assert {relaxation.rule_id for relaxation in solution.relaxations} == enough_alone
+    for relaxation in (each for each in solution.relaxations if each.rule):
+        candidates = [plan for plan, broken in plans if broken == {relaxation.rule_id}]
+        assert any(relaxation.rule.holds(problem, plan) for plan in candidates)
+        [original] = [rule for rule in problem.rules if rule.id == relaxation.rule_id]
+        dial, turn = next(
+            (dial, turn)
+            for turn in range(1, 10_000)
+            for dial in original.dials()
+            if turn <= dial.most and dial.turned(turn) == relaxation.rule
+        )
+        assert not any(dial.turned(turn - 1).holds(problem, plan) for plan in candidates)
