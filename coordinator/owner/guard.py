@@ -1,6 +1,6 @@
 """How much proof a decision needs, given what is at stake."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from shared.approvals import How
 from shared.desk import Caller
@@ -18,6 +18,9 @@ class Guard:
     def __init__(self, journal: Journal, origin: str) -> None:
         self._journal = journal
         self._origin = origin
+
+    def method(self, real: bool) -> Literal["click", "passkey", "terminal"]:
+        return "terminal" if real else "click"
 
     def consent(self, caller: Caller, purpose: Json, passkey: Json | None, *, real: bool = False) -> Consent:
         """`purpose` is the exact decision; `real` says that a provider which is no simulation is involved."""
