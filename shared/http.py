@@ -1,14 +1,22 @@
-"""JSON over HTTP with a deadline and a size limit, because the other side may be anything."""
+"""JSON over HTTP with a deadline and a size limit, because the other side may be anything.
+
+libcurl bounds the whole exchange, however slowly the other side drips, and does it outside the GIL.
+"""
 
 import json
-import time
+import os
+import threading
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import urllib3
+import pycurl
 
 CONNECT_SECONDS = 2.0
-_pools = urllib3.PoolManager(num_pools=64, maxsize=128, retries=False)
+IDLE_CONNECTIONS = 64
+
+# A handle keeps its connection open, so each host has its own spare handles.
+_idle: defaultdict[str, deque[pycurl.Curl]] = defaultdict(lambda: deque(maxlen=IDLE_CONNECTIONS))
 
 
 class Unreachable(Exception):
@@ -29,37 +37,52 @@ def fetch(
     max_bytes: int,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    """POST `body` as JSON, or GET without one. Only the given address is trusted, so no redirects."""
-    deadline = time.monotonic() + seconds
+    """POST `body` as JSON, or GET without one. Only the given address is trusted: no redirect, no proxy."""
+    lines = [f"{name}: {value}" for name, value in (headers or {}).items()]
+    if not (url.isascii() and all(text.isprintable() for text in (url, *lines))):
+        raise Unreachable("the address or a header holds a character that HTTP does not allow")
+    spare = _idle[url.partition("://")[2].partition("/")[0]]
     try:
-        response = _pools.urlopen(
-            "GET" if body is None else "POST",
-            url,
-            body=None if body is None else json.dumps(body).encode(),
-            headers={"Content-Type": "application/json", **(headers or {})},
-            timeout=urllib3.Timeout(connect=min(seconds, CONNECT_SECONDS), read=seconds),
-            redirect=False,
-            preload_content=False,
-            decode_content=False,
-        )
-        received = bytearray()
-        while chunk := response.read1(65536):
-            received += chunk
-            if len(received) > max_bytes or time.monotonic() > deadline:
-                response.close()
-                raise Unreachable(f"the answer ran past {max_bytes:,} bytes or {seconds:g} s")
-        response.release_conn()
-    except urllib3.exceptions.NewConnectionError as error:
-        raise Unreachable("nothing is listening there") from error
-    except urllib3.exceptions.TimeoutError as error:
-        raise Unreachable(f"no answer within {seconds:g} s") from error
-    except urllib3.exceptions.HTTPError as error:
-        raise Unreachable(f"the connection failed ({type(error).__name__})") from error
-    return Response(response.status, bytes(received), _retry_after(response))
+        curl = spare.pop()
+    except IndexError:
+        curl = _new_handle()
+    curl.setopt(pycurl.URL, url)
+    curl.setopt(
+        pycurl.HTTPHEADER, ["Content-Type: application/json", "Expect:", *(x.encode() for x in lines)]
+    )
+    curl.setopt(pycurl.TIMEOUT_MS, int(seconds * 1000))
+    curl.setopt(pycurl.MAXFILESIZE_LARGE, max_bytes)
+    # Python notices Ctrl-C only while its own code runs, which the progress callback gives it a chance to.
+    curl.setopt(pycurl.NOPROGRESS, threading.current_thread() is not threading.main_thread())
+    if body is None:
+        curl.setopt(pycurl.HTTPGET, True)
+    else:
+        curl.setopt(pycurl.POSTFIELDS, json.dumps(body))
+    try:
+        received = curl.perform_rb()
+    except pycurl.error as error:
+        causes = {
+            pycurl.E_COULDNT_CONNECT: "nothing is listening there",
+            pycurl.E_OPERATION_TIMEDOUT: f"no answer within {seconds:g} s",
+            pycurl.E_FILESIZE_EXCEEDED: f"the answer ran past {max_bytes:,} bytes",
+        }
+        raise Unreachable(
+            causes.get(error.args[0], f"the connection failed ({error.args[1]!r:.150})")
+        ) from error
+    response = Response(
+        curl.getinfo(pycurl.RESPONSE_CODE), received, curl.getinfo(pycurl.RETRY_AFTER) or None
+    )
+    spare.append(curl)
+    return response
 
 
-def _retry_after(response: urllib3.BaseHTTPResponse) -> float | None:
-    try:
-        return urllib3.Retry.DEFAULT.get_retry_after(response)
-    except urllib3.exceptions.InvalidHeader:
-        return None
+def _new_handle() -> pycurl.Curl:
+    curl = pycurl.Curl()
+    curl.setopt(pycurl.NOSIGNAL, True)
+    curl.setopt(pycurl.XFERINFOFUNCTION, lambda *progress: None)
+    curl.setopt(pycurl.PROXY, "")
+    curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
+    curl.setopt(pycurl.CONNECTTIMEOUT_MS, int(CONNECT_SECONDS * 1000))
+    if authorities := os.environ.get("SSL_CERT_FILE"):
+        curl.setopt(pycurl.CAINFO, authorities)
+    return curl
