@@ -18,11 +18,13 @@ from shared.refusal import Refusal
 
 @dataclass(frozen=True)
 class Catalog:
-    """What a simulation sells and knows. Both functions run inside the sandbox's transaction."""
+    """What a simulation sells and knows. The functions run inside the sandbox's transaction."""
 
     stock: Callable[["Sandbox"], Sequence[Stock]]
     """Units are the total; the kit takes off what is held and booked."""
     resources: Callable[["Sandbox"], Sequence[Resource]] | None = None
+    revision: Callable[["Sandbox"], int] | None = None
+    """For a site that keeps state elsewhere too: a number that moves with it, so that its page follows."""
 
 
 class Market(BaseModel):
@@ -95,4 +97,5 @@ class Sandbox:
 
     def version(self) -> str:
         """Moves whenever the page would, at no cost to the calls that move it."""
-        return sha256(repr((self._row, self.ledger.tally())).encode())[:16]
+        revision = self._catalog.revision and self._catalog.revision(self)
+        return sha256(repr((self._row, self.ledger.tally(), revision)).encode())[:16]

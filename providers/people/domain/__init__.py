@@ -1,0 +1,1 @@
+"""Personnel files and what may happen to them. No Flask, HTTP or SQL."""
