@@ -11,6 +11,7 @@ from typing import TypeVar
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from coordinator.launcher.layout import COORDINATOR, Layout
+from coordinator.settings import Settings
 from shared.refusal import Refusal
 
 THREADS = 400  # Idle pages may wait on 300 of them.
@@ -92,16 +93,19 @@ def _create_app(layout: Layout, name: str, port: int) -> WSGIApplication:
         from providers.bundled import create_site_app
 
         return create_site_app(layout.site_config(name))
+    return coordinator_app(layout.settings(), port)
 
+
+def coordinator_app(settings: Settings, port: int) -> WSGIApplication:
     from coordinator import planner
     from coordinator.cli.server_file import ServerFile
     from coordinator.web.app import create_app
     from coordinator.wiring import build
 
-    coordinator = build(layout.settings())
+    coordinator = build(settings)
     app = create_app(coordinator)
     gate = app.extensions["gate"]
-    ServerFile(f"http://127.0.0.1:{port}", gate.agent_token, gate.owner_token).write(layout.data)
+    ServerFile(f"http://127.0.0.1:{port}", gate.agent_token, gate.owner_token).write(settings.data)
     coordinator.start_background()
     planner.warm_up()
     return app

@@ -107,6 +107,13 @@ class Workspace:
     def confirmed(self, providers=("electricity", "movers", "mail", "internet")):
         return {provider: len(self.ledger(provider, "confirmed")) for provider in providers}
 
+    def rows(self, section, **arguments):
+        rows, page = [], {"next_offset": 0}
+        while page["next_offset"] is not None:
+            page = self.ok("get_workspace", section=section, offset=page["next_offset"], **arguments)
+            rows += page[section]
+        return rows
+
     def changes(self):
         rows, page = [], {"next_version": 0, "more": True}
         while page["more"]:
@@ -116,9 +123,9 @@ class Workspace:
 
 
 @contextmanager
-def planpact_up(data, port=None):
+def planpact_up(data, port=None, command=PLANPACT):
     port = port or free_port_range()
-    command = [*PLANPACT, "up", "--no-browser", "--port", str(port), "--data", str(data)]
+    command = [*command, "up", "--no-browser", "--port", str(port), "--data", str(data)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert "ready" in process.stdout.readline()

@@ -1,0 +1,1 @@
+"""Commits: Planpact beside DBOS and Temporal."""

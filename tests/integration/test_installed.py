@@ -1,0 +1,50 @@
+"""The package as users get it: built, installed in an empty environment, and run away from the checkout."""
+
+import re
+import subprocess
+import sys
+import urllib.parse
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from coordinator.launcher.layout import NAMES
+from coordinator.scenario_file import bundled
+from tests.support.stack import planpact_up
+
+pytestmark = [pytest.mark.installed, pytest.mark.timeout(400)]
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def uv(*arguments):
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *map(str, arguments)], check=True)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_serves_every_page_and_scenario(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    package = f"planpact @ git+{CHECKOUT.as_uri()}"
+    if source == "wheel":
+        uv("build", "--wheel", "--out-dir", tmp_path, CHECKOUT)
+        package = next(tmp_path.glob("*.whl"))
+    uv("venv", "--python", sys.executable, "venv")
+    uv("pip", "install", "--python", "venv", "--constraints", CHECKOUT / "constraints.txt", package)
+
+    with planpact_up(tmp_path / "data", command=[str(tmp_path / "venv/bin/planpact")]) as stack:
+        browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
+        browser.open(stack.link())
+        pages = [f"{stack.origin}/visit/process", f"{stack.origin}/visit/people?next=/desk"]
+        pages += [stack.layout.site(name).origin + "/" for name in NAMES]
+        for scenario in bundled():
+            workspace = stack.open(scenario)
+            if scenario != "launch-recovery":
+                assert workspace.carry_out() == "committed"
+            pages += [workspace.page, f"{workspace.page}/receipt"]
+        for address in pages:
+            page = browser.open(address)
+            assets = re.findall(r'(?:src|href)="(/[^"]+\.(?:js|css))"', page.read().decode())
+            assert assets, address
+            for asset in assets:
+                assert browser.open(urllib.parse.urljoin(page.url, asset)).read()
