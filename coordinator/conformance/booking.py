@@ -81,7 +81,7 @@ def _repeats_agree(trial: Trial, action: Action, ref: str, wanted: Status) -> No
 )
 def race(trial: Trial) -> None:
     probe, offer = trial.probe, trial.offer
-    if offer.final or offer.cancel_fee:
+    if offer.final or trial.real_fee:
         raise NotTested("It takes more bookings, and no offer is free to cancel.")
     for _ in range(RACES):
         ref, _held = probe.hold(offer)

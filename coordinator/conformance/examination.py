@@ -81,10 +81,10 @@ def _warning(trial: Trial) -> str:
     offer, party = trial.offer, trial.probe.party
     if offer.final:
         bookings = "book it once. Every offer is final, so that booking CANNOT be cancelled"
-    elif offer.cancel_fee:
+    elif trial.real_fee:
         bookings = f"book it once and cancel it, at a FEE of {format_money(offer.cancel_fee, offer.currency)}"
     else:
-        bookings = f"book it up to {RACES + 1} times, cancelling each for free"
+        bookings = f"book it up to {RACES + 1} times, cancelling each at no cost to you"
     place = "in a scratch sandbox" if party.sandbox else "for real"
     return (
         f"The other checks act {place} at {party.name}, on “{offer.title}” "

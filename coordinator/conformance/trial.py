@@ -26,6 +26,10 @@ class Trial:
             raise NotTested("There is no offer to test with.")
         return self.chosen
 
+    @property
+    def real_fee(self) -> int:
+        return 0 if self.probe.party.sandbox else self.offer.cancel_fee
+
 
 class Check(NamedTuple):
     run: Callable[[Trial], None]

@@ -33,10 +33,11 @@ def test_the_workshop_passes_its_check_loses_a_slot_and_is_repaired(workshop, tm
         return workshop.test_client().get("/").json["free"]
 
     def approve(maker):
-        workspace.ok(maker)
+        steps = workspace.ok(maker)["steps"]
         fingerprint = workspace.ok("request_approval")["fingerprint"]
         assert not workspace.act("approve", fingerprint=fingerprint)["ok"]
         assert stack.terminal.try_act("approve", {"fingerprint": fingerprint}, workspace.id)["ok"]
+        return steps[0]["offer"]
 
     with planpact_up(tmp_path / "data") as stack, serving(lambda origin: workshop) as url:
         key = owner_key(stack.data)
@@ -46,8 +47,7 @@ def test_the_workshop_passes_its_check_loses_a_slot_and_is_repaired(workshop, tm
 
         assert stack.cli("connect", url).returncode == 0
         workspace = Workspace(stack, stack.cli("new", EXAMPLE.with_name("bicycle.toml")).stdout.strip())
-        approve("create_proposal")
-        planned = workspace.rows("needs")[0]["offer"]
+        planned = approve("create_proposal")
         assert workshop.test_client().post(f"/walk-in/{planned}").json["booked"]
         workspace.ok("commit_proposal")
         assert (workspace.settled(), len(free())) == ("partial", 3)
