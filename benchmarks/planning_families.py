@@ -87,35 +87,18 @@ def many_groups(rng: Random, needs: int, offers: int) -> Problem:
     return _visits(rng, needs, offers, 1, diaries, lane=5)
 
 
-def capacity(rng: Random, needs: int, offers: int) -> Problem:
-    """Each need is 10 to 30 points of work. People's rates differ, so the cheap ones are oversubscribed."""
-    efforts = [rng.choice([10, 15, 20, 25, 30]) for _ in range(needs)]
-    return _staffed(rng, needs, offers, lambda place, offer, person: (efforts[place], person * 5_000))
-
-
-def capacity_against_price(rng: Random, needs: int, offers: int) -> Problem:
-    """The cheaper the offer, the more work it is: the known hard case of generalised assignment."""
-    return _staffed(
-        rng,
-        needs,
-        offers,
-        lambda place, offer, person: (rng.randint(10, 30) + (200_000 - offer.price) // 10_000, 0),
-    )
-
-
-def _staffed(
-    rng: Random, needs: int, offers: int, effort_and_fee: Callable[[int, Offer, int], tuple[int, int]]
-) -> Problem:
-    """One diary, and a person for every five needs."""
+def capacity(rng: Random, needs: int, offers: int, rate_step: int = 0) -> Problem:
+    """One diary, and a person for every five needs. The work fills the team, with 15% overload allowed."""
     problem = _one_diary(rng, needs, offers, per_day=2)
     people = [Resource(id=f"r{number}", label="Person", capacity=100) for number in range(needs // 5)]
+    efforts = [rng.choice([10, 15, 20, 25, 30]) for _ in range(needs)]
 
     def loaded(place: int, offer: Offer) -> Offer:
         if offer.id == "o0":
             return offer.model_copy(update={"loads": {people[place // 5].id: 20}})
         person = rng.randrange(len(people))
-        effort, fee = effort_and_fee(place, offer, person)
-        return offer.model_copy(update={"loads": {people[person].id: effort}, "price": offer.price + fee})
+        terms = {"loads": {people[person].id: efforts[place]}, "price": offer.price + person * rate_step}
+        return offer.model_copy(update=terms)
 
     return replace(
         problem,
@@ -126,6 +109,11 @@ def _staffed(
         },
         resources={person.id: person for person in people},
     )
+
+
+def packed_capacity(rng: Random, needs: int, offers: int) -> Problem:
+    """People's rates differ, so the best plan fills the cheap ones to the brim: bin packing, in effect."""
+    return capacity(rng, needs, offers, rate_step=5_000)
 
 
 def infeasible(rng: Random, needs: int, offers: int) -> Problem:
@@ -142,6 +130,6 @@ FAMILIES: dict[str, Callable[[Random, int, int], Problem]] = {
     "order chains": order_chains,
     "many groups": many_groups,
     "capacity": capacity,
-    "capacity against price": capacity_against_price,
+    "packed capacity": packed_capacity,
     "infeasible": infeasible,
 }

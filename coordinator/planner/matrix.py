@@ -59,7 +59,7 @@ class Timeline:
         return cls(options, first, np.where(instant, first + 1, stop))
 
     def among(self, kept: Flags) -> "Timeline":
-        """Keeps only the points at which the set of options is at its fullest: the last start before an end."""
+        """Keeps only the points with the most options over them: the last start before each end."""
         keep = kept[self.options]
         first, stop = self.first[keep], self.stop[keep]
         starts = np.sort(first)

@@ -16,7 +16,7 @@ from coordinator.scenario_file.shape import WrittenRule
 from shared.models import Json
 from shared.money import major_units
 
-_KINDS: dict[str, type[Rule]] = {
+KINDS: dict[str, type[Rule]] = {
     rule.model_fields["kind"].default: rule for rule in get_args(get_args(AnyRule)[0])
 }
 
@@ -59,7 +59,7 @@ def resolve_rule(written: WrittenRule, scenario: Scenario) -> Rule:
         fields = interpret(fields, max=setting.money)
     if "planned" in fields:
         fields.setdefault("by", fields["planned"])
-    rule = build(_KINDS[written.kind], fields)
+    rule = build(KINDS[written.kind], fields)
     needs = [need.id for need in scenario.needs]
     require_known(written.needs or (), needs, "need", "needs")
     if isinstance(rule, Order):

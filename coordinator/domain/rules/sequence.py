@@ -99,7 +99,7 @@ class Order(Rule):
         )
 
     def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
-        """`first` claims all time until it ends and `then` all time from its start; the claims may not meet."""
+        """`first` claims all time until it ends, and `then` all time from its start."""
         firsts, thens = options.spans([self.first]), options.spans([self.then])
         least, most = self._least, self._most
         until_done = [(option, _DAWN, end + least) for option, _, end in firsts]

@@ -1,0 +1,83 @@
+"""The planner's explanations, policies and limits."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from benchmarks import planning_peer
+from benchmarks.planning_families import FAMILIES
+from coordinator import planner
+from coordinator.planner import engine
+from tests.support.problems import choose, ids_of, problem_with, slot
+
+NEEDS = {
+    "movers": [slot("am", 3000, "10:00", "14:00", cancel_fee=100), slot("pm", 3100, "15:00", "19:00")],
+    "net": [slot("noon", 1000, "12:00", "13:00"), slot("late", 2150, "19:00", "20:00")],
+}
+RULES = [{"kind": "no_overlap"}, {"kind": "budget", "max": 5000}, {"kind": "deadline", "at": "+9d"}]
+
+
+def test_an_impossible_repair_names_the_conflict_and_what_would_do():
+    problem = problem_with(NEEDS, *RULES)
+    intended = choose(problem, movers="am", net="noon")
+    solution = planner.repair(replace(problem, booked={"movers": intended["movers"]}), intended)
+    assert solution.conflict == ["no_overlap", "budget", "booked:movers"]
+    assert solution.reason == (
+        "Impossible, because “One thing at a time”, “Spend at most ₹5,000” "
+        "and “Movers stays as booked” cannot all hold."
+    )
+    assert [relaxation.text for relaxation in solution.relaxations] == [
+        "dropping the rule “One thing at a time” would do",
+        "a budget of ₹5,150 would do",
+        "giving up the booking for Movers would do",
+    ]
+
+
+def test_a_replacement_pays_the_fee_of_the_booking_it_gives_up():
+    problem = problem_with(NEEDS, *RULES)
+    intended = choose(problem, movers="am", net="noon")
+    solution = planner.replace(replace(problem, booked={"movers": intended["movers"]}), intended)
+    assert (ids_of(solution), solution.total) == ({"movers": "pm", "net": "noon"}, 420_000)
+
+
+def test_a_need_with_nothing_on_offer_is_named():
+    solution = planner.plan(problem_with(NEEDS | {"net": []}))
+    assert solution.reason == "Impossible, because no offer is available for Net."
+    assert solution.conflict == ["every-need-settled"]
+
+
+def test_a_need_whose_offers_all_break_a_rule_is_named():
+    solution = planner.plan(problem_with(NEEDS, {"kind": "daily_window", "not_after": "13:30"}))
+    assert solution.reason == "Impossible, because no offer for Movers satisfies “Nothing ends after 13:30”."
+    assert solution.relaxations[0].text == "changing the rule to “Nothing ends after 14:00” would do"
+
+
+def test_the_default_policy_changes_once_its_needs_are_locked():
+    policies = [
+        {"id": "early", "objectives": ["finish"], "while_unlocked": ["net"]},
+        {"id": "cheap", "objectives": ["cost"]},
+    ]
+    problem = problem_with(NEEDS, policies=policies)
+    assert planner.default_policy(problem).id == "early"
+    assert planner.default_policy(replace(problem, locks={"net": ("listed", "noon")})).id == "cheap"
+
+
+def test_running_out_of_time_claims_nothing():
+    assert planner.plan(FAMILIES["tight"](Random(0), 10, 60), seconds=0).status == "unknown"
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_pruning_by_floors_agrees_with_an_independent_model(family, monkeypatch):
+    monkeypatch.setattr(engine, "FEW_OPTIONS", 0)
+    monkeypatch.setattr(engine, "FIRST_SHARE", 1)
+    problem = FAMILIES[family](Random(1), 10, 15)
+    ours, theirs = planner.plan(problem, explain=False), planning_peer.solve(problem, 30)
+    assert (ours.status, ours.total) == (theirs.status, theirs.total)
+
+
+def test_the_solver_is_not_loaded_at_start_up():
+    program = "import sys, coordinator.planner; sys.exit('ortools' in sys.modules or 'numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
