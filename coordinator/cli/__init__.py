@@ -26,8 +26,10 @@ COMMANDS = {
     "act": "coordinator.cli.owner:act",
     "fault": "coordinator.cli.simulations:fault",
     "bookings": "coordinator.cli.simulations:bookings",
+    "pretix": "coordinator.launcher.pretix_command:pretix",
     "connect": "coordinator.cli.owner:connect",
     "disconnect": "coordinator.cli.owner:disconnect",
+    "chaos": "coordinator.launcher.chaos.command:chaos",
     "copy-journal": "coordinator.cli.copy_journal:copy_journal",
     "check-provider": "coordinator.cli.check_provider:command",
 }
