@@ -67,6 +67,7 @@ def _solver(seconds: float) -> cp_model.CpSolver:
     settings.catch_sigint_signal = False  # Ctrl-C belongs to the server.
     # The cliques make the linear relaxation nearly exact; preparing the model takes longer than solving it.
     settings.linearization_level = 2
+    settings.add_lp_constraints_lazily = False
     settings.cp_model_presolve = False
     settings.cp_model_probing_level = 0
     settings.symmetry_level = 0

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
@@ -13,7 +13,6 @@ from shared.refusal import Refusal
 
 _PLAIN_WORDS = {
     "missing": ("is missing", "Add it."),
-    "extra_forbidden": ("is not a known field", "Correct its spelling or remove it."),
     "string_pattern_mismatch": ("is not a valid id", "Use letters, digits and - _ . only, with no spaces."),
     "model_type": ("must be a table of fields", "Write it as {name = value, ...}."),
 }
@@ -51,8 +50,9 @@ def build(model: type[M], fields: object) -> M:
         detail = min(error.errors(include_url=False), key=lambda each: each["type"] != "extra_forbidden")
     said = detail["msg"][:300].removeprefix("Value error, ")
     cause, fix = _PLAIN_WORDS.get(detail["type"], (said[:1].lower() + said[1:], "Correct it and try again."))
-    if detail["type"] == "extra_forbidden" and len(detail["loc"]) == 1:
-        fix = suggest(str(detail["loc"][0]), model.model_fields)
+    if detail["type"] == "extra_forbidden":
+        *parents, wrong = detail["loc"]
+        cause, fix = "is not a known field", suggest(str(wrong), _fields_at(model, parents))
     raise Mistake(cause, fix, _path(fields, detail["loc"]))
 
 
@@ -74,6 +74,15 @@ def require_unique(ids: Iterable[str], where: str) -> None:
     for name, times in Counter(ids).items():
         if times > 1:
             raise Mistake(f"duplicate id {quoted(name)}", "Give each its own id.", where)
+
+
+def _fields_at(model: Any, steps: Iterable[str | int]) -> list[str]:
+    for step in steps:
+        if isinstance(step, str):
+            model = model.model_fields[step].annotation
+            while wrapped := get_args(model):  # Such as list[Offer] | None.
+                model = wrapped[0]
+    return [field.alias or name for name, field in model.model_fields.items()]
 
 
 def _path(written: Any, steps: Iterable[str | int]) -> str:

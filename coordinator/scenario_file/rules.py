@@ -1,9 +1,9 @@
 """Rules as they are written in files, tools and forms, and back again."""
 
-import itertools
 from collections.abc import Sequence
 from datetime import datetime, time
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import get_args
 
 from coordinator.domain.rules import AnyRule, Budget, Order, Rule
@@ -89,6 +89,6 @@ def require_no_cycle(rules: Sequence[Rule]) -> None:
         graph.prepare()
     except CycleError as error:
         ring = error.args[1]
-        ids = ", ".join(orders[pair] for pair in itertools.pairwise(ring))
+        ids = ", ".join(sorted(orders[pair] for pair in pairwise(ring)))
         cause = f"the order rules {ids} form a cycle: {' before '.join(ring)}"
         raise Mistake(cause, "Remove or reverse one of them.", "rules") from None

@@ -143,7 +143,7 @@ class WrittenScenario(Written):
     """A Planpact scenario: needs to settle, and rules that the whole plan must keep."""
 
     schema_address: str | None = Field(None, alias="$schema")
-    title: Label
+    title: Label = Field(min_length=1)
     description: Text = ""
     currency: str = Field(description="An ISO 4217 code, such as INR.")
     timezone: Zone = Field(description="An IANA name, such as Asia/Kolkata.")

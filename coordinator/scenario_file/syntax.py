@@ -26,6 +26,8 @@ def parse(raw: bytes, filename: str) -> Any:
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise Mistake(f"line {line} is not UTF-8 text", "Save the file with the encoding UTF-8.") from None
+    if not text.strip():
+        raise Mistake("the file is empty", "Give it a title, a currency, a timezone and some needs.")
     is_json = filename.lower().endswith(".json") or text.lstrip().startswith("{")
     try:
         if not is_json and _DEEP_KEY.search(text):

@@ -155,8 +155,8 @@ def orders(*pairs):
         ({"needs": NEEDS * 2}, 'needs: duplicate id "a"'),
         ({"needs": [{"id": "a", "offers": [slot("x", 1)] * 2}]}, 'needs[a].offers: duplicate id "x"'),
         (
-            {"needs": [{"id": "a", "offers": [{"id": "x", "cost": 1}]}]},
-            "needs[a].offers[x].cost: is not a known",
+            {"needs": [{"id": "a", "offers": [{"id": "x", "prise": 1}]}]},
+            'needs[a].offers[x].prise: is not a known field. Did you mean "price"?',
         ),
         ({"needs": [{"id": "a", "offers": [slot("x", 1, currency="USD")]}]}, "cannot be mixed"),
         ({"needs": [{"id": "a", "offers": [slot("x", 1, "11:00", "10:00")]}]}, "[x]: end is before start"),
@@ -183,6 +183,7 @@ def test_a_mistake_is_refused_by_name(fields, words):
     ("raw", "words"),
     [
         (b'{"title": "a", "title": "b"}', "appears twice"),
+        (b"", "is empty"),
         (b"title = ", "not valid TOML"),
         (TOML.encode("utf-16"), "not UTF-8"),
         (b"a = " + b"[" * 100_000, "nested more than"),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from coordinator.domain.problem import Choices, Problem
 from coordinator.domain.rules.constraints import AtMost, Options
+from shared.models import MAX_NUMBER
 from shared.offers import Offer, Resource
 
 
@@ -94,6 +95,8 @@ def load_limits(
             loads[name][option] = 100 * load
         for name, amount in offer.supplies.items():
             supplies[name][option] = amount
+    # No plan loads more than this, so a larger supply changes nothing but could overflow the solver.
+    ample = 100 * MAX_NUMBER * len(options.of_need)
     for name, weights in loads.items():
         resource = resource_named(problem, name)
         if (percent := percent_for(resource)) is None:
@@ -101,7 +104,7 @@ def load_limits(
         if resource.absent:
             percent = 0
         for option, amount in supplies[name].items():
-            weights[option] = weights.get(option, 0) - percent * amount
+            weights[option] = weights.get(option, 0) - min(percent * amount, ample)
         yield AtMost(weights, percent * resource.capacity)
 
 
