@@ -24,6 +24,8 @@ def commit_unsettled(state: Workspace) -> Refusal | None:
 
 
 def request(state: Workspace, proposal: Proposal, now: datetime) -> list[Event]:
+    if refusal := commit_unsettled(state):
+        raise refusal
     if failed := blocking(checks_of(state, proposal)):
         causes = " ".join(check.message for check in failed[:3])
         fix = "Change it with modify_proposal, or make a new proposal."

@@ -12,7 +12,8 @@ from shared.offers import Listing, Offer
 
 def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]) -> tuple[Listing, ...]:
     """What this workspace holds or has booked counts as available to it, on the terms that it got."""
-    ours = [each for each in state.reservations.values() if each.stage == "held" or each.is_booked]
+    # A provider stops listing a slot as soon as it holds it, which is before its answer is journalled.
+    ours = [each for each in state.reservations.values() if each.stage != "releasing"]
     units: Counter[tuple[str, str]] = Counter()
     for each in ours:
         units[each.offer.key] += each.offer.quantity

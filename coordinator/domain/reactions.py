@@ -119,7 +119,7 @@ def _was_mandated(state: Workspace, run: Run, each: StepState) -> bool:
 
 
 def _release(state: Workspace, each: Reservation, now: datetime) -> Event | None:
-    if each.stage == "confirming" and state.authority is None:
+    if each.stage in ("confirming", "unknown") and state.authority is None:
         cause = Failure(code="approval_ended", message="The approval ended before the provider confirmed.")
     elif each.stage == "held" and each.held_until and each.held_until <= now:
         cause = Failure(code="hold_expired", message="The hold lapsed.")

@@ -110,8 +110,9 @@ class Reservation:
         )
 
     def after_silence(self, tool: str, cause: str) -> "Reservation":
+        awaited = tool == NEXT_CALL.get(self.stage) or (self.stage, tool) == ("cancelling", "get_status")
         # A provider may be down for hours; the third silence in a row would tell the journal nothing new.
-        if tool != NEXT_CALL.get(self.stage) or self.silences >= 2:
+        if not awaited or self.silences >= 2:
             return self
         doubting = replace(self, doubt=cause, silences=self.silences + 1)
         if self.stage not in ("holding", "confirming"):

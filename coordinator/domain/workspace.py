@@ -16,6 +16,7 @@ from shared.journal.events import Stamp
 from shared.locks import Locking
 from shared.models import Json, Model
 from shared.offers import Listing, Resource
+from shared.refusal import Refusal
 
 ID_PREFIX = "w-"
 AT_ONCE = datetime.fromtimestamp(1, UTC)
@@ -97,6 +98,8 @@ class Workspace(Approving, Locking):
     """Those not yet released or cancelled, oldest first."""
     past_reservations: dict[str, Reservation] = field(default_factory=dict)
     run: Run | None = None
+    approved_before: Plan | None = None
+    """The last plan that the person approved before `run`."""
     commits: dict[str, Run] = field(default_factory=dict)
     """Finished runs by proposal, oldest first."""
     fees_paid: int = 0
@@ -108,6 +111,13 @@ class Workspace(Approving, Locking):
 
     def proposal(self, proposal_id: str) -> Proposal:
         return self.proposals.get(proposal_id) or self.past_proposals[proposal_id]
+
+    def open_proposal(self, proposal_id: str) -> Proposal:
+        """For a decision, which may find that another caller has closed the proposal meanwhile."""
+        if proposal_id not in self.proposals:
+            message = f"Proposal {proposal_id} has just been discarded or committed."
+            raise Refusal("unknown_target", message, "Call get_workspace to see what is open now.")
+        return self.proposals[proposal_id]
 
     def label(self, need: str) -> str:
         return self.scenario.need(need).label

@@ -32,7 +32,7 @@ def simulate_proposal(call: WorkspaceCall, arguments: SimulateProposal) -> Reply
     name = inputs.chosen(call.state, arguments.proposal_id).id
 
     def decide(state: Workspace) -> list[Event]:
-        return [] if state.proposals[name].simulated else [ProposalSimulated(proposal=name)]
+        return [] if state.open_proposal(name).simulated else [ProposalSimulated(proposal=name)]
 
     state = call.change(decide)
     proposal, problem = state.proposals[name], problem_of(state)

@@ -31,7 +31,7 @@ def request_approval(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Re
     opens no second request. Books nothing."""
     call.state = call.services.catalogue.refresh_facts(call.state)
     name = inputs.chosen(call.state, arguments.proposal_id).id
-    asked = call.change(lambda state: approving.request(state, state.proposals[name], call.now))
+    asked = call.change(lambda state: approving.request(state, state.open_proposal(name), call.now))
     assert asked.approval and asked.run
     request = asked.approval.id
 

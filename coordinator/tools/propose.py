@@ -169,7 +169,7 @@ def modify_proposal(call: WorkspaceCall, arguments: ModifyProposal) -> Reply:
     edit (history + expected_version). The checks run again. An approval of the old terms becomes void."""
     proposal_id = inputs.chosen(call.state, arguments.proposal_id).id
     decide = _edit(arguments)
-    state = call.change(lambda state: decide(state, state.proposals[proposal_id]))
+    state = call.change(lambda state: decide(state, state.open_proposal(proposal_id)))
     return describe_proposal(state, state.proposals[proposal_id])
 
 
