@@ -1,0 +1,1 @@
+"""A seeded simulation of the coordinator and the provider kit under every kind of trouble at once."""
