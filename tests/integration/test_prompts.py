@@ -1,0 +1,30 @@
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from shared.paging import OUTPUT_BUDGET, size
+from tests.support.stories import bundled_scenario
+
+PROMPTS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))["prompts"]
+
+
+@pytest.mark.parametrize("prompt", PROMPTS, ids=lambda prompt: prompt["says"][:40])
+def test_the_expected_calls_reach_the_expected_end(stack, prompt):
+    scenario = prompt.get("scenario", "move")
+    workspace, fingerprint = stack.open(scenario), None
+    for step in prompt["steps"]:
+        arguments = step.get("arguments", {})
+        if action := step.get("person"):
+            request = {"fingerprint": fingerprint} if action in ("approve", "reject") else {}
+            assert workspace.act(action, **request, **arguments)["ok"]
+            continue
+        envelope = workspace.call(step["call"], **arguments)
+        assert (envelope["error"] or {}).get("code") == step.get("refused"), envelope
+        assert "answer_has" not in step or step["answer_has"] in json.dumps(envelope, ensure_ascii=False)
+        assert size(envelope) <= OUTPUT_BUDGET
+        assert set(envelope["next"]) <= set(workspace.tools())
+        fingerprint = envelope["data"].get("fingerprint", fingerprint)
+    assert workspace.phase == prompt["phase"]
+    assert sum(workspace.confirmed(bundled_scenario(scenario).providers).values()) == prompt["booked"]
