@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from ortools.linear_solver import linear_solver_pb2, pywraplp
+from ortools.linear_solver import linear_solver_pb2, pywraplp  # type: ignore[import-untyped]
 
 from coordinator.planner.matrix import Block, Flags, Ints, Matrix, Row, Timeline, positions
 

@@ -34,6 +34,8 @@ def cheapest(matrix: Matrix, kept: Flags, ceiling: int | None, seconds: float, a
         proto.objective.vars.extend(range(len(options)))
         proto.objective.coeffs.extend(matrix.costs[options].tolist())
     solver = _solver(seconds)
+    # Cutting planes pay for themselves on sums, but not on cliques alone.
+    solver.parameters.cut_level = int(any(isinstance(block, Row) for block in matrix.blocks))
     solver.parameters.stop_after_first_solution = any_will_do
     status = _STATUS.get(solver.solve(model), "unknown")
     if status in ("infeasible", "unknown"):

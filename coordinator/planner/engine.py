@@ -81,6 +81,8 @@ def _widen(
         promising = allowed if ceiling is None else allowed & (floor <= ceiling)
         if not (promising & ~seen).any():
             return best
+        if promising.sum() <= count * GROWTH:
+            count *= GROWTH  # A round this close to the last would do most of the last one's work twice.
         seen[ranked[:count]] = True
         outcome = cheapest(matrix, seen & promising, ceiling, deadline - monotonic(), any_will_do)
         if outcome.taken is not None:
