@@ -80,7 +80,7 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
     store.changed.connect(drive_if_owed, weak=False)
     workspaces = Workspaces(store, directory, simulations, catalogue, pool, key.public.text)
     services = Services(
-        settings, key, Guard(journal, settings.origin), directory, catalogue, simulations, workspaces
+        settings, key, Guard(journal, settings.origin, clock), directory, catalogue, simulations, workspaces
     )
     desk = Desk(store, WORKSPACE_TOOLS, services, next_tools)
     return Coordinator(services, desk, driver, runner, page_route, FactWatch(store, catalogue))

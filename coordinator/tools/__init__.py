@@ -1,14 +1,15 @@
 """The tools of a workspace, in the order that an agent meets them."""
 
 from coordinator.services import WorkspaceCall
-from coordinator.tools import constrain, decide, evaluate, finish, observe, propose, rehearse
+from coordinator.tools import constrain, decide, evaluate, finish, observe, propose, receipt, rehearse
 from coordinator.tools.tour import add_tour
 from shared.envelope import Reply
 from shared.paging import Paged, page
 from shared.tools import Toolset
 
 WORKSPACE_TOOLS = Toolset[WorkspaceCall](
-    observe.tools, propose.tools, constrain.tools, evaluate.tools, finish.tools, decide.tools, rehearse.tools
+    *(observe.tools, propose.tools, constrain.tools, evaluate.tools, finish.tools, receipt.tools),
+    *(decide.tools, rehearse.tools),
 )
 add_tour(WORKSPACE_TOOLS)
 

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from coordinator.domain import approving
+from coordinator.owner.proof import approval_decision
 from coordinator.services import WorkspaceCall
 from coordinator.tools import inputs, rows
 from shared import approvals
@@ -36,7 +37,7 @@ def approve(call: WorkspaceCall, arguments: Approve) -> Reply:
     state = call.state = call.services.catalogue.refresh_facts(call.state)
     request = approvals.answerable(state, arguments.fingerprint, call.now)
     if request.status == "open":
-        decision = {"action": "approve", "approval": request.id, "fingerprint": request.fingerprint}
+        decision = approval_decision(request.id, request.fingerprint)
         real = approving.involves_real_provider(state)
         how, proof = call.services.guard.consent(call.caller, decision, arguments.passkey, real=real)
         call.change(lambda state: approving.grant(state, request, how, proof, call.now))

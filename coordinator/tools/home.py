@@ -12,6 +12,7 @@ from coordinator.keys import ticket
 from coordinator.scenario_file import bundled, read_scenario
 from coordinator.services import HomeCall, Services
 from coordinator.solution_report import solution_report
+from coordinator.tools import passkeys
 from coordinator.tools.inputs import Guarded
 from shared.desk import NoInput
 from shared.envelope import Reply
@@ -22,7 +23,7 @@ from shared.tools import Toolset
 
 LINK_LIFETIME = timedelta(hours=12)
 
-tools = Toolset[HomeCall]()
+tools = Toolset[HomeCall](passkeys.tools)
 
 
 class OpenWorkspace(Model):

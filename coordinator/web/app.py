@@ -6,6 +6,8 @@ from flask import Flask, Response, request
 
 from coordinator.clients.directory import origin_of
 from coordinator.web.home_routes import home_routes
+from coordinator.web.pages import page_routes
+from coordinator.web.receipt_routes import receipt_routes
 from coordinator.web.relay_routes import relay_routes
 from coordinator.wiring import Coordinator
 from shared.protocol import MANIFEST_PATH, Manifest
@@ -30,7 +32,9 @@ def create_app(coordinator: Coordinator) -> Flask:
     gate.install(app)
     app.register_blueprint(desk_routes(coordinator.desk, gate, "/w/<stream>"))
     app.register_blueprint(home_routes(services, gate))
+    app.register_blueprint(receipt_routes(coordinator, gate))
     app.register_blueprint(relay_routes(coordinator, gate))
+    app.register_blueprint(page_routes(coordinator, gate))
 
     @app.get(MANIFEST_PATH)
     def manifest() -> Response:

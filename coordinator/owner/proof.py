@@ -1,0 +1,26 @@
+"""What is kept of a passkey's answer, so that it can be checked again with no server."""
+
+from shared.canonical import sha256
+from shared.models import Json, Model
+from shared.refusal import Refusal
+
+
+class Proof(Model):
+    origin: str
+    public_key: str
+    assertion: Json
+
+
+def approval_decision(approval: str, fingerprint: str) -> Json:
+    """Stored proofs sign the digest of this, so its shape never changes."""
+    return {"action": "approve", "approval": approval, "fingerprint": fingerprint}
+
+
+def key_name(public_key: str) -> str:
+    """A passkey's key can be hundreds of characters long; people compare this instead."""
+    return sha256(public_key.encode())
+
+
+def not_accepted(cause: str) -> Refusal:
+    message = f"The passkey's answer was not accepted: {cause.removesuffix('.')}."
+    return Refusal("passkey_refused", message, "Try again on the page.")

@@ -1,0 +1,201 @@
+"""Checks that each booking and cancellation in a history follows from an approval of exactly that step.
+
+It keeps its own account and trusts none of the coordinator's decisions, only signatures and digests.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple, TypeVar
+
+from coordinator.domain.events.committing import (
+    CommitFinished,
+    HoldPlanned,
+    PlanShown,
+    ProviderAnswered,
+    StepAuthorised,
+)
+from coordinator.domain.plan import Plan
+from coordinator.owner.proof import Proof, approval_decision, key_name
+from coordinator.receipt.chain import Problem
+from coordinator.receipt.history import History, Record
+from shared.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested, ApprovalUsed
+from shared.canonical import digest
+from shared.journal.events import Stamp
+from shared.models import validate
+from shared.protocol import Action, Answer, Mandate
+from shared.refusal import Refusal
+from shared.signing import BadSignature, Claims, PublicKey
+
+C = TypeVar("C", bound=Claims)
+
+
+class Breach(Exception):
+    pass
+
+
+def _require(condition: object, breach: str) -> None:
+    if not condition:
+        raise Breach(breach)
+
+
+class StepKey(NamedTuple):
+    action: Action
+    need: str
+    booking: int | None
+
+
+@dataclass
+class Request:
+    id: str
+    fingerprint: str
+    expires_at: datetime
+    status: str = "open"
+    plan: Plan | None = None
+    terms: dict[StepKey, tuple[str, str, int]] = field(default_factory=dict)
+    """Each step's provider, terms hash and fee."""
+    done: dict[StepKey, str] = field(default_factory=dict)
+    """The ref that carried out each step."""
+
+
+class Authorised(NamedTuple):
+    mandate: Mandate
+    request: Request
+    step: StepKey
+
+
+class Audit:
+    def __init__(self, history: History, coordinator_key: str) -> None:
+        self.problems: list[Problem] = []
+        self.passkeys: dict[int, str | None] = {}
+        """By the entry of each approval, the passkey that gave it."""
+        self.mandates = self.answers = 0
+        self._state = history.state
+        self._coordinator_key = coordinator_key
+        self._keys: dict[str, PublicKey] = {}
+        self._request = Request("", "", history.records[0].stamp.at, "none")
+        self._requested: set[str] = set()
+        self._planned: set[str] = set()
+        self._authorised: dict[tuple[str, Action], Authorised] = {}
+        for record in history.records:
+            try:
+                self._check(record)
+            except (Breach, Refusal) as breach:
+                self.problems.append(Problem(f"Entry {record.stamp.seq}: {breach}", record.stamp.seq))
+
+    def _check(self, record: Record) -> None:
+        stamp, event, data = record
+        match event:
+            case ApprovalRequested():
+                _require(event.approval not in self._requested, "This request was made before.")
+                self._requested.add(event.approval)
+                self._request = Request(event.approval, event.fingerprint, event.expires_at)
+            case PlanShown():
+                self._shown(stamp, event, digest(data["plan"]))
+            case ApprovalGranted():
+                self._granted(stamp, event)
+            case ApprovalUsed():
+                self._live(event.approval, "granted", stamp).status = "used"
+            case ApprovalEnded():
+                self._request.status = event.ending
+            case HoldPlanned():
+                _require(event.ref not in self._planned, "This ref was used before.")
+                self._planned.add(event.ref)
+            case StepAuthorised():
+                self._mandated(stamp, event)
+            case ProviderAnswered():
+                self._answered(event)
+            case CommitFinished():
+                self._finished(event)
+
+    def _live(self, approval: str, status: str, stamp: Stamp) -> Request:
+        request = self._request
+        _require(request.id == approval, "It names an approval that is not the current one.")
+        _require(request.status == status, f"It needs an approval that is {status}, not {request.status}.")
+        _require(stamp.at < request.expires_at, "Its approval had expired.")
+        return request
+
+    def _shown(self, stamp: Stamp, event: PlanShown, fingerprint: str) -> None:
+        request = self._live(event.approval, "open", stamp)
+        _require(
+            fingerprint == request.fingerprint, "The plan shown does not have the fingerprint asked for."
+        )
+        _require(event.plan.workspace == self._state.id, "The plan shown belongs to another workspace.")
+        request.plan = event.plan
+        for step in event.plan.steps:
+            terms = (step.offer.provider, step.offer.terms_hash(), step.fee)
+            request.terms[StepKey(step.action, step.need, step.booking)] = terms
+
+    def _granted(self, stamp: Stamp, event: ApprovalGranted) -> None:
+        request = self._live(event.approval, "open", stamp)
+        _require(stamp.actor == "human", "Only the person can approve.")
+        _require(
+            request.plan and event.fingerprint == request.fingerprint, "It approves no plan that was shown."
+        )
+        passkey = None
+        if event.how == "passkey":
+            from coordinator.owner.ceremonies import check_assertion
+
+            proof = validate(Proof, event.proof)
+            check_assertion(proof, approval_decision(request.id, request.fingerprint))
+            passkey = key_name(proof.public_key)
+        elif event.how != "terminal":
+            parties = (self._state.parties[provider] for provider, _, _ in request.terms.values())
+            _require(all(party.sandbox for party in parties), "A click or script approved a real booking.")
+        self.passkeys[stamp.seq] = passkey
+        request.status, request.expires_at = "granted", event.expires_at
+
+    def _mandated(self, stamp: Stamp, event: StepAuthorised) -> None:
+        request = self._live(event.approval, "used", stamp)
+        mandate = self._signed(self._coordinator_key, event.mandate, Mandate, "the coordinator")
+        reservation = self._state.reservation(event.ref)
+        party = self._state.parties[reservation.offer.provider]
+        recorded = (event.ref, event.action, event.expires_at, request.id, request.fingerprint)
+        signed = (mandate.ref, mandate.action, mandate.expires_at, mandate.approval, mandate.fingerprint)
+        _require(signed == recorded, "The mandate is not the one that the entry describes.")
+        step = StepKey(
+            event.action, reservation.need, reservation.number if event.action == "cancel" else None
+        )
+        _require(
+            request.terms.get(step) == (mandate.audience, mandate.terms_hash, mandate.fee)
+            and (mandate.terms_hash, mandate.sandbox) == (reservation.terms_hash, party.sandbox),
+            "The mandate is for a step that was not approved.",
+        )
+        self._authorised[event.ref, event.action] = Authorised(mandate, request, step)
+        self.mandates += 1
+
+    def _answered(self, event: ProviderAnswered) -> None:
+        party = self._state.parties[self._state.reservation(event.ref).offer.provider]
+        answer, found = self._signed(party.key, event.signature, Answer, party.name), event.finding
+        recorded = dict(found) | {"refusal": found.refusal and found.refusal.code, "ref": event.ref}
+        recorded |= {"provider": event.provider, "sandbox": party.sandbox}
+        differing = [name for name, value in recorded.items() if getattr(answer, name) != value]
+        _require(not differing, f"It differs from what {party.name} signed in: {', '.join(differing)}.")
+        is_signed = not event.other_terms or event.other_terms.terms_hash() == answer.terms_hash
+        _require(is_signed, f"Its other terms are not those that {party.name} signed.")
+        self.answers += 1
+        if answer.status not in ("confirmed", "cancelled"):
+            return
+        action: Action = "confirm" if answer.status == "confirmed" else "cancel"
+        _require((event.ref, action) in self._authorised, f"No approved mandate covers this {action}.")
+        mandate, request, step = self._authorised[event.ref, action]
+        _require(answer.terms_hash in (None, mandate.terms_hash), "These are not the approved terms.")
+        _require(
+            action == "confirm" or (answer.fee or 0) <= mandate.fee, "The fee is above the approved one."
+        )
+        _require(request.done.setdefault(step, event.ref) == event.ref, "One approved step was booked twice.")
+
+    def _finished(self, event: CommitFinished) -> None:
+        request = self._request
+        reported = [result.progress == "done" for result in event.results]
+        proven = [step in request.done for step in request.terms]
+        _require(reported == proven, "The steps that it reports as done are not those that providers signed.")
+        _require(all(proven) == (event.outcome == "committed"), "Its outcome does not follow from its steps.")
+        request.status = "finished"
+
+    def _signed(self, key: str, token: str, claims: type[C], signer: str) -> C:
+        try:
+            if key not in self._keys:
+                self._keys[key] = PublicKey(key)
+            return self._keys[key].verify(token, claims)
+        except BadSignature:
+            raise Breach(f"It does not bear the signature of {signer}.") from None

@@ -1,0 +1,132 @@
+"""The course of events: each approval and its outcome, each setback and its recovery."""
+
+from collections import defaultdict
+
+from coordinator.domain.events.committing import (
+    CommitFinished,
+    CommitStarted,
+    PlanShown,
+    ProviderAnswered,
+    ProviderSilent,
+    ReleasePlanned,
+    StepAuthorised,
+)
+from coordinator.receipt.history import History
+from coordinator.receipt.summary import Decision, Recovery, Setback, SetbackKind
+from shared.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested
+from shared.journal.events import Event, Stamp
+from shared.protocol import Action
+
+
+class Course:
+    def __init__(self, history: History) -> None:
+        self.labels = {need.id: need.label for need in history.state.scenario.needs}
+        self.decisions: dict[str, Decision] = {}
+        self.setbacks: list[Setback] = []
+        self.booked_under: dict[str, int] = {}
+        """By ref, the number of the approval whose mandate books it."""
+        self._state = history.state
+        self._fingerprints: dict[str, str] = {}
+        self._latest = ""
+        self._cancelling: set[str] = set()
+        self._told: dict[tuple[tuple[Action, str], int, bool], int] = {}
+        self._awaiting: defaultdict[tuple[Action, str], list[int]] = defaultdict(list)
+        for stamp, event, _ in history.records:
+            self._follow_approval(stamp, event)
+            self._follow_step(stamp, event)
+
+    def _follow_approval(self, stamp: Stamp, event: Event) -> None:
+        match event:
+            case ApprovalRequested():
+                self._fingerprints[event.approval] = event.fingerprint
+            case PlanShown():
+                self._latest = event.approval
+                self.decisions[event.approval] = Decision(
+                    number=len(self.decisions) + 1,
+                    proposal=event.proposal,
+                    fingerprint=self._fingerprints[event.approval],
+                    total=event.plan.total,
+                    steps=len(event.plan.steps),
+                    asked_by=stamp.actor,
+                )
+            case ApprovalGranted():
+                self._update(outcome="granted", how=event.how, granted_at=stamp.at)
+            case CommitStarted():
+                self._update(outcome="committing", committed_by=stamp.actor)
+            case ApprovalEnded():
+                self._update(outcome=event.ending, reason=event.reason)
+            # An approval that ended in mid-commit stays shown as ended: that is why the commit stopped.
+            case CommitFinished() if self.decisions[self._latest].outcome == "committing":
+                self._update(outcome=event.outcome)
+
+    def _update(self, **changes: object) -> None:
+        self.decisions[self._latest] = self.decisions[self._latest].model_copy(update=changes)
+
+    def _follow_step(self, stamp: Stamp, event: Event) -> None:
+        match event:
+            case StepAuthorised(action="confirm"):
+                self.booked_under[event.ref] = self.decisions[event.approval].number
+            case StepAuthorised():
+                self._cancelling.add(event.ref)
+            case ProviderSilent():
+                self._setback(stamp, event.ref, "unanswered", event.cause)
+            case ReleasePlanned() if self._stops_a_commit(event):
+                self._setback(stamp, event.ref, "released", event.cause.message)
+            case ProviderAnswered():
+                self._follow_answer(stamp, event)
+
+    def _stops_a_commit(self, release: ReleasePlanned) -> bool:
+        """A hold that lapses or is let go while nothing is being booked is no setback."""
+        is_committing = self.decisions[self._latest].outcome == "committing"
+        return release.cause.code == "approval_ended" or (
+            is_committing and release.cause.code != "not_needed"
+        )
+
+    def _follow_answer(self, stamp: Stamp, event: ProviderAnswered) -> None:
+        found, reservation = event.finding, self._state.reservation(event.ref)
+        if found.refusal:
+            self._setback(stamp, event.ref, "refused", found.refusal.message)
+        elif found.tool == "hold_offer" and found.terms_hash not in (None, reservation.terms_hash):
+            self._setback(stamp, event.ref, "terms_changed")
+        if found.status == "cancelled":
+            self._recover(stamp, event.ref, "cancel")
+        elif found.status == "confirmed" and event.ref not in self._cancelling:
+            self._recover(stamp, event.ref, "confirm")
+
+    def _goal(self, ref: str, action: Action) -> tuple[Action, str]:
+        """Any booking of the need makes up for a failed one; only that booking's own cancel does."""
+        return action, ref if action == "cancel" else self._state.reservation(ref).need
+
+    def _setback(self, stamp: Stamp, ref: str, kind: SetbackKind, *causes: str) -> None:
+        action: Action = "cancel" if ref in self._cancelling else "confirm"
+        approval, reservation = self.decisions[self._latest].number, self._state.reservation(ref)
+        goal = self._goal(ref, action)
+        # Retries are folded together: a step has at most one setback for silence and one for failure.
+        index = self._told.setdefault((goal, approval, kind == "unanswered"), len(self.setbacks))
+        if index < len(self.setbacks):
+            self._revise(index, causes=tuple(dict.fromkeys([*self.setbacks[index].causes, *causes])))
+            return
+        self._awaiting[goal].append(index)
+        self.setbacks.append(
+            Setback(
+                entry=stamp.seq,
+                at=stamp.at,
+                need=reservation.need,
+                label=self.labels[reservation.need],
+                provider=reservation.offer.provider,
+                title=reservation.offer.title,
+                action=action,
+                approval=approval,
+                kind=kind,
+                causes=causes,
+            )
+        )
+
+    def _recover(self, stamp: Stamp, ref: str, action: Action) -> None:
+        title, approval = self._state.reservation(ref).offer.title, self.decisions[self._latest].number
+        recovery = Recovery(entry=stamp.seq, at=stamp.at, title=title, approval=approval)
+        for index in self._awaiting.pop(self._goal(ref, action), ()):
+            self._revise(index, recovery=recovery)
+
+    def _revise(self, index: int, **changes: object) -> None:
+        self.setbacks[index] = self.setbacks[index].model_copy(update=changes)

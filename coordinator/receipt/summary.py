@@ -1,0 +1,132 @@
+"""What a receipt says at a glance. It holds no ref and no mandate, so an agent may read it."""
+
+from typing import Literal
+
+from shared.approvals import Ending, How
+from shared.journal.entries import Actor
+from shared.models import Model
+from shared.protocol import Action
+from shared.times import Instant, Zone, format_span
+
+SetbackKind = Literal["refused", "terms_changed", "unanswered", "released"]
+
+
+class Item(Model):
+    """One line of the itinerary."""
+
+    need: str
+    label: str
+    status: Literal["booked", "cancelling", "surplus", "cancelled", "unknown", "standing"]
+    """`surplus` was replaced but is not cancelled yet; `standing` is how things are with no booking."""
+    provider: str
+    offer: str
+    title: str
+    detail: str
+    quantity: int
+    start: Instant | None
+    end: Instant | None
+    zone: Zone
+    end_zone: Zone | None
+    price: int
+    final: bool
+    cancel_fee: int
+    fee_paid: int
+    number: int | None
+    """The entry that planned its reservation."""
+    approval: int | None
+    """The number of the approval that it was booked under."""
+
+    @property
+    def when(self) -> str:
+        return format_span(self.start, self.end, self.zone, self.end_zone) if self.start and self.end else ""
+
+
+class Gap(Model):
+    """A need that the plan must settle and has not."""
+
+    need: str
+    label: str
+
+
+class Totals(Model):
+    currency: str
+    already_spent: int
+    bookings: int
+    fees: int
+    total: int
+
+
+class Decision(Model):
+    """One request for approval, and what came of it."""
+
+    number: int
+    proposal: str
+    fingerprint: str
+    total: int
+    steps: int
+    asked_by: Actor
+    how: How | None = None
+    granted_at: Instant | None = None
+    committed_by: Actor | None = None
+    outcome: Literal["open", "granted", "committing", "committed", "partial"] | Ending = "open"
+    reason: str = ""
+
+
+class Recovery(Model):
+    """The signed answer with which the step that had gone wrong came right."""
+
+    entry: int
+    at: Instant
+    title: str
+    approval: int
+
+
+class Setback(Model):
+    entry: int
+    at: Instant
+    need: str
+    label: str
+    provider: str
+    title: str
+    action: Action
+    approval: int
+    kind: SetbackKind
+    causes: tuple[str, ...]
+    """In the words that the journal recorded at the time."""
+    recovery: Recovery | None = None
+
+
+class Provider(Model):
+    title: str
+    simulated: bool
+
+
+class Facts(Model):
+    """Verification derives these again from the entries, so they hold no wording that code generates."""
+
+    workspace: str
+    title: str
+    timezone: Zone
+    as_of: Instant
+    providers: dict[str, Provider]
+    itinerary: tuple[Item, ...]
+    gaps: tuple[Gap, ...]
+    totals: Totals
+    approvals: tuple[Decision, ...]
+    setbacks: tuple[Setback, ...]
+    private_until: Instant | None
+    """Until then the entries name a live hold or mandate, which whoever reads them could use."""
+
+
+class Line(Model):
+    entry: int
+    at: Instant
+    actor: Actor
+    text: str
+
+
+class Summary(Facts):
+    """The signature alone covers the wording, which a later release is free to change."""
+
+    headline: str
+    timeline: tuple[Line, ...]

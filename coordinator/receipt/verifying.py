@@ -1,0 +1,139 @@
+"""Verifies a receipt with nothing but its own bytes and, if given, the keys that it should rest on."""
+
+import json
+from collections.abc import Iterator, Mapping, Set
+from contextlib import suppress
+from typing import Any
+
+from coordinator.domain.events.setting import WorkspaceOpened
+from coordinator.receipt.audit import Audit
+from coordinator.receipt.chain import Problem, chain_problems
+from coordinator.receipt.document import FORMAT, Receipt, Seal
+from coordinator.receipt.history import History, Senseless
+from coordinator.receipt.summarising import facts_of
+from coordinator.receipt.wording import headline
+from shared.canonical import digest
+from shared.models import Json, Model, printable, validate
+from shared.refusal import Refusal
+from shared.signing import BadSignature, PublicKey
+
+Expected = Mapping[str, Set[str]]
+"""By name, the keys to accept: `coordinator`, `passkey`, or a provider's."""
+_EXPORT = "Give a file from `planpact receipt ID --json`."
+
+
+class Key(Model):
+    name: str
+    key: str
+    expected: bool
+    """False if it was taken from the receipt itself."""
+
+
+class Verdict(Model):
+    problems: tuple[Problem, ...]
+    keys: tuple[Key, ...] = ()
+    checked: dict[str, int] = {}  # noqa: RUF012
+    headline: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+def verify(raw: bytes, expected: Expected) -> Verdict:
+    try:
+        return _verify(_read(raw), expected)
+    except RecursionError:
+        raise Refusal("invalid_input", "That file is nested too deeply to be a receipt.", _EXPORT) from None
+
+
+def _read(raw: bytes) -> Receipt:
+    try:
+        document = json.loads(raw, object_pairs_hook=_without_repeats)
+    except ValueError as error:
+        raise Refusal("invalid_input", f"That file is cut short, or is not JSON: {error}.", _EXPORT) from None
+    if not isinstance(document, dict) or not isinstance(document.get("format"), int):
+        raise Refusal("invalid_input", "That file is not a Planpact receipt.", _EXPORT)
+    if document["format"] > FORMAT:
+        raise Refusal("newer_format", "This receipt was written by a newer Planpact.", "Upgrade Planpact.")
+    return validate(Receipt, document)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+    # A reader might see the first of two totals, while the check would see the last.
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("an object has the same field twice")
+    return fields
+
+
+def _verify(receipt: Receipt, expected: Expected) -> Verdict:
+    problems: list[Problem] = []
+    seal = None
+    with suppress(BadSignature):
+        seal = PublicKey(receipt.coordinator_key).verify(receipt.signature, Seal)
+    if seal is None or seal.format != receipt.format:
+        problems.append(Problem("The receipt does not bear the signature of its coordinator."))
+    elif seal.summary != digest(receipt.summary):
+        problems.append(Problem("The summary is not the one that was signed."))
+    if broken := list(chain_problems(receipt.entries, seal)):
+        return Verdict(problems=(*broken, *problems))
+    try:
+        history = History.of(receipt.entries)
+        audit, facts = Audit(history, receipt.coordinator_key), facts_of(history)
+    except Senseless as error:
+        message = f"Entry {error.seq} cannot follow the entries before it, or is from a newer Planpact."
+        return Verdict(problems=(Problem(message, error.seq), *problems))
+    except (LookupError, ValueError):
+        return Verdict(problems=(Problem("The entries name things that none of them introduced."), *problems))
+    for name, derived in facts.as_json().items():
+        problems += _differences(f"summary.{name}", receipt.summary.get(name), derived)
+    keys = _keys(receipt, history, audit, expected)
+    problems += [*audit.problems, *_key_problems(receipt, history, audit, keys, expected)]
+    checked = {
+        "entries": len(receipt.entries),
+        "approvals": len(audit.passkeys),
+        "passkey_assertions": sum(map(bool, audit.passkeys.values())),
+        "mandates": audit.mandates,
+        "provider_answers": audit.answers,
+    }
+    return Verdict(problems=tuple(problems), keys=keys, checked=checked, headline=headline(facts))
+
+
+def _differences(path: str, stated: Any, derived: Any) -> Iterator[Problem]:
+    if stated == derived:
+        return
+    if isinstance(stated, dict) and isinstance(derived, dict) and stated.keys() == derived.keys():
+        for name in derived:
+            yield from _differences(f"{path}.{name}", stated[name], derived[name])
+    elif isinstance(stated, list) and isinstance(derived, list) and len(stated) == len(derived):
+        for index, pair in enumerate(zip(stated, derived, strict=True)):
+            yield from _differences(f"{path}[{index}]", *pair)
+    elif isinstance(derived, dict | list):
+        yield Problem(f"{path} does not have the parts that the entries give.")
+    else:
+        said, found = (printable(json.dumps(value, ensure_ascii=False)[:80]) for value in (stated, derived))
+        yield Problem(f"{path} says {said}, but the entries give {found}.")
+
+
+def _keys(receipt: Receipt, history: History, audit: Audit, expected: Expected) -> tuple[Key, ...]:
+    used = [("coordinator", receipt.coordinator_key)]
+    used += [(party.name, party.key) for party in history.state.parties.values()]
+    used += [("passkey", key) for key in dict.fromkeys(audit.passkeys.values()) if key]
+    return tuple(Key(name=name, key=key, expected=key in expected.get(name, ())) for name, key in used)
+
+
+def _key_problems(
+    receipt: Receipt, history: History, audit: Audit, keys: tuple[Key, ...], expected: Expected
+) -> Iterator[Problem]:
+    _, opened = next(history.each(WorkspaceOpened))
+    if opened.coordinator_key != receipt.coordinator_key:
+        yield Problem("The receipt was signed by another coordinator than the one in entry 1.", 1)
+    for each in keys:
+        if each.name in expected and not each.expected:
+            yield Problem(f"The key of {each.name} is {each.key}, which is not the expected one.")
+    # A mistyped name must not look like a check that passed.
+    for name in sorted(expected.keys() - {each.name for each in keys} - {"passkey"}):
+        yield Problem(f"A key was expected for {name!r}, but the receipt has no such party.")
+    for entry, key in audit.passkeys.items() if "passkey" in expected else ():
+        if key is None:
+            yield Problem(f"Entry {entry}: A passkey was expected, but this approval has none.", entry)

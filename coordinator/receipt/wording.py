@@ -1,0 +1,139 @@
+"""A receipt's facts in words, shared by the page, the terminal, the calendar and the agent's tool."""
+
+from coordinator.receipt.summary import Decision, Facts, Item, Setback
+from shared.models import Json
+from shared.money import format_money
+from shared.times import format_moment
+
+STATUS = {
+    "booked": "Booked",
+    "cancelling": "Being cancelled",
+    "surplus": "Replaced, still to cancel",
+    "cancelled": "Cancelled",
+    "unknown": "Outcome unknown",
+    "standing": "As it stands",
+}
+WHO = {"human": "Person", "agent": "Agent", "system": "Planpact"}
+_HOW = {
+    "page": "by a click on the page",
+    "terminal": "in the terminal",
+    "passkey": "with a passkey",
+    "scripted": "by a script",
+}
+_OUTCOME = {
+    "open": "Awaiting approval",
+    "granted": "Not committed yet",
+    "committing": "Being committed",
+    "committed": "Committed",
+    "partial": "Partly committed",
+}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def headline(facts: Facts) -> str:
+    statuses = [item.status for item in facts.itinerary]
+    booked = sum(status in ("booked", "surplus", "cancelling") for status in statuses)
+    parts = [
+        f"{counted(booked, 'booking')}, {format_money(facts.totals.total, facts.totals.currency)} in all."
+    ]
+    if cancelled := statuses.count("cancelled"):
+        parts.append(f"{cancelled} cancelled.")
+    if unknown := statuses.count("unknown"):
+        parts.append(f"{counted(unknown, 'outcome')} not known yet.")
+    if facts.gaps:
+        parts.append(f"{counted(len(facts.gaps), 'need')} not settled.")
+    if facts.setbacks:
+        recovered = sum(each.recovery is not None for each in facts.setbacks)
+        parts.append(f"{counted(len(facts.setbacks), 'setback')}, {recovered} recovered.")
+    return " ".join(parts)
+
+
+def terms(item: Item, currency: str) -> str:
+    if item.status == "standing":
+        return ""
+    if item.status == "cancelled":
+        return f"Fee paid: {format_money(item.fee_paid, currency)}" if item.fee_paid else "No fee"
+    if item.final:
+        return "Cannot be cancelled"
+    return f"Cancels for {format_money(item.cancel_fee, currency)}" if item.cancel_fee else "Free to cancel"
+
+
+def failure(setback: Setback) -> str:
+    step = f"{'Booking' if setback.action == 'confirm' else 'Cancelling'} “{setback.title}”"
+    what = {
+        "refused": "was refused",
+        "terms_changed": "stopped, because the provider changed its terms",
+        "unanswered": "got no answer",
+        "released": "stopped",
+    }[setback.kind]
+    return " ".join([f"{step} {what}.", *setback.causes])
+
+
+def recovery(setback: Setback) -> str:
+    if (found := setback.recovery) is None:
+        return "Not recovered."
+    done = f"{'Booked' if setback.action == 'confirm' else 'Cancelled'} “{found.title}”"
+    which = "the same approval" if found.approval == setback.approval else "a new approval"
+    return f"{done} under {which} (no. {found.approval})."
+
+
+def item_rows(facts: Facts) -> list[Json]:
+    currency = facts.totals.currency
+    rows = [
+        {
+            "need": item.label,
+            "status": STATUS[item.status],
+            "title": item.title,
+            "provider": item.provider,
+            "when": item.when,
+            "price": format_money(item.price, currency),
+            "terms": terms(item, currency),
+        }
+        for item in facts.itinerary
+    ]
+    return [*({"need": gap.label, "status": "Not booked"} for gap in facts.gaps), *rows]
+
+
+def total_rows(facts: Facts) -> dict[str, str]:
+    totals = facts.totals
+    parts = {"Already spent": totals.already_spent, "Cancellation fees": totals.fees}
+    shown = {
+        "Bookings": totals.bookings,
+        **{name: n for name, n in parts.items() if n},
+        "Total": totals.total,
+    }
+    return {name: format_money(amount, totals.currency) for name, amount in shown.items()}
+
+
+def setback_rows(facts: Facts) -> list[Json]:
+    return [
+        {"need": each.label, "failure": failure(each), "recovery": recovery(each)} for each in facts.setbacks
+    ]
+
+
+def approval_rows(facts: Facts) -> list[Json]:
+    def approved(each: Decision) -> str:
+        if each.how is None or each.granted_at is None:
+            return "No"
+        return f"{format_moment(each.granted_at, facts.timezone)}, {_HOW[each.how]}"
+
+    def outcome(each: Decision) -> str:
+        text = _OUTCOME.get(each.outcome, each.outcome.capitalize())
+        starter = f" (started by: {WHO[each.committed_by].lower()})" if each.committed_by else ""
+        return text + starter + (f": {each.reason}" if each.reason else "")
+
+    return [
+        {
+            "no": each.number,
+            "plan": f"Proposal {each.proposal}: {counted(each.steps, 'step')}, "
+            f"{format_money(each.total, facts.totals.currency)} in all",
+            "fingerprint": each.fingerprint[:12],
+            "asked_by": WHO[each.asked_by],
+            "approved": approved(each),
+            "outcome": outcome(each),
+        }
+        for each in facts.approvals
+    ]
