@@ -10,6 +10,7 @@ from typing import Any
 from temporalio.client import Client
 
 from coordinator.cluster.workflows import DriveWorkspace
+from shared.refusal import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,11 @@ class TemporalRunner:
         self.task_queue = task_queue
         self.loop = asyncio.new_event_loop()
         threading.Thread(target=self.loop.run_forever, daemon=True).start()
-        self.client = asyncio.run_coroutine_threadsafe(Client.connect(address, lazy=True), self.loop).result()
+        try:
+            self.client = asyncio.run_coroutine_threadsafe(Client.connect(address), self.loop).result()
+        except (RuntimeError, ValueError) as error:
+            fix = "Start it, or correct PLANPACT_TEMPORAL_ADDRESS."
+            raise Refusal("temporal_down", f"Temporal is not answering at {address}.", fix) from error
 
     def start(self, workspace: str) -> None:
         starting = self.client.start_workflow(

@@ -1,6 +1,7 @@
 """A Temporal worker: it adds capacity, and takes over from workers that die."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -17,7 +18,7 @@ from temporalio.client import (
 )
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.service import RPCError
-from temporalio.worker import Worker
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from coordinator.cluster.runner import TemporalRunner
 from coordinator.cluster.workflows import DriveWorkspace, Sweep
@@ -25,6 +26,7 @@ from shared.refusal import Refusal
 
 SWEEP_EVERY = timedelta(seconds=2)
 DRIVERS = 64
+log = logging.getLogger(__name__)
 
 
 def work(runner: TemporalRunner, drive: Callable[[str], object], sweep: Callable[[], None]) -> None:
@@ -52,27 +54,21 @@ async def _work(runner: TemporalRunner, drive: Callable[[str], object], sweep: C
     async def sweep_activity() -> None:
         await in_thread(sweep)
 
-    await _schedule_sweep(runner)
     worker = Worker(
         runner.client,
         task_queue=runner.task_queue,
         workflows=[DriveWorkspace, Sweep],
         activities=[drive_activity, sweep_activity],
         max_concurrent_activities=DRIVERS,
+        # The sandbox imports the module again for each run, to guard against state that ours do not have.
+        workflow_runner=UnsandboxedWorkflowRunner(),
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
     )
     await asyncio.gather(worker.run(), _keep_sweep_scheduled(runner))
 
 
 async def _keep_sweep_scheduled(runner: TemporalRunner) -> None:
-    """A Temporal server that comes back without its data has lost the schedule too."""
-    while True:
-        await asyncio.sleep(20)
-        with suppress(Refusal):
-            await _schedule_sweep(runner)
-
-
-async def _schedule_sweep(runner: TemporalRunner) -> None:
+    """Again and again, since a Temporal server that comes back without its data has lost the schedule."""
     name = f"{runner.task_queue}-sweep"
     schedule = Schedule(
         ScheduleActionStartWorkflow(
@@ -81,9 +77,11 @@ async def _schedule_sweep(runner: TemporalRunner) -> None:
         ScheduleSpec(intervals=[ScheduleIntervalSpec(every=SWEEP_EVERY)]),
         SchedulePolicy(catchup_window=timedelta(seconds=10)),
     )
-    try:
-        with suppress(ScheduleAlreadyRunningError):
+    while True:
+        try:
             await runner.client.create_schedule(name, schedule)
-    except (RPCError, RuntimeError) as error:
-        fix = "Start it, or correct PLANPACT_TEMPORAL_ADDRESS."
-        raise Refusal("temporal_down", f"Temporal is not available: {str(error)[:200]}.", fix) from None
+        except ScheduleAlreadyRunningError:
+            pass
+        except RPCError as error:
+            log.warning("Temporal did not take the sweep's schedule: %s", error)
+        await asyncio.sleep(20)
