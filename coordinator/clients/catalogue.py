@@ -1,5 +1,6 @@
 """Reads offers and facts from the providers, and journals what has changed."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import NamedTuple, TypeVar
@@ -60,7 +61,8 @@ class Catalogue:
 
     def _read_facts(self, state: Workspace) -> dict[str, Resource] | None:
         sources = [self.resources_at(state, provider) for provider in state.scenario.facts_from]
-        return {name: each for source in sources for name, each in source.items()} if sources else None
+        listed = {each.id: each for each in state.scenario.resources}
+        return dict(ChainMap(*sources, listed)) if sources else None
 
     def _read_offers(self, state: Workspace, only: Sequence[str] | None) -> dict[str, _Found]:
         needs = [

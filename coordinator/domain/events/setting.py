@@ -24,6 +24,7 @@ class WorkspaceOpened(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.scenario = self.scenario
+        state.resources = {each.id: each for each in self.scenario.resources}
         state.parties = {party.name: party for party in self.parties}
         # A scenario's rules are the person's, whoever opened it.
         state.rules = {rule.id: AuthoredRule(rule, "human") for rule in self.rules}
