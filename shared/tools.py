@@ -35,6 +35,7 @@ class Tool(Generic[C]):
     handler: Handler[C]
     unavailable: Callable[[C], Refusal | None]
     targets: Callable[[C], Mapping[str, Sequence[str]]]
+    objection: Callable[[C, Any], Refusal | None]
     is_repeat: Callable[[C, Any], bool]
     read_only: bool
     untrusted: bool
@@ -67,7 +68,7 @@ class Tool(Generic[C]):
 
     def check(self, context: C, arguments: BaseModel) -> None:
         """Refuse unless the tool is available and its targets exist. Hiding it was only a courtesy."""
-        if refusal := self.unavailable(context):
+        if refusal := self.unavailable(context) or self.objection(context, arguments):
             raise refusal
         for field, values in self.targets(context).items():
             value = getattr(arguments, field)
@@ -95,6 +96,7 @@ class Toolset(Generic[C]):
         *,
         unavailable: Callable[[C], Refusal | None] = lambda context: None,
         targets: Callable[[C], Mapping[str, Sequence[str]]] = lambda context: {},
+        objection: Callable[[C, Any], Refusal | None] = lambda context, arguments: None,
         is_repeat: Callable[[C, Any], bool] = lambda context, arguments: False,
         read_only: bool = False,
         untrusted: bool = False,
@@ -103,6 +105,7 @@ class Toolset(Generic[C]):
     ) -> Callable[[Handler[C]], Handler[C]]:
         """Declare `handler(context, arguments)`. Its name, docstring and input type are the tool's.
 
+        `objection` says why an argument will not do, where "not among the targets" would say too little.
         `is_repeat` spots a call whose work is already done: it reaches the handler, to get the same
         result, even though the tool is no longer available.
         """
@@ -117,6 +120,7 @@ class Toolset(Generic[C]):
                 handler=handler,
                 unavailable=unavailable,
                 targets=targets,
+                objection=objection,
                 is_repeat=is_repeat,
                 read_only=read_only,
                 untrusted=untrusted,

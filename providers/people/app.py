@@ -1,38 +1,53 @@
+"""Wires the people site together: the provider protocol and the desk, over one journal."""
+
 from flask import Flask, Response
 
-from providers.kit.controls import done
 from providers.kit.site import Look, open_simulation, simulated_site
-from providers.people.domain.state import EVENTS, AbsenceSet, Company
+from providers.people.domain.state import EVENTS, Company
+from providers.people.domain.termination import react
+from providers.people.pages import desk_pages
 from providers.people.planning import Planning
+from providers.people.tools import TOOLS, suggest
+from shared.desk import Caller, Desk
 from shared.journal.sqlite import SqliteJournal
 from shared.journal.store import Store
+from shared.models import Id, Model, validate
 from shared.site_config import SiteConfig
 from shared.times import Clock, real_clock
-from shared.web.site import json_body
+from shared.web.desk_routes import desk_routes
+from shared.web.gate import visitors_gate
+from shared.web.site import envelope_response, json_body
 
 LOOK = Look(
     title="Rollcall",
     tagline="Staff, skills and availability",
-    hue=340,
+    hue=330,
     mark="M6 8a3 3 0 1 0 6 0 3 3 0 1 0-6 0M3 20c0-7 12-7 12 0M16 5a3 3 0 0 1 0 6M18 15c2 1 3 3 3 5",
 )
 
 
+class AbsenceControl(Model):
+    resource: Id
+    absent: bool = True
+
+
 def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
-    store = Store(SqliteJournal(config.data / "people.db"), Company, EVENTS, clock)
-    planning = Planning(config.name, store)
+    journal = SqliteJournal(config.data / "people.db")
+    desk = Desk(Store(journal, Company, EVENTS, clock, react), TOOLS, None, suggest)
+    planning = Planning(config.name, desk.store)
     simulation = open_simulation(config, planning.catalog)
     app = simulated_site(config, simulation, LOOK, view="people/roster.html", view_context=planning.roster)
+    gate = visitors_gate(app, config, journal)
+    app.register_blueprint(desk_routes(desk, gate, "/s/<stream>/desk"))
+    app.register_blueprint(desk_pages(desk, gate, simulation, planning, LOOK, config.coordinator_origin))
 
     @app.post("/s/<sandbox>/control/absence")
     def absence(sandbox: str) -> Response:
-        body = json_body()
-        name = store.load(sandbox).staff[body["resource"]].name
-        store.change(
-            sandbox,
-            "human",
-            lambda _: [AbsenceSet(employee=body["resource"], name=name, absent=body["absent"])],
-        )
-        return done("Marked.")
+        """The coordinator sends it only for the owner, so it is recorded as the person's."""
+        asked = validate(AbsenceControl, json_body())
+        arguments = {"employee": asked.resource, "absent": asked.absent}
+        with simulation.open(sandbox) as opened:
+            planning.company(opened)
+        return envelope_response(desk.call(sandbox, "set_absence", arguments, Caller("human", "scripted")))
 
     return app

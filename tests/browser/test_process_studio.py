@@ -73,7 +73,7 @@ def open_by_hand(page, template):
 
 
 def latest(page):
-    return page.locator(".activity li").first
+    return page.locator(".desk-log li").first
 
 
 def centre(locator):

@@ -1,8 +1,8 @@
-"""One desk's staff, and the events that change it. Every event about a person leaves a paper in their file."""
+"""One desk's staff, and the events that change it. Each event about a person leaves a paper on file."""
 
 from dataclasses import dataclass, field
 from datetime import date
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 from providers.people.domain.staff import Employee, Level, Office, Paper, PaperKind
 from shared.approvals import APPROVAL_EVENTS, Approving
@@ -13,9 +13,8 @@ Outcome = Literal["met", "not_met", "withdrawn"]
 
 
 class TerminationForm(Model):
-    """Its digest is the fingerprint, so a decision is about this file exactly as it was shown."""
-
-    employee: Employee
+    employee: str
+    name: str
     reason: str
 
 
@@ -23,7 +22,6 @@ class TerminationForm(Model):
 class Company(Approving):
     staff: dict[str, Employee] = field(default_factory=dict)
     form: TerminationForm | None = None
-    """The latest; it is open while its approval is pending."""
 
     @property
     def phase(self) -> str:
@@ -32,6 +30,10 @@ class Company(Approving):
     @property
     def current(self) -> list[Employee]:
         return [person for person in self.staff.values() if not person.left_on]
+
+    @property
+    def open_form(self) -> TerminationForm | None:
+        return self.form if self.pending else None
 
     def manager_of(self, person: Employee) -> Employee | None:
         """The reports of someone who left move up to the nearest manager who has not."""
@@ -64,6 +66,10 @@ class Filed(Event):
     employee: str
     name: str
     text: str = ""
+
+    @classmethod
+    def of(cls, person: Employee, **fields: Any) -> Self:
+        return cls(employee=person.id, name=person.name, **fields)
 
     @property
     def heading(self) -> str:
@@ -180,7 +186,7 @@ class FormOpened(Event):
         state.form = self.form
 
     def describe(self) -> Change:
-        return Change(f"{self.form.employee.name}: Termination requested")
+        return Change(f"{self.form.name}: Termination requested")
 
 
-EVENTS = (DeskOpened, FormOpened, *Filed.__subclasses__(), *APPROVAL_EVENTS)
+EVENTS: tuple[type[Event], ...] = (DeskOpened, FormOpened, *Filed.__subclasses__(), *APPROVAL_EVENTS)

@@ -1,0 +1,46 @@
+from urllib.request import urlopen
+
+import pytest
+
+from tests.support.stories import play_story
+
+
+@pytest.fixture
+def launch(stack):
+    return stack.open("launch-recovery")
+
+
+def page_of(launch, site):
+    with urlopen(f"{launch.stack.layout.site(site).origin}/s/{launch.id}/") as response:
+        return response.read().decode().partition("Holds and bookings")[0]
+
+
+def test_the_story_ends_on_time_with_only_the_contractor_replaced_and_the_sites_changed(launch):
+    assert "Changed" not in page_of(launch, "tracker")
+    play_story("launch-recovery", launch, lambda tool, arguments: launch.call(tool, **arguments))
+    ended = launch.ok("get_workspace")
+    assert (ended["total"], ended["finish"], ended["overload_percent"]) == ("$424,000", "2027-09-30", 9)
+    assert [row["status"] for row in launch.ledger("contractors")] == ["released", "confirmed"]
+    assert [row["status"] for row in launch.ledger("tracker")] == ["confirmed"] * 4
+    assert page_of(launch, "tracker").count("Changed") == 4
+    assert "$424,000" in page_of(launch, "finance")
+    assert "Unavailable" in page_of(launch, "people")
+
+
+def test_deferred_scope_can_be_restored_after_it_was_committed(launch):
+    launch.act("set_absence", resource="maya")
+    assert launch.carry_out() == "committed"
+    assert "Deferred" in page_of(launch, "tracker")
+    assert launch.carry_out(policy="keep-scope") == "committed"
+    assert "Deferred" not in page_of(launch, "tracker")
+    assert launch.ok("get_workspace")["overload_percent"] == 9
+
+
+def test_booked_capacity_shows_on_the_staff_list(launch):
+    draft = launch.ok("create_proposal", start_from="current")["proposal_id"]
+    launch.ok("modify_proposal", proposal_id=draft, need="capacity", offer="cover-lena")
+    launch.ok("modify_proposal", proposal_id=draft, need="funding", offer="release-8000")
+    launch.approve(draft)
+    launch.ok("commit_proposal", proposal_id=draft)
+    assert launch.settled() == "committed"
+    assert "100 + 10 points" in page_of(launch, "people")

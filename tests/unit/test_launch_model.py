@@ -1,0 +1,150 @@
+"""The launch sites' data, put to the real planner."""
+
+from dataclasses import replace
+from datetime import date
+from functools import cache
+from itertools import combinations
+
+import pytest
+
+from coordinator import planner
+from coordinator.domain.checks import blocking, check_plan
+from coordinator.domain.measures import measure
+from coordinator.domain.problem import Problem
+from coordinator.scenario_file import bundled, read_scenario
+from providers.bundled import create_site_app
+from shared.protocol import Facts, OfferPage
+from tests.people_desk import TODAY, Site
+
+TEAM = ["jonas", "lena", "maya", "omar", "priya"]
+FILE = read_scenario(bundled()["launch-recovery"].read_bytes(), "launch-recovery.toml")
+TASKS = [need.id for need in FILE.scenario.needs if not need.optional]
+POLICIES = {policy.id: policy for policy in FILE.scenario.policies}
+
+
+@pytest.fixture(scope="module")
+def launch(tmp_path_factory):
+    """Makes the problem that the sites pose when some people are away and some needs are locked."""
+    folder = tmp_path_factory.mktemp("launch")
+    sites = {name: Site(name, folder / name, create_site_app) for name in FILE.scenario.providers}
+
+    @cache
+    def read(absent):
+        for key in TEAM:
+            assert sites["people"].control("absence", resource=key, absent=key in absent)["ok"]
+        offers = {}
+        for need in FILE.scenario.needs:
+            found = sites[need.providers[0]].ask("search_offers", query=need.query.as_json(), limit=200)
+            offers[need.id] = [each.terms for each in OfferPage.model_validate(found).offers]
+        facts = [Facts.model_validate(sites[name].ask("get_facts")) for name in FILE.scenario.facts_from]
+        resources = {each.id: each for known in facts for each in known.resources}
+        return Problem(FILE.scenario, FILE.rules, offers, resources=resources)
+
+    def problem(*absent, locked=()):
+        posed = read(absent)
+        pins = {need: offer.key for need, offer in standing(posed).items()}
+        return replace(posed, locks={need: pins.get(need) for need in locked})
+
+    return problem
+
+
+def standing(problem):
+    return {need: each for need, offers in problem.offers.items() for each in offers if each.standing}
+
+
+def figures(problem, choices):
+    measured = measure(problem, choices)
+    return measured.finish, measured.total // 100, measured.peak_load, measured.overload
+
+
+def changes(choices):
+    return {need: offer.title for need, offer in choices.items() if not offer.standing}
+
+
+def broken(problem, choices):
+    return [check.id for check in blocking(check_plan(problem, choices))]
+
+
+def assert_sound_or_explained(problem, policy=None):
+    """Judged from the offers and facts themselves, not by the planner's own checks."""
+    solution = planner.plan(problem, policy)
+    if not solution.found:
+        assert solution.status == "infeasible"
+        assert solution.conflict
+        assert solution.reason
+        return False
+    chosen = solution.choices.values()
+    for key, resource in problem.resources.items():
+        work = [offer for offer in chosen if key in offer.loads]
+        room = resource.capacity + sum(offer.supplies.get(key, 0) for offer in chosen)
+        allowed = 0 if resource.absent else room * (115 if resource.person else 100)
+        assert 100 * sum(offer.loads[key] for offer in work) <= allowed
+        assert all(offer.skill in (None, *resource.skills) for offer in work)
+    for first, then in [("pipeline", "analytics"), ("regression", "release"), ("payments", "cleanup")]:
+        assert solution.choices[first].end <= solution.choices[then].start
+    assert sum(offer.price for offer in chosen) <= 15_000_00
+    assert all(solution.choices[need].standing for need in problem.locks if need in TASKS)
+    return True
+
+
+def test_everything_is_on_track_before_the_absence(launch):
+    problem = launch()
+    assert FILE.scenario.today == TODAY
+    assert figures(problem, standing(problem)) == (date(2027, 9, 30), 420_000, 100, 0)
+    assert broken(problem, standing(problem)) == []
+
+
+def test_mayas_absence_overloads_a_colleague_and_slips_the_launch_two_working_days(launch):
+    problem = launch("maya")
+    assert figures(problem, standing(problem)) == (date(2027, 10, 4), 420_000, 134, 34)
+    assert measure(problem, standing(problem)).slip_days == 2
+
+
+def test_the_first_plan_keeps_tasks_whole_and_defers_analytics(launch):
+    problem = launch("maya")
+    choices = planner.plan(problem).choices
+    assert figures(problem, choices) == (date(2027, 9, 30), 432_000, 104, 4)
+    assert changes(choices).keys() == {"analytics", "regression", "release", "contractor", "funding"}
+    assert choices["analytics"].id == "analytics.deferred"
+    assert broken(launch("maya", locked=["analytics"]), choices) == ["lock:analytics"]
+
+
+def test_with_analytics_locked_the_plan_keeps_all_scope_for_one_contractor_block(launch):
+    problem = launch("maya", locked=["analytics"])
+    choices = planner.plan(problem).choices
+    assert figures(problem, choices) == (date(2027, 9, 30), 424_000, 109, 9)
+    assert choices.pop("contractor").supplies == {"contractors": 20}
+    assert changes(choices) == {
+        "regression": "Split: Lena 20, Priya 20, a contractor 20",
+        "release": "Reassigned to Omar, a day later",
+        "tooling": "Waits until after the launch",
+        "cleanup": "Waits until after the launch",
+        "funding": "Release $4,000 from the reserve",
+    }
+
+
+@pytest.mark.parametrize(
+    ("offer", "rule"), [("release.jonas-later", "qualified"), ("release.omar", "regression-first")]
+)
+def test_skills_and_dependencies_rule_ways_out(launch, offer, rule):
+    problem = launch("maya", locked=["analytics"])
+    instead = next(each for each in problem.offers["release"] if each.id == offer)
+    assert rule in broken(problem, {**planner.plan(problem).choices, "release": instead})
+
+
+@pytest.mark.parametrize("absent", TEAM)
+def test_any_one_absence_has_a_sound_plan(launch, absent):
+    assert assert_sound_or_explained(launch(absent))
+    assert assert_sound_or_explained(launch(absent), POLICIES["keep-scope"])
+
+
+@pytest.mark.parametrize("absent", list(combinations(TEAM, 2)), ids="+".join)
+def test_any_two_absences_have_a_sound_plan_or_a_reason(launch, absent):
+    assert_sound_or_explained(launch(*absent))
+
+
+@pytest.mark.parametrize("need", [need.id for need in FILE.scenario.needs])
+def test_any_lock_has_a_sound_plan_or_a_reason_that_names_it(launch, need):
+    problem = launch("maya", locked=[need])
+    if not assert_sound_or_explained(problem):
+        assert f"lock:{need}" in planner.plan(problem).conflict
