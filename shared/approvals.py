@@ -35,6 +35,7 @@ class Approving(State):
     """State with at most one request or approval at a time: the latest."""
 
     approval: Approval | None = None
+    last_granted: str | None = None
 
     @property
     def pending(self) -> Approval | None:
@@ -67,6 +68,7 @@ class ApprovalGranted(Event):
     def apply(self, state: Approving, stamp: Stamp) -> None:
         assert state.approval
         state.approval = replace(state.approval, status="granted", how=self.how, expires_at=self.expires_at)
+        state.last_granted = self.approval
 
     def describe(self) -> Change:
         return Change(f"Approved fingerprint {self.fingerprint[:12]} ({self.how})", "open", "granted")

@@ -8,7 +8,10 @@ document.addEventListener("reset", (event) => [...event.target.elements].forEach
 export function morph(container, html) {
   const template = document.createElement("template");
   template.innerHTML = html;
+  const focused = document.activeElement;
   morphChildren(container, template.content);
+  // Rows that change places are taken out and put back, which drops their focus.
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 
 // A form's fields shadow its properties, so a field named "id" would hide `form.id`.

@@ -44,6 +44,8 @@ class PlanShown(Event):
         inherited: dict[str, tuple[str, ...]] = {
             e.need: (e.ref,) for e in usable if wanted.get(e.need) == e.offer
         }
+        if state.run and state.run.approval == state.last_granted:
+            state.approved_before = state.run.plan
         state.run = Run(self.approval, self.proposal, self.plan, stamp.seq, inherited)
 
     def describe(self) -> Change:

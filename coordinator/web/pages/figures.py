@@ -1,0 +1,96 @@
+"""A plan's figures, how they differ from the current ones, and proposals side by side."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from coordinator.domain.checks import Check, check_plan
+from coordinator.domain.evaluation import checks_of
+from coordinator.domain.measures import Measures, measure
+from coordinator.domain.risk import Risk, risk_run
+from coordinator.domain.rules.words import counted
+from coordinator.domain.workspace import Proposal
+from coordinator.web.pages.scene import Keyed, Scene
+from shared.money import format_difference
+from shared.times import format_day
+
+MOST_ATTRIBUTES = 6
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    difference: str
+
+
+class Candidate(NamedTuple):
+    proposal: Proposal | None
+    figures: list[Figure]
+    broken: list[Check]
+
+
+def figures(scene: Scene, plans: list[Measures]) -> list[list[Figure]]:
+    """The same figures for each plan, with its differences from the first."""
+    currency = scene.state.scenario.currency
+    points = "{:+} points".format
+    rows = [
+        _across("Total", [m.total for m in plans], scene.money, lambda n: format_difference(n, currency)),
+        _finishes(plans),
+        _across("Peak load", [m.peak_load for m in plans], "{}%".format, points),
+        _across("Overload", [m.overload for m in plans], "{}%".format, points),
+    ]
+    names = dict.fromkeys(name for m in plans for name, value in m.attributes.items() if value)
+    for name in list(names)[:MOST_ATTRIBUTES]:
+        values: list[int | None] = [m.attributes.get(name, 0) for m in plans]
+        rows.append(_across(name.replace("_", " ").capitalize(), values, "{:,}".format, "{:+,}".format))
+    return [list(column) for column in zip(*(row for row in rows if any(f.value for f in row)), strict=True)]
+
+
+def _across(
+    label: str, values: list[int | None], show: Callable[[int], str], signed: Callable[[int], str]
+) -> list[Figure]:
+    base = values[0]
+    return [
+        Figure(label, "", "")
+        if value is None
+        else Figure(label, show(value), "" if base is None or base == value else signed(value - base))
+        for value in values
+    ]
+
+
+def _finishes(plans: list[Measures]) -> list[Figure]:
+    def remark(plan: Measures) -> str:
+        if plan.slip_days:
+            return f"slips {counted(plan.slip_days, 'working day')}"
+        days = (plan.finish - plans[0].finish).days if plan.finish and plans[0].finish else 0
+        return f"{counted(abs(days), 'day')} {'later' if days > 0 else 'sooner'}" if days else ""
+
+    return [Figure("Finish", format_day(m.finish) if m.finish else "", remark(m)) for m in plans]
+
+
+def comparison(scene: Scene) -> list[Candidate]:
+    """Empty until a proposal has been simulated, as for an agent."""
+    state, problem = scene.state, scene.problem
+    proposals = list(state.proposals.values())
+    if not any(proposal.simulated for proposal in proposals):
+        return []
+    plans = [scene.baseline, *(proposal.choices for proposal in proposals)]
+    checks = [check_plan(problem, scene.baseline), *(checks_of(state, each, problem) for each in proposals)]
+    columns = figures(scene, [measure(problem, choices) for choices in plans])
+    return [
+        Candidate(proposal, column, [check for check in own if not check.ok])
+        for proposal, column, own in zip([None, *proposals], columns, checks, strict=True)
+    ]
+
+
+def risk(scene: Scene) -> Risk | None:
+    state, draft = scene.state, scene.draft
+    if draft is None or not draft.simulated or draft.kind == "undo":
+        return None
+    # Every change to rules, facts or the proposal is an edit; holds and fresh offers do not move the risk.
+    return _risk(Keyed((state.id, draft.id, state.edit, len(state.commits)), scene))
+
+
+@lru_cache(maxsize=16)
+def _risk(keyed: Keyed) -> Risk:
+    return risk_run(keyed.scene.problem, keyed.scene.choices)

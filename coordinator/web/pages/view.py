@@ -1,0 +1,101 @@
+"""Everything that the workspace's templates draw, worked out before they run."""
+
+from dataclasses import dataclass
+
+from coordinator.domain.checks import Verdict
+from coordinator.domain.measures import ResourceLoad, measure
+from coordinator.domain.plan import Plan
+from coordinator.domain.risk import Risk
+from coordinator.services import WorkspaceCall
+from coordinator.tools import WORKSPACE_TOOLS
+from coordinator.web.pages import figures, guide, itinerary, steps, story
+from coordinator.web.pages.calendar import Calendar, calendar
+from coordinator.web.pages.decision import Decision, decision
+from coordinator.web.pages.faults import Armed, armed_faults
+from coordinator.web.pages.impasse import Impasse, impasse
+from coordinator.web.pages.rule_forms import RuleForm, open_rule_form
+from coordinator.web.pages.scene import Button, Scene
+from coordinator.web.pages.timeline import Happening, timeline
+from shared.models import Json
+
+
+@dataclass(frozen=True)
+class Diff:
+    plan: Plan
+    rows: list[steps.StepRow]
+
+
+@dataclass(frozen=True)
+class WorkspaceView:
+    booked: str
+    wrong: list[str]
+    guide: guide.Guide
+    decision: Decision | None
+    impasse: Impasse | None
+    progress: list[steps.StepRow]
+    """Of the commit that is under way, or else of the last."""
+    diff: Diff | None
+    """Of the proposal in view."""
+    passed_over: list[Verdict]
+    figures: list[figures.Figure]
+    loads: tuple[ResourceLoad, ...]
+    calendar: Calendar | None
+    itinerary: list[itinerary.Entry]
+    offers: list[Verdict]
+    """Of the opened need."""
+    comparison: list[figures.Candidate]
+    risk: Risk | None
+    rule_form: RuleForm | None
+    armed: list[Armed]
+    suggested_fault: Button | None
+    tour: story.Tour | None
+    can_start_tour: bool
+    timeline: list[Happening]
+    tools: list[str]
+    absent_tools: list[Json]
+
+
+def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
+    state, opened = scene.state, scene.focus.need
+    listing = WORKSPACE_TOOLS.listing(call)
+    tools = [tool["name"] for tool in listing["tools"]]
+    run = state.run if state.is_committing else state.last_commit
+    measures = [measure(scene.problem, choices) for choices in (scene.baseline, scene.choices)]
+    entries = itinerary.entries_of(scene)
+    return WorkspaceView(
+        booked=guide.booked(scene),
+        wrong=guide.wrong(scene),
+        guide=guide.guide(scene, tools),
+        decision=decision(scene, call),
+        impasse=impasse(scene, repairing="create_proposal" not in tools),
+        progress=steps.progress_rows(scene, run) if run else [],
+        diff=_diff(scene),
+        passed_over=itinerary.passed_over(scene),
+        figures=figures.figures(scene, measures)[-1],
+        loads=measures[-1].loads,
+        calendar=calendar(scene, entries),
+        itinerary=sorted(entries, key=itinerary.place_in_time),
+        offers=itinerary.verdicts(scene, opened) if opened in scene.problem.offers else [],
+        comparison=figures.comparison(scene),
+        risk=figures.risk(scene),
+        rule_form=open_rule_form(scene),
+        armed=armed_faults(scene, call.services.simulations),
+        suggested_fault=story.fault(scene),
+        tour=story.tour(scene),
+        can_start_tour=story.can_start_tour(state),
+        timeline=timeline(scene, call.store),
+        tools=tools,
+        absent_tools=listing["absent"],
+    )
+
+
+def _diff(scene: Scene) -> Diff | None:
+    """None for the proposal that is being approved or committed: the first screen shows that one."""
+    state, proposal = scene.state, scene.proposal
+    if proposal is None:
+        return None
+    if state.run and state.run.proposal == proposal.id and (state.pending or state.is_committing):
+        return None
+    if finished := state.commits.get(proposal.id):
+        return Diff(finished.plan, steps.progress_rows(scene, finished))
+    return Diff(scene.plan, steps.plan_rows(scene, scene.plan))
