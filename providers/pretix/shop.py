@@ -33,7 +33,9 @@ class Recent(Generic[T]):
             now = time.monotonic()
             if now >= self._good_until or self._forgotten_at >= self._begun_at:
                 self._value = self._read()
-                self._begun_at, self._good_until = now, time.monotonic() + self._seconds
+                done = time.monotonic()
+                # A slow reading is kept for longer, or each page of one search would start another.
+                self._begun_at, self._good_until = now, done + self._seconds + 2 * (done - now)
             return self._value
 
     def forget(self) -> None:
