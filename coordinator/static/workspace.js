@@ -5,6 +5,8 @@ import { send } from "./passkey.js";
 import { startRelay } from "./relay.js";
 import { wireTour } from "./tour.js";
 
+const PANELS = { simulate_proposal: "comparison", compare_proposals: "comparison" };
+
 const base = location.pathname;
 const relay = startRelay(base);
 const tour = wireTour();
@@ -41,9 +43,10 @@ async function onAction(envelope, element) {
   const leads = element.closest("#stage, #tour") || element.dataset.action.endsWith("propose_undo");
   const saved = envelope.ok && element.closest(".editor");
   await follow(envelope.data.answer ?? envelope, saved ? { rule: "", kind: "" } : {});
-  if (leads) byId("headline").scrollIntoView({ block: "nearest" });
+  const tool = envelope.data.call ?? element.dataset.action.split("/").pop();
+  if (leads) (byId(PANELS[tool]) ?? byId("headline")).scrollIntoView({ block: "nearest" });
   // The button that had the focus may be gone, and the keyboard would start again from the top.
-  if (leads && document.activeElement === document.body) byId("headline").focus();
+  if (leads && document.activeElement === document.body) byId("headline").focus({ preventScroll: true });
 }
 
 document.addEventListener("click", async (event) => {

@@ -32,11 +32,10 @@ function morphChildren(live, fresh) {
       continue;
     }
     // Moving an element would take its focus away, so what stands before it is dropped or moved instead.
-    while (cursor !== match) {
+    while (cursor && cursor !== match) {
       const skipped = cursor;
       cursor = cursor.nextSibling;
       skipped.remove();
-      if (!cursor) break;
     }
     if (cursor === match) cursor = cursor.nextSibling;
     else live.append(match);

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from shared.times import format_day
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
+LONGEST_VISIT = timedelta(hours=30)
 MOST_DAYS_BY_THE_HOUR = 5
 MOST_COLUMNS = 7
 MOST_HOUR_MARKS = 12
@@ -40,7 +41,9 @@ class Axis:
         self._zone = zone
         local = [(start.astimezone(zone), end.astimezone(zone)) for start, end in spans]
         moments = sorted(moment for span in local for moment in span)
-        busy = sorted({moment.date() for span in local if span[1] - span[0] < DAY for moment in span})
+        busy = sorted(
+            {moment.date() for span in local if span[1] - span[0] <= LONGEST_VISIT for moment in span}
+        )
         first, beyond = moments[0].date(), moments[-1].date() + DAY
         if 0 < len(busy) <= MOST_DAYS_BY_THE_HOUR:
             edges = sorted({first, beyond, *busy, *(day + DAY for day in busy)})
@@ -77,14 +80,14 @@ class Axis:
         return Column(start + opens * HOUR, start + shuts * HOUR, shuts - opens, format_day(day), True)
 
     def _squeezed(self, day: date, until: date) -> Column:
-        label = format_day(day) if until - day == DAY else f"to {format_day(until - DAY)}"
+        label = format_day(day) if until - day == DAY else f"{day.day}–{(until - DAY).day} {until - DAY:%b}"
         return Column(self._midnight(day), self._midnight(until), LEAST_WIDTH, label)
 
     def _even(self, first: date, beyond: date) -> list[Column]:
         days = (beyond - first).days
         step = 1 if days <= MOST_COLUMNS else 7 * -(-days // (7 * MOST_COLUMNS))
-        edges = [*(first + offset * DAY for offset in range(0, days, step)), beyond]
+        edges = [first + offset * DAY for offset in range(0, days + step, step)]
         return [
-            Column(self._midnight(day), self._midnight(until), (until - day).days, format_day(day))
+            Column(self._midnight(day), self._midnight(until), step, format_day(day))
             for day, until in pairwise(edges)
         ]

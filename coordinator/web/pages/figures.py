@@ -53,7 +53,7 @@ def _across(
     return [
         Figure(label, "", "")
         if value is None
-        else Figure(label, show(value), "" if base is None or base == value else signed(value - base))
+        else Figure(label, show(value), "" if not base or base == value else signed(value - base))
         for value in values
     ]
 
@@ -62,6 +62,8 @@ def _finishes(plans: list[Measures]) -> list[Figure]:
     def remark(plan: Measures) -> str:
         if plan.slip_days:
             return f"slips {counted(plan.slip_days, 'working day')}"
+        if plans[0].slip_days and plan.finish:
+            return "no slip"
         days = (plan.finish - plans[0].finish).days if plan.finish and plans[0].finish else 0
         return f"{counted(abs(days), 'day')} {'later' if days > 0 else 'sooner'}" if days else ""
 

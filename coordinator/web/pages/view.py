@@ -8,11 +8,14 @@ from coordinator.domain.plan import Plan
 from coordinator.domain.risk import Risk
 from coordinator.services import WorkspaceCall
 from coordinator.tools import WORKSPACE_TOOLS
-from coordinator.web.pages import figures, guide, itinerary, steps, story
+from coordinator.web.pages import steps, story
 from coordinator.web.pages.calendar import Calendar, calendar
 from coordinator.web.pages.decision import Decision, decision
 from coordinator.web.pages.faults import Armed, armed_faults
+from coordinator.web.pages.figures import Candidate, Figure, comparison, figures, risk
+from coordinator.web.pages.guide import Guide, booked, guide, wrong
 from coordinator.web.pages.impasse import Impasse, impasse
+from coordinator.web.pages.itinerary import Entry, entries_of, passed_over, place_in_time, verdicts
 from coordinator.web.pages.rule_forms import RuleForm, open_rule_form
 from coordinator.web.pages.scene import Button, Scene
 from coordinator.web.pages.timeline import Happening, timeline
@@ -29,7 +32,7 @@ class Diff:
 class WorkspaceView:
     booked: str
     wrong: list[str]
-    guide: guide.Guide
+    guide: Guide
     decision: Decision | None
     impasse: Impasse | None
     progress: list[steps.StepRow]
@@ -37,13 +40,13 @@ class WorkspaceView:
     diff: Diff | None
     """Of the proposal in view."""
     passed_over: list[Verdict]
-    figures: list[figures.Figure]
+    figures: list[Figure]
     loads: tuple[ResourceLoad, ...]
     calendar: Calendar | None
-    itinerary: list[itinerary.Entry]
+    itinerary: list[Entry]
     offers: list[Verdict]
     """Of the opened need."""
-    comparison: list[figures.Candidate]
+    comparison: list[Candidate]
     risk: Risk | None
     rule_form: RuleForm | None
     armed: list[Armed]
@@ -61,23 +64,23 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
     tools = [tool["name"] for tool in listing["tools"]]
     run = state.run if state.is_committing else state.last_commit
     measures = [measure(scene.problem, choices) for choices in (scene.baseline, scene.choices)]
-    entries = itinerary.entries_of(scene)
+    entries = entries_of(scene)
     return WorkspaceView(
-        booked=guide.booked(scene),
-        wrong=guide.wrong(scene),
-        guide=guide.guide(scene, tools),
+        booked=booked(scene),
+        wrong=wrong(scene),
+        guide=guide(scene, tools),
         decision=decision(scene, call),
         impasse=impasse(scene, repairing="create_proposal" not in tools),
         progress=steps.progress_rows(scene, run) if run else [],
         diff=_diff(scene),
-        passed_over=itinerary.passed_over(scene),
-        figures=figures.figures(scene, measures)[-1],
+        passed_over=passed_over(scene),
+        figures=figures(scene, measures)[-1],
         loads=measures[-1].loads,
         calendar=calendar(scene, entries),
-        itinerary=sorted(entries, key=itinerary.place_in_time),
-        offers=itinerary.verdicts(scene, opened) if opened in scene.problem.offers else [],
-        comparison=figures.comparison(scene),
-        risk=figures.risk(scene),
+        itinerary=sorted(entries, key=place_in_time),
+        offers=verdicts(scene, opened) if opened in scene.problem.offers else [],
+        comparison=comparison(scene),
+        risk=risk(scene),
         rule_form=open_rule_form(scene),
         armed=armed_faults(scene, call.services.simulations),
         suggested_fault=story.fault(scene),
