@@ -110,6 +110,7 @@ class Answer(Claims):
     request: str = Field(description="Digest of the arguments as sent, so a relay cannot alter them.")
     at: Instant = Field(description="The provider's time, read in the transaction that found `status`.")
     refusal: Id | None = Field(default=None, description="The envelope's error code.")
+    reason: Label | None = Field(default=None, description="The refusal in words, for the person to read.")
     data: str | None = Field(default=None, description="Digest of `data`; search_offers and get_facts only.")
     ref: str | None = None
     status: Status | None = Field(default=None, description="Of the ref, after this call.")

@@ -18,7 +18,7 @@ from tenacity import (
 from coordinator.domain.reservation import Failure, Route
 from coordinator.domain.workspace import Party
 from shared.canonical import digest
-from shared.models import Json, printable
+from shared.models import Json
 from shared.protocol import Answer
 from shared.refusal import Refusal
 from shared.signing import BadSignature, PublicKey
@@ -110,6 +110,7 @@ def _verify(party: Party, tool: str, sent: Json, envelope: Any, route: Route, ca
         raise Silence(f"{party.title} sent an answer to another request.")
     if data_digest and data_digest != answer.data:
         raise Silence(f"{party.title} sent data that it did not sign.")
-    message = printable(str(envelope.get("summary", ""))[:200])
-    refusal = Failure(code=answer.refusal, message=message) if answer.refusal else None
+    refusal = (
+        Failure(code=answer.refusal, message=answer.reason or answer.refusal) if answer.refusal else None
+    )
     return Verified(answer, signature, envelope.get("data"), refusal, route, calls)

@@ -95,5 +95,6 @@ def _claims(call: Call, tool: str, nonce: str, request: str, envelope: Envelope)
         nonce=nonce,
         request=request,
         refusal=None if envelope["ok"] else envelope["error"]["code"],
+        reason=None if envelope["ok"] else envelope["summary"][:200],
         **about,
     )
