@@ -1,6 +1,6 @@
 """The provider calls that the journal says are owed, and the events that their outcomes become."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
@@ -33,15 +33,20 @@ class Effect(NamedTuple):
 
 def next_effects(state: Workspace, now: datetime) -> list[Effect]:
     """Every call is safe to repeat, so anyone may perform these at any moment."""
-    effects = []
-    for each in state.reservations.values():
-        if each.stage == "cancelling" and (each.failure or state.authority is None):
-            # A copy of the cancel may still land, so only an answer from after its expiry settles it.
-            if each.mandate_expires and each.mandate_expires <= now:
-                effects.append(Effect("get_status", each))
-        elif each.stage in NEXT_CALL:
-            effects.append(Effect(NEXT_CALL[each.stage], each))
-    return effects
+    return [Effect(tool, each) for each in state.reservations.values() for tool in _owed(state, each, now)]
+
+
+def _owed(state: Workspace, each: Reservation, now: datetime) -> Iterator[str]:
+    if each.stage == "cancelling":
+        # No fence stops a cancel, so after a refusal only an answer from past the mandate's expiry is sure.
+        assert each.mandate_expires
+        expired = each.mandate_expires <= now
+        if state.authority and not (expired or each.failure):
+            yield "cancel_booking"
+        if expired or each.doubt:
+            yield "get_status"
+    elif each.stage in NEXT_CALL:
+        yield NEXT_CALL[each.stage]
 
 
 def news(state: Workspace, outcomes: Iterable[Outcome]) -> list[Event]:

@@ -18,7 +18,7 @@ _OF_CONFIRM: dict[Stage, Progress] = {
     "unknown": "unknown",
     "confirmed": "done",
     "cancelling": "done",
-    "cancelled": "done",
+    "cancelled": "failed",
 }
 
 

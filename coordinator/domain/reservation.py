@@ -86,12 +86,15 @@ class Reservation:
 
     def after_finding(self, found: Finding) -> "Reservation":
         """Answers arrive late, twice and out of order, so only final statuses count out of turn."""
+        if self.stage == "cancelled":
+            return self
         if found.status == "cancelled":
             fee = self.offer.cancel_fee if found.fee is None else found.fee
-            return self._settled("cancelled", None, fee=fee)
+            withdrawn = Failure(code="withdrawn", message="The provider has cancelled it.")
+            return self._settled("cancelled", None if self.stage == "cancelling" else withdrawn, fee=fee)
         if self.stage == "cancelling":
             return self._after_cancel_attempt(found)
-        if self.stage in ("confirmed", "cancelled"):
+        if self.stage == "confirmed":
             return self
         if found.status == "confirmed":
             return self._settled("confirmed", None)

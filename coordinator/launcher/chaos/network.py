@@ -10,7 +10,9 @@ from coordinator.launcher.chaos.market import Market
 from shared.envelope import Envelope
 from shared.models import Json
 
-TROUBLES = ("lost", "reply lost", "repeated", "late", "altered", "old reply", "garbled reply", "outage")
+DEAF = "never answered"
+"""Lasts for good for one confirm or cancel, so only a look-up can settle it."""
+TROUBLES = ("lost", "reply lost", "repeated", "late", "altered", "old reply", "garbled reply", "outage", DEAF)
 OUTAGE_SECONDS = (2, 5, 30, 90, 1200)
 
 
@@ -28,6 +30,7 @@ class Network:
         self._replies: list[Envelope] = []
         self._stragglers: list[Message] = []
         self._down_until: dict[str, datetime] = {}
+        self._unanswerable: set[str] = set()
         self._streaks: dict[tuple[str, str], str] = {}
 
     def __call__(self, party: Party, tool: str, arguments: Json) -> Any:
@@ -41,7 +44,7 @@ class Network:
             raise Silence(f"{party.title} did not answer.")
         reply = self._deliver(self._altered(message) if trouble == "altered" else message)
         fate.interrupt()
-        if trouble == "reply lost":
+        if trouble in ("reply lost", DEAF):
             raise Silence(f"{party.title} did not answer.")
         if trouble == "garbled reply":
             return {**reply, "signature": reply["signature"][::-1]}
@@ -49,6 +52,9 @@ class Network:
 
     def _trouble(self, message: Message) -> str | None:
         fate, name = self._fate, message.party.name
+        mandate = message.arguments.get("mandate")
+        if mandate in self._unanswerable:
+            return DEAF
         if not fate.stormy:
             return None
         if fate.now < self._down_until.get(name, fate.now):
@@ -57,6 +63,10 @@ class Network:
         streak = self._streaks.pop((name, message.tool), None)
         persists = streak and fate.dice.random() < 0.75
         trouble = streak if persists else fate.draw("network", TROUBLES, (0, 0.1, 0.25))
+        if trouble == DEAF and mandate:
+            self._unanswerable.add(mandate)
+        elif trouble == DEAF:
+            trouble = "reply lost"
         if trouble:
             fate.count(f"message: {trouble}")
         if trouble == "outage":
