@@ -7,6 +7,7 @@ from coordinator.domain.problem import Choices
 from coordinator.domain.rules import Rule
 from coordinator.domain.rules.base import Dial
 from coordinator.domain.rules.built_in import EveryNeedSettled
+from coordinator.domain.rules.capacity import Capacity
 from coordinator.domain.rules.constraints import Forbid
 from coordinator.domain.rules.words import listed
 from coordinator.planner.objectives import Level
@@ -30,7 +31,7 @@ def explanation(search: Search, rules: Sequence[Rule]) -> Solution:
     return Solution(
         "infeasible",
         conflict=[rule.id for rule in conflict],
-        reason=_reason(search, conflict),
+        reason=_reason(search, conflict) + _absences(search, conflict),
         relaxations=relaxations,
     )
 
@@ -69,6 +70,13 @@ def _reason(search: Search, conflict: list[Rule]) -> str:
     if len(conflict) == 1:
         return f"Impossible, because no choice of offers satisfies {quoted}."
     return f"Impossible, because {quoted} cannot {'both' if len(conflict) == 2 else 'all'} hold."
+
+
+def _absences(search: Search, conflict: list[Rule]) -> str:
+    """A capacity rule also keeps work from whoever is away, which its own words do not say."""
+    away = [resource.label for resource in search.problem.resources.values() if resource.absent]
+    matters = away and any(isinstance(rule, Capacity) for rule in conflict)
+    return f" {listed(away)} can take no work." if matters else ""
 
 
 def _relax(search: Search, rule: Rule, rules: Sequence[Rule]) -> Relaxation | None:

@@ -71,7 +71,7 @@ def assert_sound_or_explained(problem, policy=None):
     if not solution.found:
         assert solution.status == "infeasible"
         assert solution.conflict
-        assert solution.reason
+        assert all(each.label in solution.reason for each in problem.resources.values() if each.absent)
         return False
     chosen = solution.choices.values()
     for key, resource in problem.resources.items():
@@ -92,6 +92,7 @@ def test_everything_is_on_track_before_the_absence(launch):
     assert FILE.scenario.today == TODAY
     assert figures(problem, standing(problem)) == (date(2027, 9, 30), 420_000, 100, 0)
     assert broken(problem, standing(problem)) == []
+    assert changes(planner.plan(problem).choices) == {}
 
 
 def test_mayas_absence_overloads_a_colleague_and_slips_the_launch_two_working_days(launch):
