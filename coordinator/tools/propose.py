@@ -114,6 +114,9 @@ def propose_repair(call: WorkspaceCall, arguments: Write) -> Reply:
     repair = planner.repair(problem, intended)
     if repair.status != "infeasible":
         choices = _solved(repair).choices
+        # The planner keeps every booking, even one that the last plan failed to cancel and put nothing for.
+        if not plan_of(state, choices).steps and not plan_of(state, intended).confirms:
+            choices = intended
         redone = [step.need for step in plan_of(state, choices).confirms]
         rejected = [
             {"need": need, "offer": verdict.offer.id, "why": verdict.reasons[0]}
