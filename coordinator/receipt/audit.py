@@ -168,6 +168,8 @@ class Audit:
         answer, found = self._signed(party.key, event.signature, Answer, party.name), event.finding
         recorded = dict(found) | {"refusal": found.refusal and found.refusal.code, "ref": event.ref}
         recorded |= {"provider": event.provider, "sandbox": party.sandbox}
+        if answer.reason:
+            recorded["reason"] = found.refusal and found.refusal.message
         differing = [name for name, value in recorded.items() if getattr(answer, name) != value]
         _require(not differing, f"It differs from what {party.name} signed in: {', '.join(differing)}.")
         is_signed = not event.other_terms or event.other_terms.terms_hash() == answer.terms_hash
