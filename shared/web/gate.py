@@ -11,6 +11,7 @@ from werkzeug import Response
 
 from shared.desk import AGENT, Caller
 from shared.journal.entries import Journal
+from shared.models import printable
 from shared.protocol import Ticket
 from shared.refusal import Refusal
 from shared.signing import BadSignature, PublicKey
@@ -58,7 +59,7 @@ class Gate:
                 raise Refusal(
                     "signed_out", "This sign-in link has expired or is not for this site.", self._hint
                 )
-            response = redirect(f"{self._origin}/{request.args.get('next', '').lstrip('/')}")
+            response = redirect(f"{self._origin}/{printable(request.args.get('next', '')).lstrip('/')}")
             secure = self._origin.startswith("https:")
             response.set_cookie(
                 self._cookie, self._session, SESSION, httponly=True, samesite="Lax", secure=secure

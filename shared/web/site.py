@@ -55,6 +55,8 @@ def create_site(
     @app.after_request
     def protect(response: Response) -> Response:
         response.headers.add("X-Content-Type-Options", "nosniff")
+        # Another port of this host is the same site, so its pages' requests would carry our cookie.
+        response.headers.add("Cross-Origin-Resource-Policy", "same-origin")
         if response.mimetype == "text/html":
             response.headers["Content-Security-Policy"] = _policy(framed_by, frames())
             response.headers["Referrer-Policy"] = "same-origin"
