@@ -2,7 +2,7 @@
 
 import click
 
-from benchmarks import interfaces, planning, scaling
+from benchmarks import interfaces, planning, receipts, scaling
 from benchmarks.commit import measure
 from benchmarks.report import markdown
 
@@ -11,6 +11,7 @@ PARTS = {
     "planning": planning.run,
     "scaling": scaling.run,
     "memory": scaling.memory,
+    "receipts": receipts.run,
     "interfaces": interfaces.run,
 }
 
