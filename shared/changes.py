@@ -36,5 +36,7 @@ def get_changes_since(call: Call[Any, Any], arguments: ChangesSince) -> Reply:
     call.state = call.store.wait(call.state.id, lambda state: state.version != since, arguments.wait_seconds)
     rows = fitting(change_row(*entry) for entry in call.store.history(call.state.id, since, READ_AHEAD))
     reached = rows[-1]["version"] if rows else call.state.version
-    summary = f"Changes {since + 1} to {reached}." if rows else f"No change since version {since}."
+    summary = f"Changes up to version {reached}." if rows else f"No change since version {since}."
+    if persons := [row["what"] for row in rows if row["actor"] == "human"]:
+        summary += f" The person's latest: {persons[-1][:120]}"
     return Reply(summary, {"changes": rows, "next_version": reached, "more": reached < call.state.version})

@@ -8,7 +8,7 @@ import os
 import threading
 from collections import defaultdict, deque
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import pycurl
 
@@ -61,14 +61,13 @@ def fetch(
     try:
         received = curl.perform_rb()
     except pycurl.error as error:
+        code, detail = cast(tuple[int, str], error.args)
         causes = {
             pycurl.E_COULDNT_CONNECT: "nothing is listening there",
             pycurl.E_OPERATION_TIMEDOUT: f"no answer within {seconds:g} s",
             pycurl.E_FILESIZE_EXCEEDED: f"the answer ran past {max_bytes:,} bytes",
         }
-        raise Unreachable(
-            causes.get(error.args[0], f"the connection failed ({error.args[1]!r:.150})")
-        ) from error
+        raise Unreachable(causes.get(code, f"the connection failed ({detail!r:.150})")) from error
     response = Response(
         curl.getinfo(pycurl.RESPONSE_CODE), received, curl.getinfo(pycurl.RETRY_AFTER) or None
     )

@@ -93,7 +93,7 @@ def plan_of(state: Workspace, choices: Choices) -> Plan:
         workspace=state.id,
         basis=basis_of(state, choices),
         keeps=keeps,
-        steps=(*confirms, *reversed(cancels)),
+        steps=(*sorted(confirms, key=lambda step: step.wave), *reversed(cancels)),
         total=paid + sum(offer.price for offer in choices.values()),
         currency=state.scenario.currency,
     )

@@ -16,6 +16,10 @@ class Step(Model):
     """For a cancel, the reservation's number. Refs stay out of the fingerprint."""
 
     @property
+    def refund(self) -> int:
+        return max(self.offer.price - self.fee, 0)
+
+    @property
     def wave(self) -> int:
         """What can be taken back goes first; nothing is given up until everything new is booked."""
         return 2 if self.action == "cancel" else int(self.offer.final)

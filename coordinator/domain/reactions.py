@@ -138,6 +138,8 @@ def _is_wanted(state: Workspace, hold: Reservation) -> bool:
     # A partial commit keeps its holds for the repair.
     if state.authority or run.stage in ("committing", "partial"):
         return True
+    if state.approval and state.approval.status == "rejected":
+        return False
     return any(proposal.choices.get(hold.need) == hold.offer for proposal in state.proposals.values())
 
 

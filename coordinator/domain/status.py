@@ -1,6 +1,9 @@
 """Where a workspace stands, in a sentence, and which tools make sense next."""
 
+from coordinator.domain.checks import Check, blocking, check_plan
+from coordinator.domain.evaluation import checks_of, current_choices, problem_of
 from coordinator.domain.progress import step_results
+from coordinator.domain.rules.words import counted
 from coordinator.domain.workspace import Run, Workspace
 
 _NEXT = {
@@ -16,7 +19,18 @@ _NEXT = {
 
 
 def next_tools(state: Workspace) -> list[str]:
+    if state.phase in ("draft", "simulated") and blocking(checks_of(state, state.fresh_proposals[-1])):
+        return ["list_conflicts", "modify_proposal", "discard_proposal"]
     return _NEXT[state.phase]
+
+
+def broken_now(state: Workspace) -> list[Check]:
+    """The hard checks that things fail as they stand."""
+    return blocking(check_plan(problem_of(state), current_choices(state)))
+
+
+def _trouble(failed: list[Check]) -> str:
+    return f" It fails {counted(len(failed), 'check')}: {failed[0].message[:200]}" if failed else ""
 
 
 def headline(state: Workspace) -> str:
@@ -32,15 +46,20 @@ def headline(state: Workspace) -> str:
         cause = f": {approval.reason.removesuffix('.')}" if approval.reason else ""
         ended = f" The approval of {approval.subject} is {approval.status}{cause}."
     if fresh := state.fresh_proposals:
-        return f"Proposal {fresh[-1].id} is a draft: not approved, not booked.{ended}"
-    if state.last_commit:
-        return commit_headline(state, state.last_commit) + ended
-    return f"{state.scenario.title}: nothing has been committed yet.{ended}"
+        trouble = _trouble(blocking(checks_of(state, fresh[-1])))
+        return f"Proposal {fresh[-1].id} is a draft: not approved, not booked.{trouble}{ended}"
+    last = state.last_commit
+    if last and (last.stage == "partial" or state.proposal(last.proposal).kind == "undo"):
+        return commit_headline(state, last) + ended
+    if not current_choices(state):
+        return f"{state.scenario.title}: nothing is booked yet.{ended}"
+    opening = commit_headline(state, last) if last else f"{state.scenario.title}: the plan is as it was."
+    return opening + _trouble(broken_now(state)) + ended
 
 
 def commit_headline(state: Workspace, run: Run) -> str:
     results = list(zip(run.plan.steps, step_results(state, run), strict=True))
-    done = f"{sum(result.progress == 'done' for _, result in results)} of {len(results)} steps"
+    done = f"{sum(result.progress == 'done' for _, result in results)} of {counted(len(results), 'step')}"
     if run.stage == "committed":
         return f"Proposal {run.proposal} is committed: {done} done."
     if run.stage == "committing":

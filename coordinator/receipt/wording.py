@@ -1,5 +1,6 @@
 """A receipt's facts in words, shared by the page, the terminal, the calendar and the agent's tool."""
 
+from coordinator.domain.rules.words import counted
 from coordinator.receipt.summary import Decision, Facts, Item, Setback
 from shared.models import Json
 from shared.money import format_money
@@ -27,10 +28,6 @@ _OUTCOME = {
     "committed": "Committed",
     "partial": "Partly committed",
 }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def headline(facts: Facts) -> str:
@@ -77,6 +74,8 @@ def recovery(setback: Setback) -> str:
         return "Not recovered."
     done = f"{'Booked' if setback.action == 'confirm' else 'Cancelled'} “{found.title}”"
     which = "the same approval" if found.approval == setback.approval else "a new approval"
+    if setback.kind == "unanswered":
+        done = f"Settled with the provider. {done}, once,"
     return f"{done} under {which} (no. {found.approval})."
 
 

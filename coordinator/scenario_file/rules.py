@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, time
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from typing import get_args
+from typing import cast, get_args
 
 from coordinator.domain.rules import AnyRule, Budget, Order, Rule
 from coordinator.domain.rules.built_in import is_reserved
@@ -21,10 +21,10 @@ KINDS: dict[str, type[Rule]] = {
 }
 
 
-def read_rule(written: Json, scenario: Scenario) -> Rule:
+def read_rule(written: Json, scenario: Scenario) -> AnyRule:
     filled = {name: value for name, value in written.items() if value not in (None, "")}
     try:
-        return resolve_rule(build(WrittenRule, filled), scenario)
+        return cast(AnyRule, resolve_rule(build(WrittenRule, filled), scenario))
     except Mistake as mistake:
         raise mistake.refusal("invalid_input") from None
 

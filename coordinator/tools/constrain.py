@@ -19,7 +19,9 @@ tools = Toolset[WorkspaceCall]()
 
 
 class AddRule(Write):
-    rule: WrittenRule = Field(description="As in a scenario file, with its own id.")
+    rule: WrittenRule = Field(
+        description="A new id, a kind, and the fields whose descriptions name that kind."
+    )
 
 
 class SetRule(Write, inputs.Guarded):
@@ -43,7 +45,8 @@ class UnlockNeed(Write, inputs.OfNeed, inputs.Guarded):
 def add_rule(call: WorkspaceCall, arguments: AddRule) -> Reply:
     """Add a rule that every plan must keep, or a soft one that plans should keep. Amounts and times are
     written as people write them, in the scenario's currency and zone. Open proposals are measured again
-    and a pending approval becomes void. The person's own rules cannot be replaced or loosened."""
+    and a pending approval becomes void. To change a rule of yours, send its id again. The person's own
+    rules cannot be replaced or loosened."""
     rule = read_rule(arguments.rule.model_dump(mode="json", exclude_unset=True), call.state.scenario)
     call.change(lambda state: ruling.set_rule(state, rule, may_replace_persons=False))
     return Reply(f"The rule is in force: {rule.describe(call.state.scenario)}", {"rule_id": rule.id})

@@ -5,6 +5,7 @@ from pydantic import Field
 from coordinator.domain.evaluation import checks_of, current_choices, plan_of, problem_of
 from coordinator.domain.events.proposing import ProposalSimulated
 from coordinator.domain.risk import risk_run
+from coordinator.domain.rules.words import counted
 from coordinator.domain.workspace import Workspace
 from coordinator.services import WorkspaceCall
 from coordinator.tools import inputs, rows
@@ -13,6 +14,8 @@ from shared.journal.events import Event
 from shared.paging import Paged, fitting, page
 from shared.refusal import Refusal
 from shared.tools import Toolset
+
+WORTH_A_WARNING = 90
 
 tools = Toolset[WorkspaceCall]()
 
@@ -37,17 +40,21 @@ def simulate_proposal(call: WorkspaceCall, arguments: SimulateProposal) -> Reply
     state = call.change(decide)
     proposal, problem = state.proposals[name], problem_of(state)
     broken = rows.problem_rows(checks_of(state, proposal, problem))
+    risk = risk_run(problem, proposal.choices, seed=arguments.seed)
     data = {
         "proposal_id": name,
         "now": rows.figures(state, problem, current_choices(state)),
         "proposed": rows.figures(state, problem, proposal.choices),
         "conflicts": fitting(broken, 350),
-        "risk": risk_run(problem, proposal.choices, seed=arguments.seed).as_json(),
+        "risk": rows.risk_row(risk),
     }
-    return Reply(
-        f"Proposal {name} fails {len(broken)} checks." if broken else f"Proposal {name} passes every check.",
-        data,
+    summary = f"Proposal {name} " + (
+        f"fails {counted(len(broken), 'check')}." if broken else "passes every check."
     )
+    weakest = min(risk.chances, key=lambda each: each.percent, default=None)
+    if not broken and weakest and weakest.percent < WORTH_A_WARNING:
+        summary += f" But with overruns, the rule {weakest.id} holds in only {weakest.percent}% of runs."
+    return Reply(summary, data)
 
 
 def _none_simulated(call: WorkspaceCall) -> Refusal | None:
@@ -60,7 +67,7 @@ def _none_simulated(call: WorkspaceCall) -> Refusal | None:
 @tools.add("Compare proposals", read_only=True, untrusted=True, unavailable=_none_simulated)
 def compare_proposals(call: WorkspaceCall, arguments: Paged) -> Reply:
     """Set the committed plan and every open proposal side by side, each measured against today's rules,
-    locks and facts: cost, finish, load, steps and broken rules."""
+    locks and facts: cost, finish, load, steps, broken rules and, once simulated, risk."""
     state = call.state = call.services.catalogue.refresh_facts(call.state)
     problem = problem_of(state)
     columns = [{"id": "committed", **rows.figures(state, problem, current_choices(state))}]
@@ -71,8 +78,11 @@ def compare_proposals(call: WorkspaceCall, arguments: Paged) -> Reply:
             "title": proposal.title,
             "steps": len(plan_of(state, proposal.choices).steps),
         }
+        if proposal.simulated:
+            chances = risk_run(problem, proposal.choices).chances
+            about["weakest_rule_percent"] = min((each.percent for each in chances), default=100)
         columns.append({**about, **rows.figures(state, problem, proposal.choices), "broken": broken[:8]})
     return Reply(
-        f"{len(state.proposals)} proposals beside the committed plan.",
+        f"{counted(len(state.proposals), 'proposal')} beside the committed plan.",
         page("plans", columns, arguments.offset),
     )

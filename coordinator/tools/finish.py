@@ -1,5 +1,7 @@
 """Tools that take a proposal to the person, and from their approval to the providers."""
 
+from pydantic import Field
+
 from coordinator.domain import approving
 from coordinator.domain.events.proposing import ProposalDiscarded
 from coordinator.domain.progress import step_states
@@ -8,7 +10,9 @@ from coordinator.domain.workspace import Workspace
 from coordinator.services import WorkspaceCall
 from coordinator.tools import inputs, rows
 from shared import approvals
+from shared.desk import Write
 from shared.envelope import Reply
+from shared.models import Id
 from shared.paging import fitting
 from shared.refusal import Refusal
 from shared.tools import Toolset
@@ -39,7 +43,12 @@ def request_approval(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Re
         return state.pending is not None and state.pending.id == request
 
     state = call.store.wait(asked.id, lambda s: not is_ours(s) or _holds_decided(s), HOLD_WAIT_SECONDS)
-    if is_ours(state) and not (holds := approving.holds_check(state)).ok:
+    # An approval that was already given outlasts a hold that is being taken again.
+    if (
+        is_ours(state)
+        and state.phase == "awaiting_approval"
+        and not (holds := approving.holds_check(state)).ok
+    ):
         state = call.store.change(
             state.id, "system", lambda s: approvals.void(s, holds.message) if is_ours(s) else []
         )
@@ -54,6 +63,7 @@ def request_approval(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Re
         "proposal_id": name,
         "fingerprint": approval.fingerprint,
         "total": rows.money(state, asked.run.plan.total),
+        **rows.refund_row(state, asked.run.plan),
         "expires_at": approval.expires_at.isoformat(timespec="seconds"),
         "page": call.services.page(state.id),
     }
@@ -70,8 +80,13 @@ def _holds_decided(state: Workspace) -> bool:
     return unreachable or all(each.progress == "ready" for each in steps)
 
 
-def _is_discarded(call: WorkspaceCall, arguments: inputs.OfProposal) -> bool:
-    past = call.state.past_proposals.get(arguments.proposal_id or "")
+class DiscardProposal(Write):
+    # Required, since a repeat without it would discard the next one.
+    proposal_id: Id = Field(description="The proposal to drop.")
+
+
+def _is_discarded(call: WorkspaceCall, arguments: DiscardProposal) -> bool:
+    past = call.state.past_proposals.get(arguments.proposal_id)
     return past is not None and past.status == "discarded"
 
 
@@ -81,15 +96,8 @@ def _is_discarded(call: WorkspaceCall, arguments: inputs.OfProposal) -> bool:
     targets=inputs.open_proposals,
     is_repeat=_is_discarded,
 )
-def discard_proposal(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Reply:
+def discard_proposal(call: WorkspaceCall, arguments: DiscardProposal) -> Reply:
     """Drop a proposal. Its holds are released and any approval of it becomes void. Bookings stay."""
-    if arguments.proposal_id is None:
-        # A repeat without the id would discard the next one.
-        raise Refusal(
-            "invalid_input",
-            "proposal_id: name the proposal to discard.",
-            f"Open: {', '.join(call.state.proposals)}.",
-        )
     name = arguments.proposal_id
     call.change(lambda state: [ProposalDiscarded(proposal=name)] if name in state.proposals else [])
     return Reply(f"Proposal {name} is discarded.", {"proposal_id": name})
@@ -118,7 +126,8 @@ def commit_proposal(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Rep
     Calling it again books nothing more and returns the same commit."""
     name = _to_commit(call.state, arguments)
     assert name
-    if not _is_committed(call, arguments):
+    is_repeat = _is_committed(call, arguments)
+    if not is_repeat:
         call.state = call.services.catalogue.refresh_facts(call.state)
         call.change(lambda state: approving.start_commit(state, name, call.now))
     state = call.state = call.store.wait(
@@ -127,4 +136,8 @@ def commit_proposal(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Rep
     run = state.commits.get(name) or state.run
     assert run
     data = {"proposal_id": name, "status": run.stage, "steps": fitting(rows.result_rows(state, run), 800)}
-    return Reply(commit_headline(state, run), data)
+    repeat = " This call was a repeat, and did nothing more." if is_repeat else ""
+    return Reply(
+        commit_headline(state, run) + repeat,
+        data | rows.refund_row(state, run.plan) if run.stage == "committed" else data,
+    )

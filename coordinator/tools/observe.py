@@ -9,6 +9,8 @@ from coordinator.domain.checks import check_plan, why_not
 from coordinator.domain.evaluation import checks_of, current_choices, plan_of, problem_of, starting_point
 from coordinator.domain.measures import measure
 from coordinator.domain.problem import Choices
+from coordinator.domain.risk import risk_run
+from coordinator.domain.rules.words import counted
 from coordinator.domain.status import headline
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import write_rule
@@ -25,11 +27,14 @@ tools = Toolset[WorkspaceCall]()
 
 
 class InView(Model):
+    proposal_id: Id | None = Field(
+        default=None, description="Default: the newest draft, or else the plan as it stands."
+    )
+
+
+class GetWorkspace(Paged):
     proposal_id: Id | None = Field(default=None, description="Look at this proposal, not the committed plan.")
-
-
-class GetWorkspace(InView, Paged):
-    section: Literal["needs", "rules", "proposals", "loads", "steps"] = Field(
+    section: Literal["needs", "rules", "proposals", "loads", "steps", "risk"] = Field(
         default="needs", description="The list to include. `steps`: a proposal's steps, or the last commit's."
     )
 
@@ -46,8 +51,13 @@ class InspectRule(InView):
     rule_id: Id = Field(description="A rule's id.")
 
 
-def _in_view(state: Workspace, proposal_id: str | None) -> Choices:
-    return state.proposal(proposal_id).choices if proposal_id else starting_point(state)
+def _in_view(state: Workspace, proposal_id: str | None) -> tuple[str, Choices]:
+    """The choices that a question is about, and what to call them in the answer."""
+    proposal_id = proposal_id or next((each.id for each in reversed(state.fresh_proposals)), None)
+    if proposal_id:
+        return f"proposal {proposal_id}", state.proposal(proposal_id).choices
+    choices = starting_point(state)
+    return "the current plan" if choices == current_choices(state) else "each need's cheapest offer", choices
 
 
 def _freshen(call: WorkspaceCall, needs: tuple[str, ...] = ()) -> Workspace:
@@ -60,10 +70,11 @@ def _freshen(call: WorkspaceCall, needs: tuple[str, ...] = ()) -> Workspace:
 @tools.add("Read the workspace", read_only=True, untrusted=True, targets=inputs.open_proposals)
 def get_workspace(call: WorkspaceCall, arguments: GetWorkspace) -> Reply:
     """Start here. Says what is booked, what is wrong and what the person is asked to decide, with one
-    list: needs (default), rules, proposals, loads or steps. Pass proposal_id to see a proposal in place
+    list: needs (default), rules, proposals, loads, steps or risk. Pass proposal_id to see a proposal in place
     of the committed plan. data.page is where the person approves."""
     state = _freshen(call)
-    choices = _in_view(state, arguments.proposal_id) if arguments.proposal_id else current_choices(state)
+    name = arguments.proposal_id
+    choices = state.proposal(name).choices if name else current_choices(state)
     data: Json = {"page": call.services.page(state.id), **rows.figures(state, problem_of(state), choices)}
     if state.proposals:
         data["open_proposals"] = list(state.proposals)
@@ -100,8 +111,13 @@ def _section(state: Workspace, arguments: GetWorkspace, choices: Choices) -> lis
                 for p in state.proposals.values()
             ]
         case "loads":
-            loads = measure(problem_of(state), choices).loads
-            return [each.model_dump(mode="json", exclude_none=True, exclude={"person"}) for each in loads]
+            return [
+                each.model_dump(mode="json", exclude_none=True, exclude={"person"})
+                | {"needs": [need for need, offer in choices.items() if each.id in offer.loads]}
+                for each in measure(problem_of(state), choices).loads
+            ]
+        case "risk":
+            return [rows.risk_row(risk_run(problem_of(state), choices))]
         case "steps" if arguments.proposal_id:
             return [rows.step_row(state, step) for step in plan_of(state, choices).steps]
     run = state.run if state.is_committing else state.last_commit
@@ -127,40 +143,29 @@ def _need_row(state: Workspace, need: str, choices: Choices) -> Json:
     targets=lambda call: inputs.needs(call) | inputs.open_proposals(call),
 )
 def list_offers(call: WorkspaceCall, arguments: ListOffers) -> Reply:
-    """List what the providers offer now for one need, with why each would not fit the committed plan
-    or the given proposal."""
+    """List what the providers offer now for one need, each with a verdict on how it would fit a plan."""
     state = _freshen(call, (arguments.need,))
+    subject, choices = _in_view(state, arguments.proposal_id)
     competing = len(state.scenario.need(arguments.need).providers) > 1
     found = [
-        rows.offer_row(state, verdict.offer)
-        | rows.present(
-            {"provider": (competing and verdict.offer.provider) or None, "chosen": verdict.chosen or None}
-        )
-        | rows.present({"why_not": list(verdict.reasons[:3])})
-        for verdict in why_not(problem_of(state), _in_view(state, arguments.proposal_id), arguments.need)
+        rows.offer_row(state, each.offer)
+        | ({"provider": each.offer.provider} if competing else {})
+        | {"verdict": "taken" if each.chosen else "; ".join(each.reasons[:3])}
+        for each in why_not(problem_of(state), choices, arguments.need)
     ]
-    return Reply(
-        f"{len(found)} offers for {state.label(arguments.need)}.", page("offers", found, arguments.offset)
-    )
+    summary = f"{counted(len(found), 'offer')} for {state.label(arguments.need)}, set against {subject}."
+    return Reply(summary, page("offers", found, arguments.offset))
 
 
 @tools.add("List conflicts", read_only=True, untrusted=True, targets=inputs.open_proposals)
 def list_conflicts(call: WorkspaceCall, arguments: ListConflicts) -> Reply:
-    """List the rules that a proposal breaks. Without proposal_id: those that the committed plan breaks
-    or, before any commit, that taking each provider's cheapest offer would."""
+    """List the checks that a plan fails. With no draft and nothing committed, it checks what taking each
+    provider's cheapest offer would give."""
     state = _freshen(call)
-    if arguments.proposal_id:
-        subject, checks = (
-            f"Proposal {arguments.proposal_id}",
-            checks_of(state, state.proposal(arguments.proposal_id)),
-        )
-    else:
-        choices = starting_point(state)
-        subject = "The current plan" if choices == current_choices(state) else "Taking each cheapest offer"
-        checks = check_plan(problem_of(state), choices)
-    found = rows.problem_rows(checks)
+    subject, choices = _in_view(state, arguments.proposal_id)
+    found = rows.problem_rows(check_plan(problem_of(state), choices))
     return Reply(
-        f"{subject} fails {len(found)} of {len(checks)} checks.", page("conflicts", found, arguments.offset)
+        f"{counted(len(found), 'conflict')} in {subject}.", page("conflicts", found, arguments.offset)
     )
 
 
@@ -174,11 +179,18 @@ def list_conflicts(call: WorkspaceCall, arguments: ListConflicts) -> Reply:
     targets=lambda call: {"rule_id": list(call.state.rules), **inputs.open_proposals(call)},
 )
 def inspect_rule(call: WorkspaceCall, arguments: InspectRule) -> Reply:
-    """Show one rule: its settings, who set it, and whether the committed plan or a proposal keeps it."""
+    """Show one rule: its settings, who set it, and whether a plan keeps it."""
     state = _freshen(call)
     rule, by = state.rules[arguments.rule_id]
-    check = rule.check(problem_of(state), _in_view(state, arguments.proposal_id))
-    data = {"rule": write_rule(rule, state.scenario), "by": by, "holds": check.ok, "detail": check.message}
+    subject, choices = _in_view(state, arguments.proposal_id)
+    check = rule.check(problem_of(state), choices)
+    data = {
+        "rule": write_rule(rule, state.scenario),
+        "by": by,
+        "in": subject,
+        "holds": check.ok,
+        "detail": check.message,
+    }
     return Reply(rule.describe(state.scenario), data)
 
 

@@ -11,6 +11,8 @@ from coordinator.domain.approving import commit_unsettled
 from coordinator.domain.checks import why_not
 from coordinator.domain.evaluation import checks_of, current_choices, plan_of, problem_of
 from coordinator.domain.problem import Choices
+from coordinator.domain.rules.words import counted
+from coordinator.domain.status import broken_now
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
 from coordinator.services import WorkspaceCall
 from coordinator.tools import inputs, rows
@@ -56,7 +58,10 @@ def _needs_repair(state: Workspace) -> bool:
 
 def _cannot_plan(call: WorkspaceCall) -> Refusal | None:
     state = call.state
-    if not state.is_committing and _needs_repair(state) and state.bookings and not _was_undoing(state):
+    half_booked = (
+        not state.is_committing and _needs_repair(state) and state.bookings and not _was_undoing(state)
+    )
+    if half_booked and (state.surplus or broken_now(state)):
         message = "Part of the last plan is booked, so a fresh plan could undo good work."
         return Refusal("repair_first", message, "Call propose_repair, which keeps what is booked.")
     return commit_unsettled(state)
@@ -88,7 +93,7 @@ def create_proposal(call: WorkspaceCall, arguments: CreateProposal) -> Reply:
     conflicting rules and the smallest relaxation."""
     state = call.state = call.services.catalogue.refresh(call.state)
     if arguments.start_from == "current":
-        return _offer(call, "plan", "Edited by hand", current_choices(state))
+        return _offer(call, "plan", "By hand, from the current plan", current_choices(state))
     problem = problem_of(state)
     named = (policy for policy in state.scenario.policies if policy.id == arguments.policy)
     policy = next(named, None) or planner.default_policy(problem)
@@ -127,11 +132,12 @@ def propose_repair(call: WorkspaceCall, arguments: Write) -> Reply:
         return _offer(
             call, "repair", "Repair, keeping what is booked", choices, {"rejected": fitting(rejected, 450)}
         )
-    alternatives = [each.text for each in repair.relaxations[:3]] + ["undo everything with propose_undo"]
+    looser = [each.text for each in repair.relaxations if not each.rule_id.startswith("booked:")]
+    alternatives = [*looser[:3], "undo everything with propose_undo"]
     replacement = planner.replace(problem, intended)
     if replacement.status == "infeasible":
         _solved(repair, f"The person can: {'; '.join(alternatives)}.")
-    extra = {"why_replace": repair.reason, "alternatives": alternatives}
+    extra = {"why_replace": repair.reason.removeprefix("Impossible, because "), "alternatives": alternatives}
     return _offer(call, "replacement", "Replace some bookings", _solved(replacement).choices, extra)
 
 
@@ -156,9 +162,19 @@ def propose_undo(call: WorkspaceCall, arguments: ProposeUndo) -> Reply:
             "final_booking", f"These bookings are final: {', '.join(final)}.", "They cannot be cancelled."
         )
     title = (
-        f"Undo {', '.join(map(state.label, arguments.needs))}"[:150] if arguments.needs else "Undo everything"
+        f"Undo {', '.join(map(state.label, arguments.needs))}"[:150]
+        if arguments.needs
+        else "Undo all that can be undone"
+        if final
+        else "Undo everything"
     )
-    return _offer(call, "undo", title, choices, {"final_and_staying": final})
+    return _offer(
+        call,
+        "undo",
+        title,
+        choices,
+        {"final_and_staying": {need: rows.money(state, state.bookings[need].offer.price) for need in final}},
+    )
 
 
 @tools.add(
@@ -217,10 +233,11 @@ def describe_proposal(state: Workspace, proposal: Proposal, extra: Json | None =
     problem, plan = problem_of(state), plan_of(state, proposal.choices)
     broken = rows.problem_rows(checks_of(state, proposal, problem)) if proposal.kind != "undo" else []
     data: Json = {"proposal_id": proposal.id, **rows.figures(state, problem, proposal.choices)}
-    data |= rows.present({**(extra or {}), "conflicts": fitting(broken, 400)})
+    data |= rows.present({**rows.refund_row(state, plan), **(extra or {}), "conflicts": fitting(broken, 400)})
     steps = fitting((rows.step_row(state, step) for step in plan.steps), ROWS_BUDGET - size(data))
     data |= rows.present({"steps": steps, "more_steps": len(plan.steps) - len(steps) or None})
-    verdict = (
-        f"It fails {len(broken)} of its checks." if broken else "Nothing is booked until the person approves."
-    )
-    return Reply(f"Proposal {proposal.id}, “{proposal.title}”, has {len(plan.steps)} steps. {verdict}", data)
+    summary = f"Proposal {proposal.id}, “{proposal.title}”, has {counted(len(plan.steps), 'step')}."
+    if "refund" in data:
+        summary += f" It refunds {data['refund']}, and the total spent becomes {data['total']}."
+    failing = f"It fails {counted(len(broken), 'check')}."
+    return Reply(f"{summary} {failing if broken else 'Nothing changes until the person approves.'}", data)

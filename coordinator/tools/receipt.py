@@ -45,7 +45,9 @@ def get_receipt(call: WorkspaceCall, arguments: GetReceipt) -> Reply:
     data: Json = {}
     if not arguments.offset and arguments.section == "itinerary":
         link = f"{call.services.page(state.id)}/receipt"
-        totals = {name.lower(): amount for name, amount in wording.total_rows(summary).items()}
+        totals = {
+            name.lower().replace(" ", "_"): amount for name, amount in wording.total_rows(summary).items()
+        }
         data = {**totals, "links": {"page": link, "json": f"{link}.json", "calendar": f"{link}.ics"}}
     rows = [present(row) for row in _SECTIONS[arguments.section](summary)]
     budget = ROWS_BUDGET - size(data)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from coordinator.domain.checks import Check
 from coordinator.domain.measures import measure
-from coordinator.domain.plan import Step
+from coordinator.domain.plan import Plan, Step
 from coordinator.domain.problem import Choices, Problem
 from coordinator.domain.progress import step_results
+from coordinator.domain.risk import Risk
 from coordinator.domain.workspace import Run, Workspace
 from shared.models import Json
 from shared.money import format_money
@@ -32,7 +33,7 @@ def offer_row(state: Workspace, offer: Offer) -> Json:
 def step_row(state: Workspace, step: Step) -> Json:
     row = {"do": "book" if step.action == "confirm" else "cancel", "need": step.need}
     if step.action == "cancel":
-        amounts = {"fee": money(state, step.fee), "refund": money(state, max(step.offer.price - step.fee, 0))}
+        amounts = {"fee": money(state, step.fee), "refund": money(state, step.refund)}
         return {**row, "title": step.offer.title, **amounts}
     return row | offer_row(state, step.offer)
 
@@ -63,3 +64,20 @@ def figures(state: Workspace, problem: Problem, choices: Choices) -> Json:
             **dict(list(measures.attributes.items())[:6]),
         }
     )
+
+
+def refund_row(state: Workspace, plan: Plan) -> Json:
+    cancels = [step for step in plan.steps if step.action == "cancel"]
+    amounts = {"refund": sum(step.refund for step in cancels), "fees": sum(step.fee for step in cancels)}
+    return {name: money(state, amount) for name, amount in amounts.items()} if cancels else {}
+
+
+def risk_row(risk: Risk) -> Json:
+    """Rules that held in every run are only counted."""
+    shaky = sorted((each for each in risk.chances if each.percent < 100), key=lambda each: each.percent)
+    chances = {each.id: each.percent for each in shaky[:8]}
+    about = {
+        "percent_chance_that_rule_holds": chances,
+        "rules_that_always_held": len(risk.chances) - len(shaky),
+    }
+    return present(risk.model_dump(mode="json", exclude={"chances"}) | about)

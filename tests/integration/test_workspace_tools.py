@@ -1,12 +1,13 @@
 import pytest
 
 from shared.paging import OUTPUT_BUDGET, size
+from tests.support.stack import eventually
 from tests.support.stories import bundled_scenario
 
 
 def other_offer(workspace, need, proposal_id="A"):
     offers = workspace.ok("list_offers", need=need, proposal_id=proposal_id)["offers"]
-    return next(row["offer"] for row in offers if not row.get("chosen"))
+    return next(row["offer"] for row in offers if row["verdict"] != "taken")
 
 
 def offer_in(workspace, need, proposal_id="A"):
@@ -100,9 +101,23 @@ def test_every_reading_fits_the_output_budget(stack, scenario):
     ]
     calls += [("get_changes_since", {"version": version}) for version in range(5)]
     calls += [("list_offers", {"need": need.id}) for need in bundled_scenario(scenario).needs]
-    sections = ("needs", "rules", "proposals", "loads", "steps")
+    sections = ("needs", "rules", "proposals", "loads", "steps", "risk")
     calls += [("get_workspace", {"section": section, "proposal_id": "A"}) for section in sections]
     for tool, arguments in calls:
         envelope = workspace.call(tool, **arguments)
         assert envelope["ok"]
         assert size(envelope) <= OUTPUT_BUDGET, envelope
+
+
+def test_a_rejection_lets_go_of_the_holds(move):
+    move.ok("create_proposal")
+    move.act("reject", fingerprint=move.ok("request_approval")["fingerprint"])
+    eventually(lambda: [row["status"] for row in move.ledger("movers")] == ["released"])
+
+
+def test_a_draft_that_the_person_broke_is_not_sent_for_approval(move):
+    move.ok("create_proposal")
+    move.act("modify_proposal", need="movers", offer="van-dawn")
+    envelope = move.call("get_workspace")
+    assert "fails 1 check" in envelope["summary"]
+    assert "request_approval" not in envelope["next"]

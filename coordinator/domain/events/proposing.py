@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
+from coordinator.domain.problem import Choices
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
 from shared.drafts import Direction, Draft
 from shared.journal.events import Change, Event, Stamp
@@ -11,6 +12,11 @@ from shared.offers import Offer
 
 def close_proposal(state: Workspace, proposal_id: str, status: Literal["discarded", "used"]) -> None:
     state.past_proposals[proposal_id] = replace(state.proposals.pop(proposal_id), status=status)
+
+
+def _title(title: str, draft: Draft[Choices]) -> str:
+    """A title such as “Lowest total” is no longer true of a plan that someone has edited."""
+    return title.removesuffix(", edited") + (", edited" if draft.past else "")
 
 
 class ProposalMade(Event):
@@ -41,7 +47,9 @@ class ProposalEdited(Event):
         else:
             merged = {**proposal.choices, **self.after}
             draft = proposal.draft.edited({need: offer for need, offer in merged.items() if offer})
-        state.proposals[self.proposal] = replace(proposal, draft=draft, touched=stamp.seq, simulated=False)
+        state.proposals[self.proposal] = replace(
+            proposal, draft=draft, title=_title(proposal.title, draft), touched=stamp.seq, simulated=False
+        )
         state.note_edit(stamp, self.describe().text)
 
     def describe(self) -> Change:
