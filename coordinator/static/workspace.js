@@ -11,6 +11,8 @@ const base = location.pathname;
 const relay = startRelay(base);
 const tour = wireTour();
 const desk = openDesk(base, { send, onAgent, onAction });
+// Actions whose outcome shows on the first screen. By the time it does, their button has left the page.
+const leading = new WeakSet();
 const byId = (id) => document.getElementById(id);
 const inView = (name) => new URLSearchParams(location.search).get(name);
 
@@ -23,7 +25,11 @@ function show(changes) {
 
 // Brings into view what a call was about: its proposal, or the reason why there is none.
 async function follow(envelope, changes = {}) {
-  if (envelope.error?.code === "impossible") return show({ stuck: "1" });
+  if (envelope.error?.code === "impossible") {
+    await show({ stuck: "1" });
+    if (byId("impasse")) byId("notice").textContent = "";
+    return;
+  }
   const proposal = envelope.data.proposal_id;
   if (!proposal) return show(changes);
   const isDraft = ["draft", "simulated"].includes(envelope.phase);
@@ -40,7 +46,7 @@ async function onAgent(name, envelope) {
 async function onAction(envelope, element) {
   if (!envelope.ok) tour.pause();
   if (envelope.data.workspace_id) return location.assign(`/w/${envelope.data.workspace_id}`);
-  const leads = element.closest("#stage, #tour") || element.dataset.action.endsWith("propose_undo");
+  const leads = leading.has(element);
   const saved = envelope.ok && element.closest(".editor");
   await follow(envelope.data.answer ?? envelope, saved ? { rule: "", kind: "" } : {});
   const tool = envelope.data.call ?? element.dataset.action.split("/").pop();
@@ -51,6 +57,8 @@ async function onAction(envelope, element) {
 
 document.addEventListener("click", async (event) => {
   relay.takeOver();
+  const action = event.target.closest("[data-action]");
+  if (action?.closest("#stage, #tour, [data-leads]")) leading.add(action);
   const link = event.target.closest("a[data-show]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();

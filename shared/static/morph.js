@@ -54,7 +54,7 @@ function morphNode(live, fresh) {
     return;
   }
   if (live.hasAttribute("data-keep")) return;
-  const isPersons = (name) => name === "open" && ["DETAILS", "DIALOG"].includes(live.nodeName);
+  const isPersons = (name) => name === "aria-busy" || (name === "open" && live.matches("details, dialog"));
   for (const { name } of [...live.attributes]) {
     if (!fresh.hasAttribute(name) && !isPersons(name)) live.removeAttribute(name);
   }

@@ -3,6 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.support.tab import signed_in
+
 QUIET = ["--disable-background-networking", "--disable-component-update"]
 
 
@@ -27,3 +29,15 @@ def browser(playwright):
 @pytest.fixture(scope="session")
 def plain_browser(playwright):
     yield from launch(playwright, "--disable-features=WebMCP")
+
+
+@pytest.fixture
+def tab(browser, stack):
+    with signed_in(browser, stack) as opened:
+        yield opened
+
+
+@pytest.fixture
+def plain_tab(plain_browser, stack):
+    with signed_in(plain_browser, stack) as opened:
+        yield opened

@@ -56,7 +56,8 @@ class Axis:
         self._whole = sum(column.weight for column in self.columns)
 
     def place(self, moment: datetime) -> float:
-        passed = (c.weight * min(max((moment - c.start) / (c.end - c.start), 0), 1) for c in self.columns)
+        local = moment.astimezone(self._zone)  # Within one zone, differences follow the clock on the wall.
+        passed = (c.weight * min(max((local - c.start) / (c.end - c.start), 0), 1) for c in self.columns)
         return round(100 * sum(passed) / self._whole, 2)
 
     def marks(self) -> list[Mark]:

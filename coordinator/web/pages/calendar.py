@@ -47,7 +47,7 @@ def calendar(scene: Scene, entries: list[Entry]) -> Calendar | None:
 
     def stretch(span: Span) -> Stretch:
         left, right = map(axis.place, span)
-        return Stretch(left, round(right - left, 2))
+        return Stretch(left, round(abs(right - left), 2))
 
     clashes = _clashes(scene, spans)
     lanes = [

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from coordinator.domain.checks import Check, check_plan
+from coordinator.domain.checks import Check
 from coordinator.domain.evaluation import checks_of
 from coordinator.domain.measures import Measures, measure
 from coordinator.domain.risk import Risk, risk_run
@@ -77,7 +77,7 @@ def comparison(scene: Scene) -> list[Candidate]:
     if not any(proposal.simulated for proposal in proposals):
         return []
     plans = [scene.baseline, *(proposal.choices for proposal in proposals)]
-    checks = [check_plan(problem, scene.baseline), *(checks_of(state, each, problem) for each in proposals)]
+    checks = [scene.baseline_checks, *(checks_of(state, each, problem) for each in proposals)]
     columns = figures(scene, [measure(problem, choices) for choices in plans])
     return [
         Candidate(proposal, column, [check for check in own if not check.ok])

@@ -43,7 +43,16 @@ def wrong(scene: Scene) -> list[str]:
     if scene.proposal.kind == "undo" if scene.proposal else scene.was_undone:
         return troubles + [check.message for check in blocking(scene.checks) if scene.proposal]
     told = {EveryNeedSettled().id} if troubles else set()
-    return troubles + [check.message for check in scene.checks if not check.ok and check.id not in told]
+    troubles += [check.message for check in scene.checks if not check.ok and check.id not in told]
+    return troubles or _still_to_mend(scene)
+
+
+def _still_to_mend(scene: Scene) -> list[str]:
+    broken = blocking(scene.baseline_checks)
+    if not (broken and scene.draft and scene.current) or scene.was_undone:
+        return []
+    fails = counted(len(broken), "check")
+    return [f"The current plan fails {fails}. Proposal {scene.draft.id} would mend that."]
 
 
 def _step_troubles(scene: Scene, run: Run) -> list[str]:
@@ -78,7 +87,7 @@ def guide(scene: Scene, tools: Collection[str]) -> Guide:
     if scene.was_undone:
         text = f"Cancellation fees came to {scene.money(state.fees_paid)}."
         return Guide("good", "The undo is done", text, others=(replan,), offers_receipt=True)
-    if scene.proposal is None and blocking(scene.checks):
+    if blocking(scene.baseline_checks):
         text = "Something changed after it was booked. The planner counts any fees for changing course."
         return Guide("warn", "The booked plan no longer keeps your rules", text, replan, undo)
     text = "The receipt shows every step, and who did it."
@@ -87,9 +96,7 @@ def guide(scene: Scene, tools: Collection[str]) -> Guide:
 
 def _at_the_start(scene: Scene) -> Guide:
     plan = Button("Find a plan that works", "create_proposal", {})
-    if scene.proposal:
-        return Guide("", "Nothing is planned", "The proposal below was discarded.", plan)
-    if broken := blocking(scene.checks):
+    if broken := blocking(scene.baseline_checks):
         subject = "The current plan" if scene.baseline == scene.current else "Taking each cheapest offer"
         text = "The planner can look for the best plan that keeps every rule. That books nothing."
         return Guide("bad", f"{subject} fails {counted(len(broken), 'check')}", text, plan)

@@ -103,7 +103,11 @@ class Scene:
     def checks(self) -> list[Check]:
         if self.proposal:
             return checks_of(self.state, self.proposal, self.problem)
-        return check_plan(self.problem, self.choices)
+        return self.baseline_checks
+
+    @cached_property
+    def baseline_checks(self) -> list[Check]:
+        return check_plan(self.problem, self.baseline)
 
     @cached_property
     def overburdened(self) -> set[str | None]:

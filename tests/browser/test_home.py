@@ -1,0 +1,110 @@
+import json
+
+import pytest
+from flask import Flask
+from playwright.sync_api import expect
+
+from providers.kit import Backend, Offer, SiteConfig, Stock, add_provider
+from tests.provider_support import serving
+from tests.support.tab import MARKUP
+
+
+def upload(tab, name, content):
+    tab.page.locator("#upload").set_input_files(
+        {"name": name, "mimeType": "text/plain", "buffer": content.encode()}
+    )
+
+
+@pytest.fixture
+def cheeky_provider(stack, tmp_path):
+    """A real provider whose every text is markup."""
+    words = {"title": MARKUP, "detail": MARKUP}
+    offer = Offer(provider="cheeky", id="one", price=100, currency="INR", **words)
+    backend = Backend(lambda: [Stock(offer, units=1)], lambda *_: None, lambda *_: None, lambda _: "none")
+
+    def app(origin):
+        site = Flask(__name__)
+        coordinator = {"coordinator_origin": stack.origin, "coordinator_address": stack.origin}
+        add_provider(site, SiteConfig("cheeky", origin=origin, data=tmp_path, **coordinator), MARKUP, backend)
+        return site
+
+    with serving(app) as url:
+        yield url
+    stack.terminal.try_act("disconnect_provider", {"provider": "cheeky"})
+
+
+def test_a_real_provider_is_connected_needs_more_than_a_click_and_its_markup_stays_text(
+    plain_tab, cheeky_provider
+):
+    tab, page = plain_tab, plain_tab.page
+    page.get_by_label("Connect your own").fill(cheeky_provider)
+    tab.press("Connect")
+    tab.sees("#provider-cheeky", MARKUP)
+
+    needs = [{"id": "thing", "label": MARKUP, "provider": "cheeky"}]
+    rules = [{"id": "apart", "kind": "no_overlap", "needs": ["thing"]}]
+    about = {"title": MARKUP, "description": MARKUP, "currency": "INR", "timezone": "UTC"}
+    upload(tab, "own.json", json.dumps({**about, "needs": needs, "rules": rules}))
+    workspace = tab.arrived()
+    tab.lead("Find the best plan", "Review for approval")
+    tab.follow(f"Offers for {MARKUP}")
+    for part in ("h1", ".banner.real", "[data-step]", "#check-apart", "#offers", "#happenings"):
+        tab.sees(part, MARKUP)
+    tab.lacks("img")
+    tab.sees(
+        "#terminal", f"planpact approve {workspace.id} {workspace.ok('request_approval')['fingerprint']}"
+    )
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+    tab.press("Reject", "Discard")
+
+    tab.follow("Planpact")
+    tab.sees(f"#{workspace.id}", MARKUP)
+    tab.lacks("img")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator(f"#{workspace.id}").get_by_role("button", name="Delete").click()
+    tab.lacks(f"#{workspace.id}")
+    page.locator("#provider-cheeky").get_by_role("button", name="Disconnect").click()
+    tab.lacks("#provider-cheeky")
+
+
+def test_a_faulty_file_is_refused_by_field(plain_tab):
+    upload(
+        plain_tab,
+        "bad.toml",
+        'title = "x"\ncurrency = "Rupees"\ntimezone = "UTC"\n[[needs]]\nid = "a"\nprovider = "mail"',
+    )
+    plain_tab.sees("#upload-problem", "currency", "Rupees", "three-letter code")
+
+
+def test_a_scenario_is_built_downloaded_and_opened(plain_tab):
+    tab, page = plain_tab, plain_tab.page
+    tab.follow("Build a scenario")
+    page.get_by_label("Title").fill("Two visits")
+    tab.press("Add a need")
+    for place, (name, provider) in enumerate([("Power", "electricity"), ("Café wifi", "internet")], 1):
+        need = page.get_by_role("group", name=f"Need {place}")
+        need.get_by_label("Name").fill(name)
+        need.get_by_label("Provider").select_option(provider)
+    tab.press("One before another")
+    page.get_by_label("Then this starts").select_option(label="Café wifi")
+    tab.press("Budget")
+    page.get_by_label("At most").fill("lots")
+    tab.press("Open as a workspace")
+    tab.sees("[role=alert]", "rules[budget].max")
+
+    page.get_by_label("At most").fill("2,000")
+    with page.expect_download() as download:
+        tab.press("Download the file")
+    written = json.loads(download.value.path().read_text())
+    assert written["rules"][0] == {"id": "order", "kind": "order", "first": "power", "then": "café-wifi"}
+    tab.press("Open as a workspace")
+    built = tab.arrived()
+    tab.sees("#checks", "Power ends before Café wifi starts", "Spend at most ₹2,000")
+    page.get_by_role("button", name="Start again").click()
+    assert tab.arrived(other_than=built.page).rows("rules") == built.rows("rules")
+
+
+def test_the_pages_are_the_owners_alone(plain_tab, move):
+    plain_tab.page.context.clear_cookies()
+    for path in ("/", "/build", f"/w/{move.id}", f"/w/{move.id}/view"):
+        assert plain_tab.page.request.get(move.stack.origin + path).status == 401
