@@ -44,8 +44,9 @@ class Workspaces:
             raise Refusal(
                 "invalid_scenario", message, "Give each a `provider`, or plan it with `planpact solve`."
             )
-        draft, events = self._prepare(file, compete_with)
-        return self._store.change(draft.id, actor, lambda _: events)
+        draft, (opened, *readings) = self._prepare(file, compete_with)
+        self._store.change(draft.id, actor, lambda _: [opened])
+        return self._store.change(draft.id, "system", lambda _: readings)
 
     def problem(self, file: ScenarioFile) -> Problem:
         """The file with its providers' offers, and no workspace."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from coordinator.domain.scenario import Scenario
@@ -33,6 +35,15 @@ class Problem:
     """Need id to the `Offer.key` it is pinned to, or None if it is pinned to having no offer."""
     booked: Choices = field(default_factory=dict)
     fees_paid: int = 0
+
+    @cached_property
+    def namesakes(self) -> Mapping[tuple[str, str], list[Offer]]:
+        """By need and offer id. Weighing each offer of a need checks the whole plan each time."""
+        index = defaultdict(list)
+        for need, offers in self.offers.items():
+            for offer in offers:
+                index[need, offer.id].append(offer)
+        return dict(index)
 
     def total(self, choices: Choices) -> int:
         """What the person ends up having paid, with the fees for bookings that `choices` gives up."""

@@ -215,7 +215,8 @@ def _solved(solution: planner.Solution, fix: str | None = None) -> planner.Solut
         )
     if solution.status == "infeasible":
         relaxations = [each.text for each in solution.relaxations[:3]]
-        fix = fix or f"Only the person can relax a rule or a lock. {'; '.join(relaxations)}".strip()
+        ways = f": {'; '.join(relaxations)}" if relaxations else ""
+        fix = fix or f"Only the person can relax a rule or a lock{ways}."
         raise Refusal("impossible", solution.reason, fix, {"conflict": solution.conflict[:20]})
     return solution
 

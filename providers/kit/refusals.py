@@ -11,7 +11,7 @@ ASK_THE_COORDINATOR = (
 
 
 def sold_out(title: str) -> Refusal:
-    return Refusal("sold_out", f"Not enough is left of “{title}”.", SEARCH_AGAIN)
+    return Refusal("sold_out", f"“{title}” is sold out.", SEARCH_AGAIN)
 
 
 def unknown_offer(offer: str) -> Refusal:

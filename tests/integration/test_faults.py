@@ -20,7 +20,7 @@ HEALED = {
     "late": (["released", "confirmed"], "internet answered the release: released"),
 }
 REPAIRED = {
-    "slot-lost": "Not enough is left",
+    "slot-lost": "is sold out",
     "price-changed": "The price changed from ₹1,000 to ₹1,100.",
     "rejected": "The provider declined the booking.",
 }

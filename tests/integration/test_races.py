@@ -75,7 +75,7 @@ def test_of_ten_plans_that_want_the_last_slot_one_wins_and_the_others_are_told(s
         plan.ok("create_proposal")
     answers = at_once(*(partial(plan.call, "request_approval") for plan in plans))
     refusals = [answer["summary"] for answer in answers if not answer["ok"]]
-    assert ["Not enough is left" in summary for summary in refusals] == [True] * 9
+    assert ["is sold out" in summary for summary in refusals] == [True] * 9
     for plan, answer in zip(plans, answers, strict=True):
         if answer["ok"]:
             assert plan.carry_out() == "committed"

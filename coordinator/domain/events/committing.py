@@ -6,6 +6,7 @@ from typing import Literal
 from coordinator.domain.events.proposing import close_proposal
 from coordinator.domain.plan import Plan
 from coordinator.domain.reservation import Failure, Finding, Reservation, Route
+from coordinator.domain.rules.words import counted
 from coordinator.domain.workspace import Run, StepResult, Workspace
 from shared.journal.events import Change, Event, Stamp
 from shared.money import format_money
@@ -51,7 +52,7 @@ class PlanShown(Event):
     def describe(self) -> Change:
         total = format_money(self.plan.total, self.plan.currency)
         return Change(
-            f"Put proposal {self.proposal} before the person: {len(self.plan.steps)} steps, {total}"
+            f"Put proposal {self.proposal} before the person: {counted(len(self.plan.steps), 'step')}, {total}"
         )
 
 
@@ -192,5 +193,5 @@ class CommitFinished(Event):
 
     def describe(self) -> Change:
         done = sum(result.progress == "done" for result in self.results)
-        text = f"Finished proposal {self.proposal}: {done} of {len(self.results)} steps done"
+        text = f"Finished proposal {self.proposal}: {done} of {counted(len(self.results), 'step')} done"
         return Change(text, "committing", self.outcome)

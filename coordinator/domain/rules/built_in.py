@@ -1,7 +1,7 @@
 """Rules that nobody writes: every plan is held to them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from coordinator.domain.problem import Choices, Problem
@@ -83,13 +83,13 @@ def obtainable(problem: Problem, need: str) -> list[Offer]:
     return [booking, *(offer for offer in offers if not same_terms(offer, booking))] if booking else offers
 
 
-def _stock(problem: Problem) -> dict[tuple[str, str], int]:
+def _stock(problem: Problem) -> Mapping[tuple[str, str], int]:
     """What is booked stays available, whatever the provider has left for others."""
     booked: Counter[tuple[str, str]] = Counter()
     for offer in problem.booked.values():
         booked[offer.key] += offer.quantity
     owned = {key: units for key, units in booked.items() if problem.stock.get(key, units) < units}
-    return {**problem.stock, **owned}
+    return {**problem.stock, **owned} if owned else problem.stock
 
 
 def _withdrawn(problem: Problem, need: str, offer: Offer) -> str | None:
@@ -97,7 +97,7 @@ def _withdrawn(problem: Problem, need: str, offer: Offer) -> str | None:
         return None
     if offer.currency != problem.scenario.currency:
         return f"is priced in {offer.currency}, not {problem.scenario.currency}"
-    namesakes = [each for each in problem.offers.get(need, ()) if each.id == offer.id]
+    namesakes = problem.namesakes.get((need, offer.id), [])
     if offer in namesakes:
         return None
     changed = any(each.provider == offer.provider for each in namesakes)
