@@ -5,7 +5,7 @@ from flask import Flask
 from playwright.sync_api import expect
 
 from providers.kit import Backend, Offer, SiteConfig, Stock, add_provider
-from tests.provider_support import serving
+from tests.support.providers import serving
 from tests.support.tab import MARKUP
 
 

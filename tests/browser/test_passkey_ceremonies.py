@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.axe import serious_faults
 from tests.support.receipts import export, problems
 from tests.support.stack import eventually, planpact_up
 
@@ -71,8 +71,7 @@ def test_only_the_passkey_approves_and_the_receipt_proves_it(enrolled):
     page.goto(f"{move.page}/receipt")
     expect(page.get_by_role("region", name="Approvals")).to_contain_text("with a passkey")
     expect(page.get_by_role("region", name="Itinerary").get_by_role("listitem")).to_have_count(4)
-    faults = Axe().run(page).response["violations"]
-    assert [fault for fault in faults if fault["impact"] in ("serious", "critical")] == []
+    assert serious_faults(page) == []
     with page.expect_download() as download:
         page.get_by_role("link", name="Download signed JSON").click()
     assert json.loads(download.value.path().read_bytes()) == export(move)

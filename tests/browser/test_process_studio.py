@@ -1,12 +1,14 @@
 import re
-import threading
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
-from tests.process_studio import add, connect, demand, sign_in_path, studio_app
+from tests.support.process_studio import add, connect, demand, studio_app
+from tests.support.providers import serving
+from tests.support.signer import sign_in_path
+from tests.support.tab import signed_in
 
 REFUNDS = [
     add("start", "start"),
@@ -22,54 +24,31 @@ REFUNDS = [
 
 
 @contextmanager
-def signed_in(browser, folder):
-    server = make_server("127.0.0.1", 0, None, threaded=True)
-    origin = f"http://127.0.0.1:{server.port}"
-    server.app = studio_app(folder, origin)
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    errors = []
-    with browser.new_context(viewport={"width": 1280, "height": 1100}) as context:
-        page = context.new_page()
-        page.set_default_timeout(15_000)
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(origin + sign_in_path())
-        yield page
-    server.shutdown()
-    assert errors == []
+def own_studio(browser, folder):
+    with serving(lambda origin: studio_app(folder, origin)) as origin:
+        studio = SimpleNamespace(link=lambda: origin + sign_in_path("process"))
+        with signed_in(browser, studio) as tab:
+            tab.page.set_viewport_size({"width": 1280, "height": 1100})
+            yield tab
 
 
 @pytest.fixture
-def page(browser, tmp_path):
-    with signed_in(browser, tmp_path) as page:
-        yield page
+def with_agent(browser, tmp_path):
+    with own_studio(browser, tmp_path) as tab:
+        yield tab
 
 
 @pytest.fixture
 def by_hand(plain_browser, tmp_path):
-    with signed_in(plain_browser, tmp_path) as page:
-        expect(page.get_by_text("No WebMCP in this browser")).to_be_visible()
-        yield page
+    with own_studio(plain_browser, tmp_path) as tab:
+        expect(tab.page.get_by_text("No WebMCP in this browser")).to_be_visible()
+        yield tab
 
 
-def tools(page):
-    return {tool["name"] for tool in page.webmcp.tools()}
-
-
-def call(page, tool, /, **arguments):
-    listed = "async name => (await document.modelContext.getTools()).some(tool => tool.name === name)"
-    while not page.evaluate(listed, tool):
-        page.wait_for_timeout(20)
-    return page.webmcp.call_tool(tool, arguments)
-
-
-def press(page, button):
-    page.get_by_role("button", name=button, exact=True).click()
-
-
-def open_by_hand(page, template):
-    page.get_by_label("Start from").select_option(template)
-    press(page, "Open")
-    page.wait_for_url("**/p/*")
+def open_by_hand(tab, template):
+    tab.page.get_by_label("Start from").select_option(template)
+    tab.press("Open")
+    tab.page.wait_for_url("**/p/*")
 
 
 def latest(page):
@@ -88,46 +67,45 @@ def drag(page, start, end):
     page.mouse.up()
 
 
-def test_an_agent_builds_in_three_calls_and_the_person_applies_its_fork(page):
-    assert call(page, "open_process", name="Returns")["ok"]
+def test_an_agent_builds_in_three_calls_and_the_person_applies_its_fork(with_agent):
+    tab, page = with_agent, with_agent.page
+    assert tab.call("open_process", name="Returns")["ok"]
     page.wait_for_url("**/p/*")
-    assert call(page, "edit_batch", operations=REFUNDS, require_valid=True)["ok"]
-    assert "list_bottlenecks" not in tools(page)
-    assert call(page, "simulate_process", cases=500)["data"]["overloaded"]
+    assert tab.call("edit_batch", operations=REFUNDS, require_valid=True)["ok"]
+    assert "list_bottlenecks" not in tab.tools()
+    assert tab.call("simulate_process", cases=500)["data"]["overloaded"]
     expect(page.locator("#step-approve .meter")).to_have_text("overloaded at 125%")
-    assert call(page, "list_bottlenecks")["data"]["bottlenecks"][0]["step"] == "approve"
+    assert tab.call("list_bottlenecks")["data"]["bottlenecks"][0]["step"] == "approve"
 
-    call(page, "fork_process", name="more")
-    call(
-        page, "edit_batch", fork="more", operations=[{"op": "update_step", "step": "approve", "capacity": 2}]
-    )
-    assert call(page, "request_apply", fork="more")["data"]["status"] == "requires_user_action"
+    tab.call("fork_process", name="more")
+    tab.call("edit_batch", fork="more", operations=[{"op": "update_step", "step": "approve", "capacity": 2}])
+    assert tab.call("request_apply", fork="more")["data"]["status"] == "requires_user_action"
     expect(page.locator("#step-approve")).to_have_class(re.compile("changed"))
     expect(page.locator("[data-decision]")).to_contain_text("capacity 1 → 2")
     expect(page.locator(".primary")).to_have_text(["Apply these changes"])
-    assert "apply_fork" not in tools(page)
-    press(page, "Decline")
-    press(page, "Review to apply")
-    press(page, "Apply these changes")
+    assert "apply_fork" not in tab.tools()
+    tab.press("Decline")
+    tab.press("Review to apply")
+    tab.press("Apply these changes")
     expect(latest(page)).to_contain_text("You Applied fork more")
     expect(page.locator("#step-approve .meter")).to_contain_text("waits")
 
 
-def test_an_agents_work_shows_without_disturbing_the_person(page):
-    open_by_hand(page, "refund")
+def test_an_agents_work_shows_without_disturbing_the_person(with_agent):
+    tab, page = with_agent, with_agent.page
+    open_by_hand(tab, "refund")
     page.get_by_label("Refunds above").fill("500")
-    press(page, "Save policies")
+    tab.press("Save policies")
     expect(page.locator("#proof")).to_contain_text("Proved for every amount")
     page.locator("#step-check").click()
     owner = page.get_by_role("textbox", name="Owner")
     owner.fill("Half ty")
-    call(page, "update_step", step="check", capacity=7)
+    tab.call("update_step", step="check", capacity=7)
     expect(page.get_by_label("Cases at once")).to_have_value("7")
     expect(latest(page)).to_contain_text("Agent Changed Check the order")
 
     assert (
-        call(page, "connect_steps", source="size", target="pay", up_to=600)["error"]["code"]
-        == "refund_policy"
+        tab.call("connect_steps", source="size", target="pay", up_to=600)["error"]["code"] == "refund_policy"
     )
     expect(page.locator(".step[data-tone=bad]")).to_have_count(4)
     expect(owner).to_have_value("Half ty")
@@ -135,8 +113,8 @@ def test_an_agents_work_shows_without_disturbing_the_person(page):
 
 
 def test_a_person_drags_connects_inspects_and_undoes_with_the_mouse(by_hand):
-    page = by_hand
-    open_by_hand(page, "refund")
+    tab, page = by_hand, by_hand.page
+    open_by_hand(tab, "refund")
     check = page.locator("#step-check")
     x, y = centre(check.locator(".shape"))
     drag(page, (x, y), (x - 200, y + 20))
@@ -147,26 +125,26 @@ def test_a_person_drags_connects_inspects_and_undoes_with_the_mouse(by_hand):
     drag(page, centre(check.locator(".dot")), centre(page.locator("#step-declined")))
     expect(page.locator("#findings")).to_contain_text("2 ways out")
     page.get_by_label("Or probability").fill("0.1")
-    press(page, "Save edge")
-    press(page, "Simulate 5,000 cases")
-    expect(page.locator("#step-approve .badge")).to_have_text("1", timeout=15_000)
+    tab.press("Save edge")
+    tab.press("Simulate 5,000 cases")
+    expect(page.locator("#step-approve .badge")).to_have_text("1")
 
     check.click()
     page.get_by_label("Cases at once").fill("")
-    press(page, "Save step")
+    tab.press("Save step")
     expect(latest(page)).to_contain_text("capacity 3 → unlimited")
     expect(page.locator(".badge")).to_have_count(0)
-    press(page, "Lock cost")
+    tab.press("Lock cost")
     expect(page.get_by_label("Cost, USD")).to_be_disabled()
-    press(page, "Delete step")
+    tab.press("Delete step")
     expect(page.locator("#notice")).to_contain_text("is locked")
-    press(page, "Undo")
+    tab.press("Undo")
     expect(page.locator("#step-approve .badge")).to_have_text("1")
 
 
 def test_a_person_builds_a_process_with_the_keyboard_alone(by_hand):
-    page, keys = by_hand, by_hand.keyboard
-    open_by_hand(page, "blank")
+    tab, page, keys = by_hand, by_hand.page, by_hand.page.keyboard
+    open_by_hand(tab, "blank")
     for kind, name in (("start", "Asked"), ("action", "Answer"), ("end", "Done")):
         page.get_by_role("button", name=f"Add {kind}").press("Enter")
         expect(page.locator(f"#edit-{kind} [name=name]")).to_be_focused()
@@ -186,7 +164,7 @@ def test_a_person_builds_a_process_with_the_keyboard_alone(by_hand):
         keys.press(key)
         expect(page.locator(".step")).to_have_count(steps)
         expect(page.locator(".edge")).to_have_count(edges)
-    press(page, "Fix: There is no end step.")
+    tab.press("Fix: There is no end step.")
     expect(page.locator(".step.end")).to_be_visible()
 
     page.set_viewport_size({"width": 360, "height": 700})

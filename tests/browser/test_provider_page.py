@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from providers.kit import add_provider
 from providers.slots import create_app
-from tests.provider_support import Business, control_header, serving, site_config
+from tests.support.providers import Business, serving
+from tests.support.signer import control_header, site_config
 
 REF = "a-ref-that-no-page-shows"
 CALL_THROUGH_FRAME = """async (origin) => {

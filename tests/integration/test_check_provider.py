@@ -3,12 +3,14 @@ import time
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 from flask import Flask
 
 from coordinator.cli import main
+from coordinator.conformance import holding
 from coordinator.conformance.examination import examine
 from coordinator.keys import owner_key
 from providers.bundled import PROVIDERS, create_site_app
@@ -16,7 +18,8 @@ from providers.kit import add_provider
 from providers.kit.gateway import Gateway
 from shared.signing import SigningKey, new_private_key
 from shared.times import real_clock
-from tests.provider_support import KEY, Business, offer, serving, site_config
+from tests.support.providers import Business, offer, serving
+from tests.support.signer import KEY, site_config
 
 
 def agree(warning):
@@ -44,10 +47,13 @@ def test_every_bundled_provider_passes(tmp_path, name):
     assert report.left_behind == []
 
 
-def test_a_provider_with_its_own_holds_passes_every_check_and_is_left_as_it_was(tmp_path):
-    business = Business()
-    with own_provider(site_config(tmp_path), business, with_holds=True, hold_seconds=2.5) as url:
-        report = examine(url, KEY, agree, wait_seconds=3)
+def test_a_provider_with_its_own_holds_passes_every_check_and_is_left_as_it_was(tmp_path, monkeypatch):
+    business, waits = Business(), []
+    # The wait for a lapse moves the provider's clock, so holds can be long enough for a busy machine.
+    monkeypatch.setattr(holding, "time", SimpleNamespace(sleep=waits.append))
+    skipping = with_(clock=lambda: real_clock() + timedelta(seconds=sum(waits)))
+    with own_provider(site_config(tmp_path), business, skipping, with_holds=True, hold_seconds=30) as url:
+        report = examine(url, KEY, agree, wait_seconds=30)
     assert [result for result in report.results if result.outcome != "passed"] == []
     assert (business.bookings, business.holds) == ([], {})
 

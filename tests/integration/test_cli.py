@@ -112,6 +112,7 @@ def test_only_a_settled_workspace_can_be_deleted(stack, move):
     move.approve(move.ok("create_proposal")["proposal_id"])
     assert "still has holds" in stack.cli("delete", move.id, "--yes").stderr
     move.ok("commit_proposal")
+    assert move.settled() == "committed"
     assert move.id in [row["id"] for row in stack.cli_json("list")]
     assert stack.cli("delete", move.id, "--yes").returncode == 0
     assert move.call("get_workspace")["error"]["code"] == "not_found"

@@ -6,15 +6,10 @@ import pytest
 import urllib3
 
 from coordinator.cli.server_file import ServerFile
-from tests.support.receipts import signed_in_browser
 
 
-@pytest.fixture
-def cookie(stack):
-    return urllib3.request("GET", stack.link(), redirect=False).headers["Set-Cookie"].split(";")[0]
-
-
-def test_only_the_owners_own_page_approves(stack, move, cookie):
+def test_only_the_owners_own_page_approves(stack, move):
+    cookie = stack.cookie()
     proposal = move.ok("create_proposal")["proposal_id"]
     request = {"fingerprint": move.ok("request_approval", proposal_id=proposal)["fingerprint"]}
     page, port = {"Cookie": cookie, "Origin": stack.origin}, urlsplit(stack.origin).port
@@ -42,7 +37,7 @@ def test_only_the_owners_own_page_approves(stack, move, cookie):
 
 @pytest.mark.parametrize("action", ["issue_passkey_code", "reset_passkeys"])
 def test_only_the_terminal_issues_codes_and_resets_passkeys(stack, action):
-    assert signed_in_browser(stack)(f"/actions/{action}")["error"]["code"] == "terminal_only"
+    assert stack.click(f"/actions/{action}")["error"]["code"] == "terminal_only"
     assert stack.script.try_act(action)["error"]["code"] == "terminal_only"
     assert stack.agent.call(None, action)["error"]["code"] == "human_only"
 
@@ -53,7 +48,8 @@ def test_signing_in_never_leads_to_another_site(stack, target):
     assert response.headers["Location"].startswith(f"{stack.origin}/")
 
 
-def test_a_ticket_for_a_provider_does_not_sign_in_to_the_coordinator(stack, cookie):
+def test_a_ticket_for_a_provider_does_not_sign_in_to_the_coordinator(stack):
+    cookie = stack.cookie()
     sent = urllib3.request("GET", f"{stack.origin}/visit/movers", headers={"Cookie": cookie}, redirect=False)
     query = urlsplit(sent.headers["Location"]).query
     assert urllib3.request("GET", f"{stack.origin}/signin?{query}", redirect=False).status == 401

@@ -5,7 +5,8 @@ import pytest
 from providers.people.domain import eligibility
 from providers.people.tools import TOOLS
 from shared.paging import OUTPUT_BUDGET, size
-from tests.people_desk import PeopleDesk
+from tests.support.budgets import assert_within_budgets
+from tests.support.people_desk import PeopleDesk
 
 
 @pytest.fixture
@@ -144,7 +145,8 @@ def test_long_files_are_paged_within_the_budget_and_flagged_untrusted(desk):
     assert [page["data"]["next_offset"] for page in pages] == [1, 2, None]
     assert max(map(size, [*pages, desk.call("list_staff"), desk.call("get_org_chart")])) <= OUTPUT_BUDGET
     assert TOOLS.find("read_personnel_file").untrusted
-    assert all(len(tool.name) <= 30 and len(tool.description) <= 500 for tool in TOOLS)
+    for tool in TOOLS:
+        assert_within_budgets(tool.declaration())
 
 
 def test_files_are_closed_to_a_visitor_who_is_not_signed_in(desk):

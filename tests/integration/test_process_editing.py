@@ -8,7 +8,8 @@ from providers.process.domain.batch import MAX_OPERATIONS
 from providers.process.domain.graph import MAX_EDGES, MAX_STEPS
 from providers.process.tools import TOOLS, home
 from shared.paging import OUTPUT_BUDGET, size
-from tests.process_studio import Session, add, connect, demand, disconnect, update
+from tests.support.budgets import assert_within_budgets
+from tests.support.process_studio import Session, add, connect, demand, disconnect, update
 
 
 @pytest.fixture
@@ -155,9 +156,7 @@ def test_names_stay_text_on_the_page(studio):
 
 def test_tool_declarations_keep_to_the_budgets():
     for tool in [*TOOLS, *home.tools]:
-        assert len(tool.name) <= 30
-        assert 0 < len(tool.description) <= 500
-        assert all(len(field.get("description", "")) <= 150 for field in tool.schema["properties"].values())
+        assert_within_budgets(tool.declaration())
 
 
 def test_the_manual_names_every_tool_and_its_example_runs(tmp_path):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from providers.process.domain.forks import MAX_FORKS
-from tests.process_studio import Session
+from tests.support.process_studio import Session
 
 
 @pytest.fixture

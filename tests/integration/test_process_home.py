@@ -1,7 +1,8 @@
 from urllib.parse import parse_qs, urlsplit
 
 from providers.process.tools.home import LISTED
-from tests.process_studio import Session, sign_in_path, studio_app
+from tests.support.process_studio import Session, studio_app
+from tests.support.signer import sign_in_path
 
 PAGE = {"Accept": "text/html"}
 
@@ -14,14 +15,14 @@ def way_back(client, path):
 
 def test_a_signed_out_visitor_returns_from_the_coordinator_to_the_same_page(tmp_path):
     path = Session(tmp_path).path
-    client = studio_app(tmp_path, Session.origin).test_client()
+    client = studio_app(tmp_path).test_client()
     query, _ = way_back(client, f"{path}?step=check")
-    landed = client.get(f"{sign_in_path()}&{query}", headers=PAGE, follow_redirects=True)
+    landed = client.get(f"{sign_in_path('process')}&{query}", headers=PAGE, follow_redirects=True)
     assert (landed.status_code, landed.request.full_path) == (200, f"{path}?step=check")
 
 
 def test_a_browser_that_drops_the_cookie_is_not_sent_round_again(tmp_path):
-    client = studio_app(tmp_path, Session.origin).test_client(use_cookies=False)
+    client = studio_app(tmp_path).test_client(use_cookies=False)
     _, back = way_back(client, "/")
     assert client.get(back, headers=PAGE).status_code == 401
     assert client.get(sign_in_path("people"), headers=PAGE).status_code == 401

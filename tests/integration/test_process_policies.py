@@ -1,6 +1,6 @@
 import pytest
 
-from tests.process_studio import Session, add, connect, demand, disconnect, update
+from tests.support.process_studio import Session, add, connect, demand, disconnect, update
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import json
-import time
 from datetime import date, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
@@ -18,7 +18,9 @@ from shared.offers import Offer
 from shared.paging import OUTPUT_BUDGET
 from shared.protocol import FAULTS
 from shared.signing import SigningKey, new_private_key
-from tests.provider_support import Business, Clock, Customer, control_header, site_config
+from tests.support.budgets import assert_within_budgets
+from tests.support.providers import Business, Clock, Customer
+from tests.support.signer import control_header, site_config
 
 SLOT_SELLERS = [name for name, module in PROVIDERS.items() if module == "providers.slots"]
 DOCS = Path(__file__).parents[2] / "docs"
@@ -89,11 +91,11 @@ def test_a_late_confirm_lands_unless_it_was_fenced(site, monkeypatch, fenced, st
 
 
 def test_a_slow_confirm_still_succeeds(site, monkeypatch):
-    monkeypatch.setattr(transit, "SLOW_SECONDS", 0.1)
+    pauses = []
+    monkeypatch.setattr(transit, "time", SimpleNamespace(sleep=pauses.append))
     site.control("fault", fault="slow")
-    began = time.monotonic()
     assert site.send("confirm").json["ok"]
-    assert time.monotonic() - began >= 0.1
+    assert pauses == [transit.SLOW_SECONDS]
 
 
 @pytest.mark.parametrize("ending", ["time", "clear"])
@@ -167,8 +169,8 @@ def test_a_slot_sellers_tools_keep_to_the_webmcp_budgets(tmp_path, name):
     found = client.post("/s/a/tools/search_offers", json={})
     assert found.json["data"]["offers"] and len(found.text) <= OUTPUT_BUDGET
     for tool in client.get("/s/a/tools").json["tools"]:
-        assert len(tool["name"]) <= 30 and 0 < len(tool["description"]) <= 500
-        assert all(0 < len(each["description"]) <= 150 for each in tool["inputSchema"]["properties"].values())
+        assert_within_budgets(tool)
+        assert all(each["description"] for each in tool["inputSchema"]["properties"].values())
 
 
 def test_a_slot_keeps_its_local_time_on_the_day_the_clocks_change():

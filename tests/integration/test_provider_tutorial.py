@@ -9,7 +9,7 @@ import pytest
 from coordinator.conformance.examination import examine
 from coordinator.keys import owner_key
 from providers.kit import SiteConfig
-from tests.provider_support import serving
+from tests.support.providers import serving
 from tests.support.stack import Workspace, planpact_up
 
 DOCS = Path(__file__).parents[2] / "docs"

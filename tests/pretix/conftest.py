@@ -4,7 +4,7 @@ from providers.pretix.settings import Settings
 from providers.pretix.site import Site
 from tests.pretix.server import ORGANIZER, TOKEN, pretix_server
 from tests.pretix.wire import wire_to
-from tests.provider_support import site_config
+from tests.support.signer import site_config
 
 
 @pytest.fixture(scope="session")

@@ -58,14 +58,6 @@ def approve_at_terminal(plan, fingerprint):
     assert answered.returncode == 0, answered.stderr
 
 
-def click_approve(plan, fingerprint):
-    """Sends what the signed-in page's button sends."""
-    cookie = urllib3.request("GET", plan.stack.link(), redirect=False).headers["Set-Cookie"].split(";")[0]
-    headers = {"Cookie": cookie, "Origin": plan.stack.origin}
-    body = {"fingerprint": fingerprint}
-    return urllib3.request("POST", f"{plan.page}/actions/approve", json=body, headers=headers).json()
-
-
 def commit(plan, proposal):
     plan.ok("commit_proposal", proposal_id=proposal)
     return plan.settled()
@@ -90,7 +82,8 @@ def test_a_mixed_plan_survives_a_sell_out_a_lost_reply_a_repair_and_an_undo(pret
         (held,) = office.orders()
         assert (held["status"], held["total"], held["email"]) == ("n", "2401.00", "asha@example.org")
 
-        assert click_approve(plan, fingerprint)["error"]["code"] == "stronger_approval_required"
+        clicked = stack.click(f"/w/{plan.id}/actions/approve", fingerprint=fingerprint)
+        assert clicked["error"]["code"] == "stronger_approval_required"
         for scripted in (["--yes"], []):
             refused = stack.cli("approve", plan.id, fingerprint, *scripted, "--json", input="y\n")
             assert "stronger_approval_required" in refused.stdout

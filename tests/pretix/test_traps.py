@@ -4,7 +4,7 @@ import pytest
 
 from providers.pretix.shop import UNLIMITED
 from tests.pretix.box_office import BoxOffice, evening, payments
-from tests.provider_support import Customer, said
+from tests.support.providers import Customer, said
 
 pytestmark = [pytest.mark.pretix, pytest.mark.timeout(400)]
 

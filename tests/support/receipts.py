@@ -5,8 +5,6 @@ import tempfile
 from datetime import datetime
 from pathlib import Path
 
-import urllib3
-
 from coordinator.receipt.document import FORMAT, issue
 from coordinator.receipt.verifying import verify
 from shared.journal.entries import chain
@@ -39,30 +37,19 @@ def reissued(entries, key):
     return issue(rechained(entries), key).as_json()
 
 
-def signed_in_browser(stack):
-    """Acts as the owner's page does, with its cookie and its origin."""
-    cookie = urllib3.request("GET", stack.link(), redirect=False).headers["Set-Cookie"].split(";")[0]
-
-    def act(path, **arguments):
-        headers = {"Cookie": cookie, "Origin": stack.origin}
-        return urllib3.request("POST", stack.origin + path, json=arguments, headers=headers).json()
-
-    return act
-
-
 def repair_with_passkey(stack):
     """The move with a lost slot and a lost reply; a passkey, enrolled on the way, approves the repair."""
-    move, device, act = stack.open("move"), Authenticator(stack.origin), signed_in_browser(stack)
+    move, device = stack.open("move"), Authenticator(stack.origin)
     move.fault("internet", "slot-lost")
     move.fault("mail", "reply-lost")
     assert move.carry_out() == "partial"
     code = stack.terminal.act("issue_passkey_code")["code"]
-    options = act("/actions/enrol_passkey", code=code)["data"]["options"]
-    assert act("/actions/enrol_passkey", code=code, passkey=device.create(options))["ok"]
+    options = stack.click("/actions/enrol_passkey", code=code)["data"]["options"]
+    assert stack.click("/actions/enrol_passkey", code=code, passkey=device.create(options))["ok"]
     repair = move.ok("propose_repair")["proposal_id"]
     request = {"fingerprint": move.ok("request_approval", proposal_id=repair)["fingerprint"]}
-    options = act(f"/w/{move.id}/actions/approve", **request)["data"]["options"]
-    assert act(f"/w/{move.id}/actions/approve", **request, passkey=device.get(options))["ok"]
+    options = stack.click(f"/w/{move.id}/actions/approve", **request)["data"]["options"]
+    assert stack.click(f"/w/{move.id}/actions/approve", **request, passkey=device.get(options))["ok"]
     move.ok("commit_proposal")
     assert move.settled() == "committed"
     return move

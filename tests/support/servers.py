@@ -85,33 +85,18 @@ def postgres_server():
 
 @contextmanager
 def temporal_server(folder):
-    port = free_port_range(1)
-    command = [
-        program("temporal"),
-        "server",
-        "start-dev",
-        "--headless",
-        "--ip",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
-    command += ["--db-filename", f"{folder}/temporal.db", "--log-level", "never"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    temporal, port = program("temporal"), free_port_range(1)
+    address = f"127.0.0.1:{port}"
+    start = [temporal, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", str(port)]
+    start += ["--db-filename", f"{folder}/temporal.db", "--log-level", "never"]
+    health = [temporal, "operator", "namespace", "describe", "-n", "default", "--address", address]
+
+    def is_ready():
+        return is_listening(port) and subprocess.run(health, capture_output=True).returncode == 0
+
+    with subprocess.Popen(start, stdout=subprocess.DEVNULL) as process:
         try:
-            health = [
-                command[0],
-                "operator",
-                "namespace",
-                "describe",
-                "-n",
-                "default",
-                "--address",
-                f"127.0.0.1:{port}",
-            ]
-            eventually(
-                lambda: is_listening(port) and not subprocess.run(health, capture_output=True).returncode, 60
-            )
-            yield f"127.0.0.1:{port}"
+            eventually(is_ready, 60)
+            yield address
         finally:
             process.kill()

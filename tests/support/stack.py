@@ -7,6 +7,8 @@ import sys
 import time
 from contextlib import contextmanager
 
+import urllib3
+
 from coordinator.cli.remote import Remote
 from coordinator.launcher.layout import Layout
 from coordinator.launcher.stack import free_port_range
@@ -49,6 +51,14 @@ class Stack:
 
     def link(self):
         return self.terminal.act("make_link")["link"]
+
+    def cookie(self):
+        return urllib3.request("GET", self.link(), redirect=False).headers["Set-Cookie"].split(";")[0]
+
+    def click(self, path, **arguments):
+        """Sends what a button on the owner's page sends, with its cookie and its origin."""
+        headers = {"Cookie": self.cookie(), "Origin": self.origin}
+        return urllib3.request("POST", self.origin + path, json=arguments, headers=headers).json()
 
 
 class Workspace:

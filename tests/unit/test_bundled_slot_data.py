@@ -11,7 +11,7 @@ from coordinator.domain.problem import Problem
 from coordinator.scenario_file import bundled, read_scenario
 from providers.kit.stock import Stock
 from providers.slots.shop import load_shop
-from tests.provider_support import TODAY
+from tests.support.providers import TODAY
 
 shop_of = cache(load_shop)
 

@@ -14,7 +14,7 @@ from coordinator.domain.problem import Problem
 from coordinator.scenario_file import bundled, read_scenario
 from providers.bundled import create_site_app
 from shared.protocol import Facts, OfferPage
-from tests.people_desk import TODAY, Site
+from tests.support.people_desk import TODAY, Site
 
 TEAM = ["jonas", "lena", "maya", "omar", "priya"]
 FILE = read_scenario(bundled()["launch-recovery"].read_bytes(), "launch-recovery.toml")
@@ -26,7 +26,7 @@ POLICIES = {policy.id: policy for policy in FILE.scenario.policies}
 def launch(tmp_path_factory):
     """Makes the problem that the sites pose when some people are away and some needs are locked."""
     folder = tmp_path_factory.mktemp("launch")
-    sites = {name: Site(name, folder / name, create_site_app) for name in FILE.scenario.providers}
+    sites = {name: Site(name, folder, create_site_app) for name in FILE.scenario.providers}
 
     @cache
     def read(absent):

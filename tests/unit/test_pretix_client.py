@@ -1,6 +1,6 @@
 """What a pretix on loopback cannot be made to do, shown on a small fake."""
 
-import time
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -14,7 +14,7 @@ from providers.pretix.records import TaxRule
 from providers.pretix.settings import Settings
 from providers.pretix.shop import Recent, Shop
 from shared.times import real_clock
-from tests.provider_support import offer, serving
+from tests.support.providers import offer, serving
 
 REF = "r" * 16
 TOKEN = "the-secret-token"
@@ -56,14 +56,16 @@ def fake():
 
 
 @pytest.mark.parametrize("status", [409, 429])
-def test_nothing_is_sent_until_retry_after_has_passed(fake, status):
+def test_nothing_is_sent_until_retry_after_has_passed(fake, status, monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 100.0)
+    monkeypatch.setattr("providers.pretix.api.time", clock)
     fake.replies.append(({}, status, {"Retry-After": "1"}))
     fake.shows("p")
     for _ in range(3):
         with pytest.raises(NoVerdict):
             fake.orders.find(REF)
     assert len(fake.asked) == 1
-    time.sleep(1)
+    clock.monotonic = lambda: 101.0
     assert fake.orders.find(REF) == "confirmed"
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from providers.process.domain.graph import CENT
 from providers.process.domain.proof import find_breach
 from providers.process.domain.sample import refund_process
-from tests.process_studio import add, build, connect, demand, disconnect
+from tests.support.process_studio import add, build, connect, demand, disconnect
 
 LIMIT = Decimal(500)
 cents = st.integers(0, 12).map(lambda n: n * CENT)

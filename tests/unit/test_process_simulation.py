@@ -7,7 +7,7 @@ from providers.process.domain.graph import Graph
 from providers.process.domain.sample import refund_process
 from providers.process.domain.simulation import simulate
 from shared.refusal import Refusal
-from tests.process_studio import add, build, connect, demand, update
+from tests.support.process_studio import add, build, connect, demand, update
 
 
 def one_desk(per_hour, *more, **desk):

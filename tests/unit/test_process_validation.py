@@ -8,7 +8,7 @@ from providers.process.domain.layout import is_laid_out, laid_out
 from providers.process.domain.sample import refund_process
 from providers.process.domain.validation import problems
 from providers.process.web.drawing import draw
-from tests.process_studio import add, build, connect, disconnect
+from tests.support.process_studio import add, build, connect, disconnect
 
 TRAP = [add("a"), add("b", after="a"), connect("b", "a"), connect("check", "a", above=700)]
 

@@ -6,7 +6,8 @@ import pytest
 from providers.kit import Declined, gateway
 from providers.kit.ledger import SCHEMA
 from shared.sqlite import Sqlite
-from tests.provider_support import KEY, Business, Clock, Customer, said
+from tests.support.providers import Business, Clock, Customer, said
+from tests.support.signer import KEY
 
 
 class Crash(BaseException):

@@ -12,7 +12,8 @@ from shared.offers import Resource
 from shared.protocol import Answer
 from shared.signing import SigningKey, new_private_key
 from shared.sqlite import Sqlite
-from tests.provider_support import KEY, TODAY, Clock, Customer, offer, said
+from tests.support.providers import TODAY, Clock, Customer, offer, said
+from tests.support.signer import KEY
 
 SLOT = offer(start="2027-03-02T10:00Z", end="2027-03-02T11:00Z", cancel_fee=100)
 STOCK = [

@@ -1,26 +1,21 @@
 """A bundled site in this process with one seeded sandbox, and the people desk's two users."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 
 from providers.people import create_app
-from shared.protocol import Ticket
-from shared.site_config import SiteConfig
-from shared.times import real_clock
-from tests.process_studio import KEY, sign_in_path
+from tests.support.signer import ORIGIN, control_header, sign_in_path, site_config
 
 TODAY = date(2027, 9, 2)
-ORIGIN = "http://localhost"
 
 
 class Site:
     def __init__(self, name, folder, make):
         self.name = name
-        self.client = make(SiteConfig(name, ORIGIN, folder, coordinator_key=KEY.public.text)).test_client()
+        self.client = make(site_config(folder, name)).test_client()
         assert self.control("seed", today=str(TODAY))["ok"]
 
     def control(self, name, **body):
-        ticket = Ticket(purpose="control", audience=self.name, expires_at=real_clock() + timedelta(minutes=1))
-        headers = {"Authorization": f"Bearer {KEY.sign(ticket)}"}
+        headers = control_header(self.name)
         return self.client.post(f"/s/one/control/{name}", json=body, headers=headers).json
 
     def ask(self, tool, **arguments):

@@ -7,12 +7,9 @@ from pydantic import TypeAdapter
 from providers.process import create_app
 from providers.process.domain.batch import Operation, apply_all
 from providers.process.domain.graph import Graph
-from shared.protocol import Ticket
-from shared.signing import SigningKey, new_private_key
-from shared.site_config import SiteConfig
 from shared.times import real_clock
+from tests.support.signer import ORIGIN, sign_in_path, site_config
 
-KEY = SigningKey(new_private_key())
 OPERATIONS = TypeAdapter(list[Operation])
 
 
@@ -40,28 +37,21 @@ def build(*operations, onto=None):
     return apply_all(onto or Graph(), OPERATIONS.validate_python(operations))
 
 
-def studio_app(folder, origin, clock=real_clock):
-    return create_app(SiteConfig("process", origin, folder, coordinator_key=KEY.public.text), clock)
-
-
-def sign_in_path(audience="process"):
-    ticket = Ticket(purpose="sign_in", audience=audience, expires_at=real_clock() + timedelta(minutes=5))
-    return f"/signin?ticket={KEY.sign(ticket)}"
+def studio_app(folder, origin=ORIGIN, clock=real_clock):
+    return create_app(site_config(folder, "process", origin), clock)
 
 
 class Session:
     """The owner's browser: `agent` calls tools and `person` clicks."""
 
-    origin = "http://localhost"
-
     def __init__(self, folder, template="refund"):
         self.skipped = timedelta()
-        self.client = studio_app(folder, self.origin, lambda: real_clock() + self.skipped).test_client()
-        self.client.get(sign_in_path())
+        self.client = studio_app(folder, ORIGIN, lambda: real_clock() + self.skipped).test_client()
+        self.client.get(sign_in_path("process"))
         self.path = self.post("/actions/open_process", name="Refunds", template=template)["data"]["path"]
 
     def post(self, url, /, **arguments):
-        return self.client.post(url, json=arguments, headers={"Origin": self.origin}).json
+        return self.client.post(url, json=arguments, headers={"Origin": ORIGIN}).json
 
     def agent(self, tool, /, **arguments):
         return self.post(f"{self.path}/tools/{tool}", **arguments)

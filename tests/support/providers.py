@@ -1,4 +1,4 @@
-"""A stand-in coordinator for the provider kit's tests."""
+"""Both sides of the provider kit: a customer, a business, and a way to serve a site."""
 
 import secrets
 import threading
@@ -7,26 +7,15 @@ from datetime import UTC, date, datetime, timedelta
 
 from werkzeug.serving import make_server
 
-from providers.kit import Backend, Declined, Offer, SiteConfig, Stock
-from shared.protocol import Answer, Mandate, Ticket
-from shared.signing import SigningKey, new_private_key
-from shared.times import real_clock
+from providers.kit import Backend, Declined, Offer, Stock
+from shared.protocol import Answer, Mandate
+from tests.support.signer import KEY
 
-KEY = SigningKey(new_private_key())
 TODAY = date(2027, 3, 1)
 
 
 def offer(name="slot", **terms):
     return Offer(**{"provider": "shop", "id": name, "title": name, "price": 1000, "currency": "INR", **terms})
-
-
-def site_config(folder, name="shop", origin="http://localhost", **more):
-    return SiteConfig(name, origin, folder / name, coordinator_key=KEY.public.text, **more)
-
-
-def control_header(audience, key=KEY, purpose="control"):
-    ticket = Ticket(purpose=purpose, audience=audience, expires_at=real_clock() + timedelta(minutes=5))
-    return {"Authorization": f"Bearer {key.sign(ticket)}"}
 
 
 class Clock:

@@ -1,0 +1,29 @@
+"""The key of a stand-in coordinator, sites that trust it, and the tickets that it signs."""
+
+from datetime import timedelta
+
+from shared.protocol import Ticket
+from shared.signing import SigningKey, new_private_key
+from shared.site_config import SiteConfig
+from shared.times import real_clock
+
+KEY = SigningKey(new_private_key())
+ORIGIN = "http://localhost"
+
+
+def site_config(folder, name="shop", origin=ORIGIN, **more):
+    return SiteConfig(name, origin, folder / name, coordinator_key=KEY.public.text, **more)
+
+
+def control_header(audience, key=KEY, purpose="control"):
+    return {"Authorization": f"Bearer {_ticket(key, purpose, audience)}"}
+
+
+def sign_in_path(audience):
+    return f"/signin?ticket={_ticket(KEY, 'sign_in', audience)}"
+
+
+def _ticket(key, purpose, audience):
+    return key.sign(
+        Ticket(purpose=purpose, audience=audience, expires_at=real_clock() + timedelta(minutes=5))
+    )
