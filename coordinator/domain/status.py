@@ -3,8 +3,8 @@
 from coordinator.domain.checks import Check, blocking, check_plan
 from coordinator.domain.evaluation import checks_of, current_choices, problem_of
 from coordinator.domain.progress import step_results
-from coordinator.domain.rules.words import counted
 from coordinator.domain.workspace import Run, Workspace
+from shared.words import counted
 
 _NEXT = {
     "current": ["list_conflicts", "create_proposal"],

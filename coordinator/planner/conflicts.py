@@ -9,10 +9,10 @@ from coordinator.domain.rules.base import Dial
 from coordinator.domain.rules.built_in import EveryNeedSettled
 from coordinator.domain.rules.capacity import Capacity
 from coordinator.domain.rules.constraints import Forbid
-from coordinator.domain.rules.words import listed
 from coordinator.planner.objectives import Level
 from coordinator.planner.search import Search
 from coordinator.planner.solution import Relaxation, Solution
+from shared.words import listed
 
 MOST_RELAXATIONS = 5
 

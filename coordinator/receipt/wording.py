@@ -1,10 +1,10 @@
 """A receipt's facts in words, shared by the page, the terminal, the calendar and the agent's tool."""
 
-from coordinator.domain.rules.words import counted
 from coordinator.receipt.summary import Decision, Facts, Item, Setback
 from shared.models import Json
 from shared.money import format_money
 from shared.times import format_moment
+from shared.words import counted
 
 STATUS = {
     "booked": "Booked",

@@ -5,7 +5,6 @@ from pydantic import Field
 from coordinator.domain.evaluation import checks_of, current_choices, plan_of, problem_of
 from coordinator.domain.events.proposing import ProposalSimulated
 from coordinator.domain.risk import risk_run
-from coordinator.domain.rules.words import counted
 from coordinator.domain.workspace import Workspace
 from coordinator.services import WorkspaceCall
 from coordinator.tools import inputs, rows
@@ -14,6 +13,7 @@ from shared.journal.events import Event
 from shared.paging import Paged, fitting, page
 from shared.refusal import Refusal
 from shared.tools import Toolset
+from shared.words import counted
 
 WORTH_A_WARNING = 90
 

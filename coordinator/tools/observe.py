@@ -10,7 +10,6 @@ from coordinator.domain.evaluation import checks_of, current_choices, plan_of, p
 from coordinator.domain.measures import measure
 from coordinator.domain.problem import Choices
 from coordinator.domain.risk import risk_run
-from coordinator.domain.rules.words import counted
 from coordinator.domain.status import headline
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import write_rule
@@ -22,6 +21,7 @@ from shared.models import Id, Json, Model
 from shared.paging import ROWS_BUDGET, Paged, page, size
 from shared.refusal import Refusal
 from shared.tools import Toolset
+from shared.words import counted
 
 tools = Toolset[WorkspaceCall]()
 

@@ -11,7 +11,6 @@ from coordinator.domain.approving import commit_unsettled
 from coordinator.domain.checks import why_not
 from coordinator.domain.evaluation import checks_of, current_choices, plan_of, problem_of
 from coordinator.domain.problem import Choices
-from coordinator.domain.rules.words import counted
 from coordinator.domain.status import broken_now
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
 from coordinator.services import WorkspaceCall
@@ -23,6 +22,7 @@ from shared.models import Id, Json
 from shared.paging import ROWS_BUDGET, fitting, size
 from shared.refusal import Refusal
 from shared.tools import Toolset
+from shared.words import counted
 
 tools = Toolset[WorkspaceCall]()
 

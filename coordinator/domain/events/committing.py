@@ -6,13 +6,13 @@ from typing import Literal
 from coordinator.domain.events.proposing import close_proposal
 from coordinator.domain.plan import Plan
 from coordinator.domain.reservation import Failure, Finding, Reservation, Route
-from coordinator.domain.rules.words import counted
 from coordinator.domain.workspace import Run, StepResult, Workspace
 from shared.journal.events import Change, Event, Stamp
 from shared.money import format_money
 from shared.offers import Listing, Offer
 from shared.protocol import Action
 from shared.times import Instant
+from shared.words import counted
 
 _CALLS = {
     "hold_offer": "hold",

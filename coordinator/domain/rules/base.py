@@ -10,10 +10,10 @@ from pydantic import AfterValidator, Field
 
 from coordinator.domain.problem import Choices, Problem
 from coordinator.domain.rules.constraints import Constraint, Options
-from coordinator.domain.rules.words import listed, sentences
 from coordinator.domain.scenario import Scenario
 from shared.models import Id, Model
 from shared.offers import Offer
+from shared.words import listed, sentences
 
 MAX_MINUTES = 366 * 24 * 60
 Minutes = Annotated[int, Field(ge=0, le=MAX_MINUTES)]

@@ -7,9 +7,9 @@ from typing import Literal
 from coordinator.domain.problem import Choices, Problem
 from coordinator.domain.rules.base import Breach, Rule, breach_by
 from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Options, same_terms
-from coordinator.domain.rules.words import counted
 from coordinator.domain.scenario import Scenario
 from shared.offers import Offer
+from shared.words import counted
 
 
 def is_reserved(rule_id: str) -> bool:

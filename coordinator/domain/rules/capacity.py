@@ -16,9 +16,9 @@ from coordinator.domain.rules.loads import (
     peak_percent,
     resource_named,
 )
-from coordinator.domain.rules.words import listed
 from coordinator.domain.scenario import Scenario
 from shared.offers import Offer, Resource
+from shared.words import listed
 
 MAX_PERCENT = 1000
 

@@ -11,9 +11,9 @@ from coordinator.domain.rules.base import Breach, Dial, Rule
 from coordinator.domain.rules.capacity import MAX_PERCENT
 from coordinator.domain.rules.constraints import AtMost, Constraint, Options
 from coordinator.domain.rules.loads import burdens, peak_limits, peak_percent, stranded
-from coordinator.domain.rules.words import counted
 from coordinator.domain.scenario import Scenario
 from shared.times import format_day
+from shared.words import counted
 
 Day = Annotated[date, Field(ge=date(1970, 1, 1), le=date(2999, 12, 31))]
 _FRIDAY = 4

@@ -9,9 +9,9 @@ from pydantic import model_validator
 from coordinator.domain.problem import Choices, Problem
 from coordinator.domain.rules.base import MAX_MINUTES, Breach, Dial, Minutes, Rule, ScopedRule, Timed
 from coordinator.domain.rules.constraints import Constraint, Disjoint, Options
-from coordinator.domain.rules.words import duration
 from coordinator.domain.scenario import Scenario
 from shared.models import Id
+from shared.words import duration
 
 _DAWN, _DUSK = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 

@@ -8,11 +8,11 @@ from coordinator.domain.checks import Check
 from coordinator.domain.evaluation import checks_of
 from coordinator.domain.measures import Measures, measure
 from coordinator.domain.risk import Risk, risk_run
-from coordinator.domain.rules.words import counted
 from coordinator.domain.workspace import Proposal
 from coordinator.web.pages.scene import Keyed, Scene
 from shared.money import format_difference
 from shared.times import format_day
+from shared.words import counted
 
 MOST_ATTRIBUTES = 6
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from coordinator.domain.checks import blocking
 from coordinator.domain.progress import step_results
 from coordinator.domain.rules.built_in import EveryNeedSettled
-from coordinator.domain.rules.words import counted, listed
 from coordinator.domain.workspace import Proposal, Run
 from coordinator.web.pages import story
 from coordinator.web.pages.scene import Button, Scene, Tone
+from shared.words import counted, listed
 
 UNDO_ALL = Button("Undo all", "propose_undo", {})
 REPAIR = Button("Find a repair", "propose_repair", {})

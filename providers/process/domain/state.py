@@ -12,6 +12,7 @@ from shared.drafts import Direction, Draft
 from shared.journal.events import Change, Event, Stamp
 from shared.locks import LOCK_EVENTS, Locking
 from shared.models import Json
+from shared.words import capitalised
 
 KEPT_SIMULATIONS = 50
 Template = Literal["blank", "refund"]
@@ -86,7 +87,7 @@ class Described(Event):
     after: Json | None = None
 
     def describe(self) -> Change:
-        return Change(self.text[:1].upper() + self.text[1:], self.before, self.after)
+        return Change(capitalised(self.text), self.before, self.after)
 
 
 class GraphEdited(Described):

@@ -13,8 +13,12 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 
 def sentences(clauses: Sequence[str], most: int = 3) -> str:
     rest = [f"and {len(clauses) - most} more"] if len(clauses) > most else []
-    text = "; ".join([*clauses[:most], *rest])
-    return f"{text[:1].upper()}{text[1:]}."
+    return capitalised("; ".join([*clauses[:most], *rest])) + "."
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
 
 
 def counted(number: int, noun: str) -> str:
