@@ -12,10 +12,3 @@ class Refusal(Exception):
         self.message = message
         self.fix = fix
         self.data = data or {}
-
-    @property
-    def is_bad_input(self) -> bool:
-        return self.code in BAD_INPUT
-
-
-BAD_INPUT = frozenset({"invalid_input", "invalid_scenario", "too_large", "unknown_tool", "not_found"})

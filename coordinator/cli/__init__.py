@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from coordinator.cli.output import exit_status
 from shared.envelope import refused
 from shared.refusal import Refusal
 
@@ -58,7 +59,7 @@ class LazyGroup(click.Group):
                 click.echo(json.dumps(refused(refusal), ensure_ascii=False))
             else:
                 click.echo(f"Error: {refusal.message}\n{refusal.fix}", err=True)
-            ctx.exit(2 if refusal.is_bad_input else 1)
+            ctx.exit(exit_status(refusal.code))
 
 
 @click.group(cls=LazyGroup, name="planpact", context_settings={"help_option_names": ["-h", "--help"]})

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from coordinator.cli.options import data_option, json_option, print_json, token_option, url_option
+from coordinator.cli.options import data_option, json_option, token_option, url_option
+from coordinator.cli.output import print_envelope, print_json
 from coordinator.cli.remote import Remote, parse_arguments
-from shared.envelope import Envelope
-from shared.refusal import BAD_INPUT
 
 
 @click.command(epilog="Example: planpact tools w-1a2b3c4d5e")
@@ -41,12 +40,6 @@ def call(
     """Call a tool as the agent and print its envelope."""
     click.get_current_context().meta["json"] = True
     print_envelope(Remote.as_agent(data, url, token).call(workspace, tool, parse_arguments(arguments)))
-
-
-def print_envelope(envelope: Envelope) -> None:
-    print_json(envelope)
-    if not envelope["ok"]:
-        click.get_current_context().exit(2 if envelope["error"]["code"] in BAD_INPUT else 1)
 
 
 @click.command(epilog="Example: planpact mcp --workspace w-1a2b3c4d5e")

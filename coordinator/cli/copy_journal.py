@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 from rich.console import Console
 
-from coordinator.cli.options import data_option, json_option, print_json
+from coordinator.cli.options import data_option, json_option
+from coordinator.cli.output import print_json
 from coordinator.cli.remote import Remote
 from coordinator.settings import CLUSTER_SETTINGS, Cluster, Settings, embedded_journal_path, open_journal
 from shared.journal.copying import copy_streams

@@ -1,6 +1,5 @@
 """Options that many commands take."""
 
-import json
 from pathlib import Path
 
 import click
@@ -33,7 +32,3 @@ url_option = click.option(
 token_option = click.option(
     "--token", envvar="PLANPACT_TOKEN", help="The agent's token. [env: PLANPACT_TOKEN]"
 )
-
-
-def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, ensure_ascii=False))

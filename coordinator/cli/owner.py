@@ -5,20 +5,13 @@ from pathlib import Path
 
 import click
 
-from coordinator.cli.agent import print_envelope
-from coordinator.cli.options import data_option, json_option, print_json
+from coordinator.cli.options import data_option, json_option
+from coordinator.cli.output import print_json, report
 from coordinator.cli.remote import Remote, parse_arguments
 from coordinator.cli.server_file import ServerFile
 from coordinator.cli.tables import print_table
-from shared.envelope import Envelope, raise_if_refused
+from shared.envelope import Envelope
 from shared.refusal import Refusal
-
-
-def report(envelope: Envelope, as_json: bool) -> None:
-    if as_json:
-        print_envelope(envelope)
-    else:
-        click.echo(raise_if_refused(envelope)["summary"])
 
 
 @click.command(epilog="Example: planpact link")
@@ -27,7 +20,10 @@ def report(envelope: Envelope, as_json: bool) -> None:
 def link(as_json: bool, data: Path) -> None:
     """Print a link that signs a browser in as the owner."""
     made = Remote.as_owner(data).act("make_link")
-    print_json(made) if as_json else click.echo(made["link"])
+    if as_json:
+        print_json(made)
+    else:
+        click.echo(made["link"])
 
 
 @click.command(epilog="Example: export $(planpact token)")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from coordinator.cli.options import data_option, json_option, print_json
-from coordinator.cli.owner import report
+from coordinator.cli.options import data_option, json_option
+from coordinator.cli.output import print_json, report
 from coordinator.cli.remote import Remote
 from coordinator.cli.tables import print_table
 
@@ -52,4 +52,7 @@ def reset(as_json: bool, data: Path) -> None:
 def keys(as_json: bool, data: Path) -> None:
     """Print the public keys that receipts rely on, as NAME=KEY for `planpact verify --key`."""
     rows = Remote.as_owner(data).act("list_keys")["keys"]
-    print_json(rows) if as_json else click.echo("\n".join(f"{row['name']}={row['key']}" for row in rows))
+    if as_json:
+        print_json(rows)
+    else:
+        click.echo("\n".join(f"{row['name']}={row['key']}" for row in rows))

@@ -7,7 +7,8 @@ from typing import BinaryIO
 
 import click
 
-from coordinator.cli.options import data_option, json_option, print_json
+from coordinator.cli.options import data_option, json_option
+from coordinator.cli.output import print_json
 from coordinator.cli.remote import Remote
 from coordinator.cli.tables import print_table
 from coordinator.receipt import wording

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from coordinator.cli.options import data_option, json_option, print_json
-from coordinator.cli.owner import report
+from coordinator.cli.options import data_option, json_option
+from coordinator.cli.output import print_json, report
 from coordinator.cli.remote import Remote
 from coordinator.cli.tables import print_table
 from shared.protocol import FAULTS
@@ -43,10 +43,10 @@ def fault(provider: str, fault: str, workspace: str | None, as_json: bool, data:
 @data_option
 def bookings(provider: str, workspace: str | None, as_json: bool, data: Path) -> None:
     """Show a bundled provider's own ledger of the coordinator's reservations."""
-    ledger = Remote.as_owner(data).act("read_ledger", {"provider": provider, "sandbox": workspace})[
-        "reservations"
-    ]
+    scope = {"provider": provider, "sandbox": workspace}
+    ledger = Remote.as_owner(data).act("read_ledger", scope)["reservations"]
     columns = ("ref", "offer", "status", "sandbox")
-    print_json([{name: row[name] for name in columns} for row in ledger]) if as_json else print_table(
-        ledger, *columns
-    )
+    if as_json:
+        print_json([{name: row[name] for name in columns} for row in ledger])
+    else:
+        print_table(ledger, *columns)

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from coordinator.cli.options import data_option, json_option, print_json
-from coordinator.cli.owner import report
+from coordinator.cli.options import data_option, json_option
+from coordinator.cli.output import print_json, report
 from coordinator.cli.remote import Remote
 from coordinator.cli.tables import print_table
 from shared.refusal import Refusal
@@ -53,9 +53,10 @@ def new(scenario: str, compete_with: str | None, as_json: bool, data: Path) -> N
     """Open a workspace from a bundled scenario or a file, and print its id."""
     arguments = {**upload(scenario_path(scenario)), "compete_with": compete_with}
     opened = Remote.as_owner(data).act("open_file", arguments)
-    print_json({"id": opened["workspace_id"], "page": opened["page"]}) if as_json else click.echo(
-        opened["workspace_id"]
-    )
+    if as_json:
+        print_json({"id": opened["workspace_id"], "page": opened["page"]})
+    else:
+        click.echo(opened["workspace_id"])
 
 
 @click.command("list", epilog="Example: planpact list --limit 5")
@@ -66,7 +67,10 @@ def new(scenario: str, compete_with: str | None, as_json: bool, data: Path) -> N
 def list_workspaces(limit: int, offset: int, as_json: bool, data: Path) -> None:
     """List workspaces, newest first. Each one's page is /w/ID."""
     found = Remote.as_owner(data).act("list_workspaces", {"limit": limit, "offset": offset})["workspaces"]
-    print_json(found) if as_json else print_table(found, "id", "title", "phase", "booked", "updated_at")
+    if as_json:
+        print_json(found)
+    else:
+        print_table(found, "id", "title", "phase", "booked", "updated_at")
 
 
 @click.command(epilog="Example: planpact delete w-1a2b3c4d5e")

@@ -10,6 +10,7 @@ import jsonschema
 import pytest
 
 from coordinator import planner
+from coordinator.cli.output import exit_status
 from coordinator.scenario_file import (
     MAX_BYTES,
     bundled,
@@ -43,7 +44,7 @@ def rule(currency="INR", timezone="Asia/Kolkata", **written):
 def refusal(action, *arguments, **fields):
     with pytest.raises(Refusal) as caught:
         action(*arguments, **fields)
-    assert caught.value.is_bad_input
+    assert exit_status(caught.value.code) == 2
     return f"{caught.value.message} {caught.value.fix}"
 
 

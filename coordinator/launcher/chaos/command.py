@@ -9,7 +9,8 @@ import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from coordinator.cli.options import json_option, print_json
+from coordinator.cli.options import json_option
+from coordinator.cli.output import print_json
 from coordinator.launcher.chaos.campaign import Totals, play_batches
 from coordinator.launcher.chaos.oracle import Kind
 from coordinator.launcher.chaos.run import Bench
