@@ -8,6 +8,7 @@ from shared.canonical import digest
 from shared.models import Count, Id, Label, Model, Number, Text
 from shared.times import Instant, Zone, format_span
 
+MAX_QUANTITY = 10_000
 Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$")]
 Amounts = Annotated[dict[Id, Count], Field(max_length=100)]
 
@@ -21,7 +22,7 @@ class Offer(Model):
     price: Count = Field(description="For the whole quantity, in minor units.")
     currency: Currency
     detail: Text = ""
-    quantity: int = Field(default=1, ge=1, le=10_000)
+    quantity: int = Field(default=1, ge=1, le=MAX_QUANTITY)
     start: Instant | None = None
     end: Instant | None = None
     zone: Zone | None = Field(default=None, description="Where it starts, for display.")
@@ -69,7 +70,9 @@ class Query(Model):
     item: Id | None = Field(default=None, description="One kind of thing among those the provider sells.")
     earliest: Instant | None = Field(default=None, description="Offers start at or after this.")
     latest: Instant | None = Field(default=None, description="Offers end at or before this.")
-    quantity: int = Field(default=1, ge=1, le=10_000, description="Units wanted; prices cover all of them.")
+    quantity: int = Field(
+        default=1, ge=1, le=MAX_QUANTITY, description="Units wanted; prices cover all of them."
+    )
 
 
 class Resource(Model):

@@ -5,13 +5,14 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from shared.models import Count, Id, Label, Model
-from shared.offers import Listing, Query, Resource
+from shared.offers import MAX_QUANTITY, Listing, Query, Resource
 from shared.signing import Claims, Token
 from shared.times import Instant
 
 MANIFEST_PATH = "/.well-known/planpact.json"
 HOLD_SECONDS = 15 * 60
 MAX_PAGE = 200
+MAX_NONCE = 64
 MAX_REPLY_BYTES = 2**20
 
 Status = Literal["none", "held", "pending", "confirmed", "expired", "released", "cancelled"]
@@ -47,7 +48,9 @@ class Manifest(Model):
 
 
 class Request(Model):
-    nonce: str | None = Field(default=None, max_length=64, description="Send one to get a signed answer.")
+    nonce: str | None = Field(
+        default=None, max_length=MAX_NONCE, description="Send one to get a signed answer."
+    )
 
 
 class SearchOffers(Request):
@@ -62,7 +65,7 @@ class ByRef(Request):
 
 class HoldOffer(ByRef):
     offer: Id = Field(description="An offer's id from search_offers.")
-    quantity: int = Field(default=1, ge=1, le=10_000, description="Units to hold.")
+    quantity: int = Field(default=1, ge=1, le=MAX_QUANTITY, description="Units to hold.")
 
 
 class WithMandate(ByRef):

@@ -139,9 +139,6 @@ class Toolset(Generic[C]):
             raise Refusal("human_only", f"Only the person can {name}.", "Ask them to do it on the page.")
         return self._tools[name]
 
-    def available(self, context: C) -> list[Tool[C]]:
-        return [tool for tool in self if not tool.human_only and tool.unavailable(context) is None]
-
     def listing(self, context: C) -> Json:
         """What an agent can call now, and why it cannot call the rest."""
         tools, absent = [], []

@@ -5,11 +5,10 @@ from functools import partial
 
 from coordinator.conformance.probe import at_once, expect, outcome
 from coordinator.conformance.trial import Checks, NotTested, Trial, expect_refusal
-from shared.offers import Offer
+from shared.offers import MAX_QUANTITY, Offer
 
 HOLDING = Checks()
 RIVALS = 8
-MAX_QUANTITY = 10_000
 
 
 @HOLDING.add("A repeated hold is the same hold", "Store each hold under its ref, and answer repeats from it.")

@@ -8,13 +8,12 @@ from providers.kit.ledger import Reservation
 from shared.canonical import digest
 from shared.envelope import Envelope, Reply, accepted, refused
 from shared.models import Json
-from shared.protocol import Answer
+from shared.protocol import MAX_NONCE, Answer
 from shared.refusal import Refusal
 
 if TYPE_CHECKING:
     from providers.kit.provider import Provider
 
-MAX_NONCE = 64
 SUMMARIES = {
     "none": "This ref has not been seen.",
     "held": "Held, not booked.",

@@ -1,17 +1,14 @@
 """The edits that can be made to a graph. A click, a tool and a line of a batch all run these."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 from pydantic import Field, ValidationError
 
 from providers.process.domain import graph as g
 from providers.process.domain.graph import Demand, Edge, Graph, Step, edge_id
 from providers.process.domain.layout import free_spot
-from shared.models import Json, Model, describe_errors
+from shared.models import Json, M, Model, describe_errors
 from shared.refusal import Refusal
-
-M = TypeVar("M", bound=Model)
 
 
 class Edit(Model):
