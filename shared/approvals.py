@@ -41,6 +41,11 @@ class Approving(State):
     def pending(self) -> Approval | None:
         return self.approval if self.approval and self.approval.is_pending else None
 
+    def has_ended(self, fingerprint: str, status: Literal["used"] | Ending) -> bool:
+        """Whether the latest request had this fingerprint and ended so. A repeated answer finds that."""
+        latest = self.approval
+        return latest is not None and (latest.fingerprint, latest.status) == (fingerprint, status)
+
     def wake_at(self) -> datetime | None:
         return self.pending.expires_at if self.pending else None
 
@@ -141,6 +146,12 @@ def grant(
             approval=approval.id, fingerprint=fingerprint, how=how, expires_at=expiry, proof=proof
         )
     ]
+
+
+def grant_and_use(state: Approving, fingerprint: str, how: How, now: datetime) -> list[Event]:
+    """For a decision that is carried out in the very append that records it."""
+    approval = answerable(state, fingerprint, now)
+    return [*grant(state, fingerprint, how, now), ApprovalUsed(approval=approval.id)]
 
 
 def reject(state: Approving, fingerprint: str, reason: str, now: datetime) -> list[Event]:

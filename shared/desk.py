@@ -7,9 +7,10 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
 
+from shared.approvals import How
 from shared.envelope import Envelope, accepted, refused
 from shared.journal.entries import Actor
-from shared.journal.events import Event, State
+from shared.journal.events import Event, Stamp, State
 from shared.journal.store import Decide, Store
 from shared.models import Json, Model, printable, validate
 from shared.refusal import Refusal
@@ -24,6 +25,12 @@ class Caller(NamedTuple):
 
     actor: Actor
     channel: Literal["page", "terminal", "scripted", "tools"]
+
+    @property
+    def how(self) -> How:
+        """How the person gave a decision. Only the agent uses the tools' channel, and it decides nothing."""
+        assert self.channel != "tools"
+        return self.channel
 
 
 AGENT = Caller("agent", "tools")
@@ -52,6 +59,11 @@ class Call(Generic[S, V]):
     @property
     def now(self) -> datetime:
         return self.store.clock()
+
+    def latest(self, count: int) -> list[tuple[Stamp, Event]]:
+        """The last changes up to this state, newest first."""
+        since = max(0, self.state.version - count)
+        return self.store.history(self.state.id, since, self.state.version - since)[::-1]
 
     def change(self, decide: Decide[S]) -> S:
         """Append as the caller. The call's checks run again on the state that is appended to."""

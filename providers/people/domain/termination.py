@@ -28,17 +28,17 @@ def request(state: Company, person: Employee, reason: str, now: datetime) -> lis
 
 
 def confirm(state: Company, shown: str, how: approvals.How, now: datetime) -> list[Event]:
-    if _has_ended(state, shown, "used"):
+    if state.has_ended(shown, "used"):
         return []
-    granted = approvals.grant(state, shown, how, now)
-    form, approval = state.form, state.approval
-    assert form and approval
+    used = approvals.grant_and_use(state, shown, how, now)
+    form = state.form
+    assert form
     ended = Terminated(employee=form.employee, name=form.name, text=form.reason)
-    return [*granted, approvals.ApprovalUsed(approval=approval.id), ended]
+    return [*used, ended]
 
 
 def decline(state: Company, shown: str, now: datetime) -> list[Event]:
-    if _has_ended(state, shown, "rejected"):
+    if state.has_ended(shown, "rejected"):
         return []
     return approvals.reject(state, shown, f"{state.form.name} stays" if state.form else "", now)
 
@@ -48,10 +48,3 @@ def react(state: Company, now: datetime) -> list[Event]:
     if form and pending and fingerprint(state, form) != pending.fingerprint:
         return approvals.void(state, f"{form.name}'s file changed after the request")
     return approvals.expire(state, now)
-
-
-def _has_ended(state: Company, shown: str, status: str) -> bool:
-    return state.approval is not None and (state.approval.fingerprint, state.approval.status) == (
-        shown,
-        status,
-    )

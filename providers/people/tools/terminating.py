@@ -4,7 +4,6 @@ from pydantic import Field
 
 from providers.people.domain import eligibility, termination
 from providers.people.tools.subject import DeskCall, Note, WriteAbout, gated
-from shared.approvals import How
 from shared.envelope import Reply
 from shared.models import Model
 from shared.tools import Toolset
@@ -37,8 +36,7 @@ def terminate_employee(call: DeskCall, arguments: Terminate) -> Reply:
 @tools.add("Confirm a termination", human_only=True)
 def confirm_termination(call: DeskCall, arguments: Decision) -> Reply:
     """End the employment that the open form names."""
-    channel = call.caller.channel
-    how: How = "scripted" if channel == "tools" else channel
+    how = call.caller.how
     state = call.change(lambda state: termination.confirm(state, arguments.fingerprint, how, call.now))
     assert state.form
     return Reply(f"{state.form.name}'s employment has ended.", {"employee": state.form.employee})

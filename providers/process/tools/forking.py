@@ -113,22 +113,18 @@ def discard_fork(call: StudioCall, arguments: OnFork) -> Reply:
 @tools.add("Apply a fork", human_only=True, consequential=True)
 def apply_fork(call: StudioCall, arguments: Answer) -> Reply:
     """Make the fork that was shown under this fingerprint the process, as one edit that can be undone."""
-    channel = call.caller.channel
-    assert channel != "tools"
 
     def decide(state: Studio) -> list[Event]:
-        last = state.approval
-        if last and (last.status, last.fingerprint) == ("used", arguments.fingerprint):
+        if state.has_ended(arguments.fingerprint, "used"):
             return []
-        granted = approvals.grant(state, arguments.fingerprint, channel, call.now)
+        used = approvals.grant_and_use(state, arguments.fingerprint, call.caller.how, call.now)
         fork = state.awaited
-        assert last and fork  # A request is void as soon as its fork changes or closes.
+        assert fork  # A request is void as soon as its fork changes or closes.
         graph = forks.merged(state, fork)
         text, before, after = summarise(state.graph, graph)
         patch, text = patch_between(state.graph, graph), f"applied fork {fork.name}: {text}"
         return [
-            *granted,
-            approvals.ApprovalUsed(approval=last.id),
+            *used,
             ForkClosed(name=fork.name, outcome="applied"),
             GraphEdited(fork=None, patch=patch, text=text, before=before, after=after),
         ]

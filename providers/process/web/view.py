@@ -47,8 +47,9 @@ class View:
     lockable = LOCKABLE
     max_cases = MAX_CASES
 
-    def action(self, name: str) -> str:
-        return f"/p/{self.state.id}/actions/{name}"
+    @property
+    def base(self) -> str:
+        return f"/p/{self.state.id}"
 
     def review(self, fork: Fork) -> Review:
         stale = forks.staleness(self.state, fork) if self.state.is_stale(fork) else ""
@@ -154,7 +155,6 @@ def studio_view(call: StudioCall, query: Mapping[str, str]) -> View:
     graph = fork.graph if fork else state.graph
     editable = Graph() if fork else graph
     path = dict.fromkeys(query.get("path", "").split(","))
-    since = max(0, state.version - RECENT)
     return View(
         state=state,
         fork=fork,
@@ -162,6 +162,6 @@ def studio_view(call: StudioCall, query: Mapping[str, str]) -> View:
         step=editable.steps.get(query.get("step", "")),
         edge=editable.edges.get(query.get("edge", "")),
         refused_path=[key for key in path if key in graph.steps],
-        history=call.store.history(state.id, since, state.version - since)[::-1],
+        history=call.latest(RECENT),
         tools=TOOLS.listing(call),
     )

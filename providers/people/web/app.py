@@ -5,9 +5,9 @@ from flask import Flask, Response
 from providers.kit.site import Look, open_simulation, simulated_site
 from providers.people.domain.state import EVENTS, Company
 from providers.people.domain.termination import react
-from providers.people.pages import desk_pages
 from providers.people.planning import Planning
 from providers.people.tools import TOOLS, suggest
+from providers.people.web.pages import desk_pages
 from shared.desk import Caller, Desk
 from shared.journal.sqlite import SqliteJournal
 from shared.journal.store import Store

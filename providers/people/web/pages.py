@@ -68,7 +68,7 @@ def _view(desk: Desk[Company, None], call: DeskCall) -> Json:
         "objection": objection,
         "offices": get_args(Office),
         "max_note": MAX_NOTE,
-        "history": desk.store.history(state.id, max(0, state.version - SHOWN_CHANGES))[::-1],
+        "history": call.latest(SHOWN_CHANGES),
         "tools": desk.tools.listing(call),
         "launches": others[:SHOWN_DESKS],
     }

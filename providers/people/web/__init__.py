@@ -1,0 +1,1 @@
+"""The people site’s routes, and the desk’s page."""
