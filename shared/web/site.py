@@ -14,6 +14,7 @@ from shared.envelope import Envelope, refused
 from shared.models import parse_json
 from shared.money import format_money
 from shared.refusal import Refusal
+from shared.words import counted
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
 MAX_REQUEST_BYTES = 256 * 1024
@@ -48,6 +49,7 @@ def create_site(
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters["money"] = format_money
+    app.jinja_env.filters["counted"] = counted
     app.register_blueprint(assets)
 
     app.before_request(lambda: refuse_other_origins(origin))
