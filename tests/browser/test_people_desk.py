@@ -9,6 +9,7 @@ from tests.support.stack import eventually
 # Stands in for a client that has a confirmation callback, which Chromium does not.
 THROWING_CLIENT = """
 window.asked = 0;
+console.warn = (...said) => (window.warned = said.join(" "));
 navigator.modelContext = {registerTool(tool) { (window.registered ??= {})[tool.name] = tool; }};
 window.client = {requestUserInteraction() { window.asked += 1; throw new Error("not supported"); }};
 """
@@ -105,6 +106,7 @@ def test_a_confirmation_callback_that_throws_leaves_the_form_open(plain_tab, lau
     asked = page.evaluate("registered.terminate_employee.execute({employee: 'omar', reason: 'x'}, client)")
     assert asked["data"]["status"] == "requires_user_action"
     eventually(lambda: page.evaluate("window.asked") == 1)
+    assert "not supported" in eventually(lambda: page.evaluate("window.warned"))
     tab.press("Keep Omar Haddad")
     expect(page.locator("[data-decision]")).to_have_count(0)
     logged(page, "Omar Haddad stays").to_contain_text("You")

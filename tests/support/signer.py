@@ -24,6 +24,5 @@ def sign_in_path(audience):
 
 
 def _ticket(key, purpose, audience):
-    return key.sign(
-        Ticket(purpose=purpose, audience=audience, expires_at=real_clock() + timedelta(minutes=5))
-    )
+    expiry = real_clock() + timedelta(minutes=5)
+    return key.sign(Ticket(purpose=purpose, audience=audience, expires_at=expiry))

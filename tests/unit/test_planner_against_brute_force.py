@@ -18,7 +18,7 @@ from tests.support.random_problems import every_plan, random_problem
 
 OBJECTIVES = ["cost", "changes", "peak_load", "finish", "attribute:fuss"]
 seeds = st.integers(0, 2**32)
-quick = settings(max_examples=120, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+quick = settings(max_examples=120, suppress_health_check=list(HealthCheck))
 
 
 @pytest.fixture(params=["whole", "by floors"], autouse=True)

@@ -59,7 +59,7 @@ def slips_through(graph, amount, path=("start",)):
 def test_the_proof_agrees_with_trying_every_amount_on_every_path():
     verdicts = []
 
-    @settings(derandomize=True, max_examples=300, deadline=None)
+    @settings(max_examples=300)
     @given(tangles(), cents)
     def compare(graph, threshold):
         amounts = [

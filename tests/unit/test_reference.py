@@ -5,6 +5,7 @@ import pytest
 
 from coordinator.tools import WORKSPACE_TOOLS, home
 from tests.support import reference
+from tests.support.budgets import assert_within_budgets
 
 ROOT = Path(__file__).parents[2]
 AGENT_TOOLS = [tool for tool in [*WORKSPACE_TOOLS, *home.tools] if not tool.human_only]
@@ -16,9 +17,8 @@ def test_the_reference_matches_the_declarations():
 
 @pytest.mark.parametrize("tool", AGENT_TOOLS, ids=lambda tool: tool.name)
 def test_declarations_fit_chromes_budgets(tool):
-    assert len(tool.name) <= 30
-    assert 0 < len(tool.description) <= 500
-    assert all(0 < len(field["description"]) <= 150 for field in tool.schema["properties"].values())
+    assert_within_budgets(tool.declaration())
+    assert all(field["description"] for field in tool.schema["properties"].values())
     assert tool.schema["additionalProperties"] is False
 
 
