@@ -17,7 +17,6 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from coordinator.domain import proposing
 from coordinator.domain.evaluation import starting_point
-from coordinator.keys import owner_key
 from coordinator.launcher.servers import coordinator_app, die_with_parent, serve_app
 from coordinator.launcher.stack import free_port_range, wait_until_healthy
 from coordinator.scenario_file import ScenarioFile, read_scenario
@@ -30,7 +29,7 @@ from shared.desk import Caller
 from shared.envelope import raise_if_refused
 from shared.offers import Offer
 from shared.site_config import SiteConfig
-from tests.support.stack import Stack, Workspace
+from tests.support.stack import Stack, Workspace, owner_key
 
 SHOPS = ("north", "south", "east", "west")
 SCRIPT = Caller("human", "scripted")

@@ -1,5 +1,6 @@
 """The tool that every desk has: what happened since a version, and who did it."""
 
+import threading
 from typing import Any
 
 from pydantic import Field
@@ -12,6 +13,8 @@ from shared.paging import fitting
 
 MAX_WAIT_SECONDS = 50
 READ_AHEAD = 40
+# Past this many, a call answers at once: waiting agents must leave threads for the person to revoke with.
+_waiting = threading.BoundedSemaphore(50)
 
 
 class ChangesSince(Model):
@@ -33,7 +36,13 @@ def get_changes_since(call: Call[Any, Any], arguments: ChangesSince) -> Reply:
     after. With wait_seconds it waits for the next change, such as the person's decision on a request.
     If data.more is true, call again with data.next_version."""
     since = arguments.version
-    call.state = call.store.wait(call.state.id, lambda state: state.version != since, arguments.wait_seconds)
+    if _waiting.acquire(blocking=False):
+        try:
+            call.state = call.store.wait(
+                call.state.id, lambda now: now.version != since, arguments.wait_seconds
+            )
+        finally:
+            _waiting.release()
     rows = fitting(change_row(*entry) for entry in call.store.history(call.state.id, since, READ_AHEAD))
     reached = rows[-1]["version"] if rows else call.state.version
     summary = f"Changes up to version {reached}." if rows else f"No change since version {since}."

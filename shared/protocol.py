@@ -57,6 +57,9 @@ class SearchOffers(Request):
     query: Query = Field(default=Query(), description="What to look for.")
     offset: int = Field(default=0, ge=0, le=10**6, description="From `next_offset` of the page before.")
     limit: int = Field(default=3, ge=1, le=MAX_PAGE, description="Offers on this page.")
+    holding: tuple[Ref, ...] = Field(
+        default=(), max_length=1000, description="What these refs hold counts as free."
+    )
 
 
 class ByRef(Request):

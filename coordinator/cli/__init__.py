@@ -1,6 +1,8 @@
 """The `planpact` command. Each subcommand is imported only when it runs, to keep `call` quick."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -40,6 +42,17 @@ COMMANDS = {
 }
 
 
+@contextmanager
+def _system_errors_as_refusals() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None:
+            raise
+        message = f"{str(error.filename)[:200]} cannot be used: {error.strerror}."
+        raise Refusal("invalid_input", message, "Check the path and its permissions.") from None
+
+
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -53,7 +66,8 @@ class LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _system_errors_as_refusals():
+                return super().invoke(ctx)
         except Refusal as refusal:
             if ctx.meta.get("json"):
                 click.echo(json.dumps(refused(refusal), ensure_ascii=False))

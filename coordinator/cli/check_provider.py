@@ -6,8 +6,10 @@ import click
 from pydantic import HttpUrl
 
 from coordinator.cli.options import data_option, json_option
+from coordinator.clients.directory import Directory
 from coordinator.conformance.examination import Report, Result, examine
-from coordinator.keys import owner_key
+from coordinator.keys import journal_key
+from coordinator.settings import Cluster, Settings, open_journal
 from shared.models import Model, validate
 
 _MARKS = {"passed": ("pass", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
@@ -42,10 +44,14 @@ def command(url: str, yes: bool, wait: int, as_json: bool, data: Path) -> None:
         except click.Abort:
             return False
 
+    settings = Settings(data, cluster=Cluster.from_environment())
+    journal = open_journal(settings)
+    connected = Directory(settings, journal).connected().values()
     report = examine(
         str(validate(_Target, {"url": url}).url).rstrip("/"),
-        owner_key(data),
+        journal_key(journal),
         consent,
+        connected={each.name: (each.url, each.address) for each in connected},
         wait_seconds=wait,
         on_result=(lambda result: None) if as_json else _show,
     )

@@ -56,20 +56,14 @@ def ask_and_approve(
     owner = Remote.as_owner(data, scripted=yes or not sys.stdin.isatty())
     shown = owner.act("show_request", {"fingerprint": fingerprint}, workspace)
     if not quiet:
-        print_table(
-            shown["steps"],
-            "do",
-            "need",
-            "provider",
-            "title",
-            "when",
-            "price",
-            "terms",
-            title=shown["title"],
-            err=True,
-        )
-        click.echo("".join(f"  Rule: {rule}\n" for rule in shown["rules"]), err=True)
-        click.echo(f"  Total: {shown['total']}\n  Fingerprint: {shown['fingerprint']}\n", err=True)
+        columns = ("do", "need", "provider", "title", "quantity", "when", "price", "terms")
+        used = [column for column in columns if any(column in step for step in shown["steps"])]
+        print_table(shown["steps"], *used, title=shown["title"], err=True)
+        lines = [f"{step['need']}: {step['detail']}" for step in shown["steps"] if step["detail"]]
+        lines += [f"Rule: {rule}" for rule in shown["rules"]]
+        lines += [f"NOT KEPT: {problem}" for problem in shown["not_kept"]]
+        lines += ["", f"Total: {shown['total']}", f"Fingerprint: {shown['fingerprint']}", ""]
+        click.echo("\n".join(f"  {line}" for line in lines), err=True)
     if not yes and not click.confirm("Approve exactly this plan?", err=True):
         raise Refusal("not_approved", "You did not approve.", "The request stays open.")
     return owner.try_act("approve", {"fingerprint": shown["fingerprint"]}, workspace)

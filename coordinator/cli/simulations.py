@@ -43,7 +43,7 @@ def fault(provider: str, fault: str, workspace: str | None, as_json: bool, data:
 @data_option
 def bookings(provider: str, workspace: str | None, as_json: bool, data: Path) -> None:
     """Show a bundled provider's own ledger of the coordinator's reservations."""
-    scope = {"provider": provider, "sandbox": workspace}
+    scope = {"provider": provider, "workspace_id": workspace}
     ledger = Remote.as_owner(data).act("read_ledger", scope)["reservations"]
     columns = ("ref", "offer", "status", "sandbox")
     if as_json:

@@ -28,14 +28,9 @@ def scenario_path(name: str) -> Path:
 
 
 def read_file(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise Refusal("too_large", f"{path} is over {MAX_FILE_BYTES:,} bytes.", "List fewer offers.")
-        return path.read_bytes()
-    except OSError as error:
-        raise Refusal(
-            "invalid_input", f"{path} cannot be read: {error.strerror}.", "Check its permissions."
-        ) from None
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise Refusal("too_large", f"{path} is over {MAX_FILE_BYTES:,} bytes.", "List fewer offers.")
+    return path.read_bytes()
 
 
 def upload(path: Path) -> dict[str, Any]:

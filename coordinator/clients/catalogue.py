@@ -28,6 +28,7 @@ M = TypeVar("M", bound=Model)
 class _Found(NamedTuple):
     listings: list[Listing]
     route: Route
+    unheard: tuple[str, ...] = ()
 
 
 class Catalogue:
@@ -73,10 +74,13 @@ class Catalogue:
             for need in needs
         }
         found = {}
-        for need, futures in searches.items():
+        for need in needs:
+            futures = searches[need.id]
+            unheard = tuple(name for name, f in zip(need.providers, futures, strict=True) if f.exception())
             if answered := [future.result() for future in futures if not future.exception()]:
-                found[need] = _Found([each for one in answered for each in one.listings], answered[0].route)
-            elif need not in state.bookings:
+                listings = [each for one in answered for each in one.listings]
+                found[need.id] = _Found(listings, answered[0].route, unheard)
+            elif need.id not in state.bookings:
                 futures[0].result()
         return found
 
@@ -85,6 +89,9 @@ class Catalogue:
         arguments: Json = {
             "query": need.query.model_dump(mode="json", exclude_defaults=True),
             "limit": MAX_PAGE,
+            "holding": [
+                r.ref for r in state.reservations.values() if r.offer.provider == provider and not r.is_booked
+            ],
         }
         for _ in range(MAX_PAGES_PER_SEARCH):
             page, route = self._ask(state, provider, "search_offers", arguments, OfferPage)
@@ -140,6 +147,12 @@ def _changes(
         after = tuple(each for name, each in resources.items() if state.resources.get(name) != each)
         events.append(FactsRead(before=before, after=after))
     merged = {need: with_own_reservations(state, need, one.listings) for need, one in found.items()}
-    if changed := {need: listed for need, listed in merged.items() if state.listings.get(need) != listed}:
-        events.append(OffersRead(listings=changed, route=found[next(iter(changed))].route))
+    unheard = {need: one.unheard for need, one in found.items() if one.unheard}
+    changed = {
+        need: listed
+        for need, listed in merged.items()
+        if (state.listings.get(need), state.unheard.get(need)) != (listed, unheard.get(need))
+    }
+    if changed:
+        events.append(OffersRead(listings=changed, unheard=unheard, route=found[next(iter(changed))].route))
     return events

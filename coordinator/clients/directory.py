@@ -71,6 +71,9 @@ class Directory:
     def connect(self, url: str, address: str | None) -> ProviderConnected:
         """Pins the key that the provider shows now, server to server."""
         url = _base_url(url)
+        if (host := urlsplit(url).hostname) == urlsplit(self._settings.origin).hostname:
+            message = f"Cookies ignore ports, so a provider at {host} would be sent the owner's sign-in."
+            raise Refusal("invalid_input", message, "Use another host name for it, such as 127.0.0.1.")
         address = _base_url(address) if address else url
         manifest = read_manifest(address)
         event = ProviderConnected(

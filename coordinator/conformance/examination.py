@@ -1,6 +1,6 @@
 """Runs the checks in order, and clears up after each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Literal
 
@@ -40,11 +40,15 @@ def examine(
     key: SigningKey,
     consent: Callable[[str], bool],
     *,
+    connected: Mapping[str, Collection[str]] | None = None,
     wait_seconds: float = 0,
     on_result: Callable[[Result], None] = lambda result: None,
 ) -> Report:
-    """`consent` gets a warning, and says whether test holds and bookings may be made."""
-    probe = Probe(url, key)
+    """`consent` gets a warning, and says whether test holds and bookings may be made.
+
+    `connected` has the addresses of each provider that the owner has connected.
+    """
+    probe = Probe(url, key, connected or {})
     trial = Trial(probe, _least_costly_offer(probe), wait_seconds)
     results: list[Result] = []
     left_behind: list[str] = []

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from typing import Any
@@ -35,9 +35,15 @@ def expect(holds: object, otherwise: str) -> None:
 
 
 class Probe:
-    def __init__(self, url: str, key: SigningKey) -> None:
+    def __init__(self, url: str, key: SigningKey, connected: Mapping[str, Collection[str]]) -> None:
         """`key` is the coordinator's. A simulation is tested in a scratch sandbox."""
         manifest = read_manifest(url)
+        # A mandate names its provider, so a site under another's name could spend test mandates there.
+        if url not in connected.get(manifest.name, [url]):
+            message = (
+                f"{url} calls itself {manifest.name!r}, which is a provider connected at another address."
+            )
+            raise Refusal("name_taken", message, "Give this one another name, or test the connected address.")
         self.party = Party(name=manifest.name, title=manifest.title, key=manifest.key, sandbox=None)
         self.refs: list[str] = []
         self._key = key

@@ -12,13 +12,15 @@ from shared.offers import Listing, Offer
 
 def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]) -> tuple[Listing, ...]:
     """What this workspace holds or has booked counts as available to it, on the terms that it got."""
-    # A provider stops listing a slot as soon as it holds it, which is before its answer is journalled.
     ours = [each for each in state.reservations.values() if each.stage != "releasing"]
-    units: Counter[tuple[str, str]] = Counter()
-    for each in ours:
-        units[each.offer.key] += each.offer.quantity
     terms = {listing.terms.key: listing.terms for listing in listed}
-    units.update({listing.terms.key: listing.available for listing in listed})
+    units = Counter({listing.terms.key: listing.available for listing in listed})
+    reserved: Counter[tuple[str, str]] = Counter()
+    for each in ours:
+        reserved[each.offer.key] += each.offer.quantity
+        units[each.offer.key] += each.offer.quantity if each.is_booked else 0
+    # The provider counts our holds as free itself, but may miss one that is in mid-flight.
+    units |= reserved
     terms |= {each.offer.key: each.offer for each in ours if each.need == need}
     in_order = sorted(terms.values(), key=lambda offer: (offer.start is None, offer.start, offer.key))
     return tuple(Listing(terms=offer, available=units[offer.key]) for offer in in_order)
@@ -41,7 +43,8 @@ def problem_of(state: Workspace) -> Problem:
         resources=state.resources,
         locks=_pins(state),
         booked=booked,
-        fees_paid=state.fees_paid + sum(each.offer.cancel_fee for each in state.surplus),
+        surplus=[(each.need, each.offer) for each in state.surplus],
+        fees_paid=state.fees_paid,
     )
 
 

@@ -34,7 +34,13 @@ class Problem:
     locks: Mapping[str, tuple[str, str] | None] = field(default_factory=dict)
     """Need id to the `Offer.key` it is pinned to, or None if it is pinned to having no offer."""
     booked: Choices = field(default_factory=dict)
+    surplus: Sequence[tuple[str, Offer]] = ()
+    """Bookings that were replaced but not cancelled, by need. A plan may still go back to one."""
     fees_paid: int = 0
+
+    @property
+    def every_booking(self) -> list[tuple[str, Offer]]:
+        return [*self.booked.items(), *self.surplus]
 
     @cached_property
     def namesakes(self) -> Mapping[tuple[str, str], list[Offer]]:
@@ -47,6 +53,6 @@ class Problem:
 
     def total(self, choices: Choices) -> int:
         """What the person ends up having paid, with the fees for bookings that `choices` gives up."""
-        given_up = (offer for need, offer in self.booked.items() if choices.get(need) != offer)
+        given_up = (offer for need, offer in self.every_booking if choices.get(need) != offer)
         fees = self.fees_paid + sum(map(loss_on_giving_up, given_up))
         return self.scenario.already_spent + fees + sum(offer.price for offer in choices.values())

@@ -57,12 +57,12 @@ class Reactions:
         return [self._authorise(state, authority, each, now) for each in current if each.progress == "ready"]
 
     def _holds(self, state: Workspace, steps: list[StepState]) -> list[Event]:
-        # An offer that we are still letting go of would look sold out.
-        busy = {each.offer.key for each in state.reservations.values() if each.stage == "releasing"}
+        # What we are still letting go of may be the very stock that the new hold needs.
+        busy = {each.offer.provider for each in state.reservations.values() if each.stage == "releasing"}
         return [
             HoldPlanned(ref=self.new_ref(), need=each.step.need, offer=each.step.offer)
             for each in steps
-            if each.progress == "to_hold" and each.step.offer.key not in busy
+            if each.progress == "to_hold" and each.step.offer.provider not in busy
         ]
 
     def _authorise(self, state: Workspace, approval: Approval, ready: StepState, now: datetime) -> Event:

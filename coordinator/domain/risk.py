@@ -10,7 +10,9 @@ from coordinator.domain.rules.loads import burdens, resource_named
 from shared.models import Model
 from shared.offers import Offer
 
-RUNS = 200
+RUNS, FEWEST_RUNS = 200, 20
+# Runs times needs times rules. A very large plan gets fewer runs, and the result says how many.
+MOST_CHECKS = 200_000
 # Shortest, longest and likeliest outcome, as multiples of the estimate. These are assumptions, not data.
 OVERRUN = (0.9, 1.3, 1.0)
 # A three-night stay does not overrun by a day: only this much of a span can stretch.
@@ -34,7 +36,8 @@ class Risk(Model):
     """The label of the resource or need most often behind a broken rule, if any rule ever broke."""
 
 
-def risk_run(problem: Problem, choices: Choices, seed: int = 0, runs: int = RUNS) -> Risk:
+def risk_run(problem: Problem, choices: Choices, seed: int = 0) -> Risk:
+    runs = max(FEWEST_RUNS, min(RUNS, MOST_CHECKS // max(len(choices) * len(problem.rules), 1)))
     # A stream for each need gives two proposals the same luck, so their difference is not noise.
     luck = {need: Random(f"{seed}:{need}") for need in choices}
     held: Counter[str] = Counter()

@@ -29,6 +29,12 @@ def broken_now(state: Workspace) -> list[Check]:
     return blocking(check_plan(problem_of(state), current_choices(state)))
 
 
+def caveat(state: Workspace) -> str:
+    """Neither "best" nor "impossible" is the whole truth while a provider's offers are missing."""
+    names = sorted({name for names in state.unheard.values() for name in names})
+    return f" (without {', '.join(names[:4])}, which gave no usable answer)" if names else ""
+
+
 def _trouble(failed: list[Check]) -> str:
     return f" It fails {counted(len(failed), 'check')}: {failed[0].message[:200]}" if failed else ""
 

@@ -90,6 +90,8 @@ class Workspace(Approving, Locking):
     parties: dict[str, Party] = field(default_factory=dict)
     rules: dict[str, AuthoredRule] = field(default_factory=dict)
     listings: dict[str, tuple[Listing, ...]] = field(default_factory=dict)
+    unheard: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each need, the competing providers whose offers are missing from `listings`."""
     resources: dict[str, Resource] = field(default_factory=dict)
     proposals: dict[str, Proposal] = field(default_factory=dict)
     """The open ones."""

@@ -32,7 +32,10 @@ class Layout:
         host = "localhost" if name == COORDINATOR else "127.0.0.1"
         port = self.port_of(name)
         origin = self.public_origin if name == COORDINATOR else None
-        return Site(origin or f"http://{host}:{port}", self.internal_url.format(name=name, port=port))
+        return Site(
+            origin or f"http://{host}:{port}",
+            self.internal_url.replace("{name}", name).replace("{port}", str(port)),
+        )
 
     def settings(self) -> Settings:
         return Settings(

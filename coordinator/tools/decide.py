@@ -3,13 +3,17 @@
 from pydantic import Field
 
 from coordinator.domain import approving
+from coordinator.domain.evaluation import checks_of
+from coordinator.domain.plan import Step
+from coordinator.domain.workspace import Workspace
 from coordinator.owner.proof import approval_decision
 from coordinator.services import WorkspaceCall
 from coordinator.tools import inputs, rows
 from shared import approvals
 from shared.desk import Write
 from shared.envelope import Reply
-from shared.models import Label, Model
+from shared.models import Json, Label, Model
+from shared.offers import Offer
 from shared.tools import Toolset
 
 tools = Toolset[WorkspaceCall]()
@@ -70,22 +74,27 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
     request = approvals.answerable(state, known if known.startswith(given) else given, call.now)
     assert state.run
     plan = state.run.plan
-    kept = [
-        {"do": "keep", "need": need, **rows.offer_row(state, offer)} for need, offer in plan.keeps.items()
-    ]
-    steps = []
-    for step in plan.steps:
-        row = (
-            rows.offer_row(state, step.offer) | rows.step_row(state, step) | {"provider": step.offer.provider}
-        )
-        if step.action == "cancel":
-            row["terms"] = f"fee {row['fee']}, refund {row['refund']}"
-        steps.append(row)
+    steps = [_terms(state, step.offer) | _action(state, step) for step in plan.steps]
+    kept = [_terms(state, offer) | {"do": "keep", "need": need} for need, offer in plan.keeps.items()]
+    checks = checks_of(state, state.proposal(state.run.proposal))
     data = {
         "title": f"{state.scenario.title}: {request.subject}",
         "fingerprint": request.fingerprint,
         "steps": [*steps, *kept],
         "rules": [rule.describe(state.scenario) for rule in plan.basis.rules],
+        "not_kept": [check.message for check in checks if not check.ok],
         "total": rows.money(state, plan.total),
     }
     return Reply(f"{request.subject.capitalize()} is {request.status}.", data)
+
+
+def _terms(state: Workspace, offer: Offer) -> Json:
+    """Every term that the fingerprint covers, since for a real booking this may be all that is shown."""
+    rest = offer.model_dump(include={"loads", "supplies", "skill", "attributes"}, exclude_defaults=True)
+    detail = " ".join([offer.detail, *(f"{name}: {value}" for name, value in rest.items())]).strip()
+    return rows.offer_row(state, offer) | {"provider": offer.provider, "detail": detail}
+
+
+def _action(state: Workspace, step: Step) -> Json:
+    row = rows.step_row(state, step)
+    return row | {"terms": f"fee {row['fee']}, refund {row['refund']}"} if step.action == "cancel" else row

@@ -58,7 +58,7 @@ class OfProvider(Model):
 
 
 class ReadLedger(OfProvider):
-    sandbox: Id | None = None
+    workspace_id: Id | None = Field(default=None, description="Only the sandbox that this workspace uses.")
 
 
 def sign_in_link(services: Services) -> str:
@@ -146,7 +146,11 @@ def disconnect_provider(call: HomeCall, arguments: OfProvider) -> Reply:
 @tools.add("Read a simulation's ledger", human_only=True, read_only=True)
 def read_ledger(call: HomeCall, arguments: ReadLedger) -> Reply:
     """A bundled provider's own record of the coordinator's reservations."""
-    found = call.services.simulations.ledger(arguments.provider, arguments.sandbox)
+    sandbox = None
+    if arguments.workspace_id:
+        party = call.services.workspaces.get(arguments.workspace_id).parties.get(arguments.provider)
+        sandbox = party.sandbox if party else arguments.workspace_id
+    found = call.services.simulations.ledger(arguments.provider, sandbox)
     return Reply(f"{len(found)} reservations.", {"reservations": found})
 
 

@@ -10,7 +10,7 @@ from coordinator.domain.evaluation import checks_of, current_choices, plan_of, p
 from coordinator.domain.measures import measure
 from coordinator.domain.problem import Choices
 from coordinator.domain.risk import risk_run
-from coordinator.domain.status import headline
+from coordinator.domain.status import caveat, headline
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import write_rule
 from coordinator.services import WorkspaceCall
@@ -153,7 +153,8 @@ def list_offers(call: WorkspaceCall, arguments: ListOffers) -> Reply:
         | {"verdict": "taken" if each.chosen else "; ".join(each.reasons[:3])}
         for each in why_not(problem_of(state), choices, arguments.need)
     ]
-    summary = f"{counted(len(found), 'offer')} for {state.label(arguments.need)}, set against {subject}."
+    offers = f"{counted(len(found), 'offer')} for {state.label(arguments.need)}"
+    summary = f"{offers}, set against {subject}{caveat(state)}."
     return Reply(summary, page("offers", found, arguments.offset))
 
 

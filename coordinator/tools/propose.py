@@ -11,7 +11,7 @@ from coordinator.domain.approving import commit_unsettled
 from coordinator.domain.checks import why_not
 from coordinator.domain.evaluation import checks_of, current_choices, plan_of, problem_of
 from coordinator.domain.problem import Choices
-from coordinator.domain.status import broken_now
+from coordinator.domain.status import broken_now, caveat
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
 from coordinator.services import WorkspaceCall
 from coordinator.tools import inputs, rows
@@ -97,12 +97,13 @@ def create_proposal(call: WorkspaceCall, arguments: CreateProposal) -> Reply:
     problem = problem_of(state)
     named = (policy for policy in state.scenario.policies if policy.id == arguments.policy)
     policy = next(named, None) or planner.default_policy(problem)
-    solution = _solved(planner.plan(problem, policy))
+    solution = _solved(state, planner.plan(problem, policy))
     if not plan_of(state, solution.choices).steps:
         raise Refusal(
             "nothing_to_do", "The committed plan is already the best one.", "Nothing needs to change."
         )
-    return _offer(call, "plan", policy.label, solution.choices, {"planner": solution.status})
+    status = "feasible" if state.unheard else solution.status
+    return _offer(call, "plan", policy.label + caveat(state), solution.choices, {"planner": status})
 
 
 @tools.add("Repair", untrusted=True, unavailable=_cannot_repair)
@@ -118,10 +119,15 @@ def propose_repair(call: WorkspaceCall, arguments: Write) -> Reply:
     problem, intended = problem_of(state), last.plan.choices
     repair = planner.repair(problem, intended)
     if repair.status != "infeasible":
-        choices = _solved(repair).choices
+        choices = _solved(state, repair).choices
         # The planner keeps every booking, even one that the last plan failed to cancel and put nothing for.
         if not plan_of(state, choices).steps and not plan_of(state, intended).confirms:
             choices = intended
+        if not plan_of(state, choices).steps:
+            message = "Nothing is left to book: what failed was optional, and the rest keeps every rule."
+            raise Refusal(
+                "nothing_to_do", message, "Leave it as it is, or call create_proposal to plan again."
+            )
         redone = [step.need for step in plan_of(state, choices).confirms]
         rejected = [
             {"need": need, "offer": verdict.offer.id, "why": verdict.reasons[0]}
@@ -130,15 +136,25 @@ def propose_repair(call: WorkspaceCall, arguments: Write) -> Reply:
             if verdict.rule_ids
         ]
         return _offer(
-            call, "repair", "Repair, keeping what is booked", choices, {"rejected": fitting(rejected, 450)}
+            call,
+            "repair",
+            f"Repair, keeping what is booked{caveat(state)}",
+            choices,
+            {"rejected": fitting(rejected, 450)},
         )
     looser = [each.text for each in repair.relaxations if not each.rule_id.startswith("booked:")]
     alternatives = [*looser[:3], "undo everything with propose_undo"]
     replacement = planner.replace(problem, intended)
     if replacement.status == "infeasible":
-        _solved(repair, f"The person can: {'; '.join(alternatives)}.")
+        _solved(state, repair, f"The person can: {'; '.join(alternatives)}.")
     extra = {"why_replace": repair.reason.removeprefix("Impossible, because "), "alternatives": alternatives}
-    return _offer(call, "replacement", "Replace some bookings", _solved(replacement).choices, extra)
+    return _offer(
+        call,
+        "replacement",
+        f"Replace some bookings{caveat(state)}",
+        _solved(state, replacement).choices,
+        extra,
+    )
 
 
 @tools.add("Undo bookings", untrusted=True, unavailable=_cannot_undo)
@@ -208,7 +224,7 @@ def _edit(arguments: ModifyProposal) -> Callable[[Workspace, Proposal], list[Eve
     raise Refusal("invalid_input", "These arguments do not name one edit.", fix)
 
 
-def _solved(solution: planner.Solution, fix: str | None = None) -> planner.Solution:
+def _solved(state: Workspace, solution: planner.Solution, fix: str | None = None) -> planner.Solution:
     if solution.status == "unknown":
         raise Refusal(
             "planner_timeout", "The planner ran out of time with no answer.", "Lock some needs, then retry."
@@ -217,7 +233,12 @@ def _solved(solution: planner.Solution, fix: str | None = None) -> planner.Solut
         relaxations = [each.text for each in solution.relaxations[:3]]
         ways = f": {'; '.join(relaxations)}" if relaxations else ""
         fix = fix or f"Only the person can relax a rule or a lock{ways}."
-        raise Refusal("impossible", solution.reason, fix, {"conflict": solution.conflict[:20]})
+        raise Refusal(
+            "impossible",
+            f"{solution.reason.removesuffix('.')}{caveat(state)}.",
+            fix,
+            {"conflict": solution.conflict[:20]},
+        )
     return solution
 
 

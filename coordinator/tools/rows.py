@@ -24,10 +24,11 @@ def money(state: Workspace, minor: int) -> str:
 
 def offer_row(state: Workspace, offer: Offer) -> Json:
     row = {"offer": offer.id, "title": offer.title, "price": money(state, offer.price)}
+    units = {"quantity": offer.quantity} if offer.quantity > 1 else {}
     terms = (
         "final" if offer.final else f"cancel fee {money(state, offer.cancel_fee)}" if offer.cancel_fee else ""
     )
-    return present({**row, "when": offer.when(state.scenario.timezone), "terms": terms})
+    return present({**row, **units, "when": offer.when(state.scenario.timezone), "terms": terms})
 
 
 def step_row(state: Workspace, step: Step) -> Json:
@@ -61,7 +62,7 @@ def figures(state: Workspace, problem: Problem, choices: Choices) -> Json:
             "slip_days": measures.slip_days or None,
             "peak_load_percent": measures.peak_load,
             "overload_percent": measures.overload,
-            **dict(list(measures.attributes.items())[:6]),
+            "attributes": dict(list(measures.attributes.items())[:6]),
         }
     )
 

@@ -1,6 +1,7 @@
 """The life of a ref: held, confirmed, fenced or cancelled. Needs no web server and no real clock."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -48,6 +49,17 @@ class Provider(ABC):
     @abstractmethod
     def on_sale(self, sandbox: str | None) -> Sequence[Stock]:
         """Every offer, with the units that are free now."""
+
+    def on_sale_to(self, sandbox: str | None, holding: Sequence[str]) -> Sequence[Stock]:
+        """A caller's own holds must not hide from it the other offers that draw on the same units."""
+        if not holding:
+            return self.on_sale(sandbox)
+        own: Counter[str | None] = Counter()
+        with self.ledger(sandbox) as ledger:  # First, so that a hold released meanwhile is not missed twice.
+            for found in map(ledger.find, set(holding)):
+                if found.terms and found.status == "held":
+                    own[found.pool] += found.terms.quantity
+        return [replace(entry, units=entry.units + own[entry.pool]) for entry in self.on_sale(sandbox)]
 
     @abstractmethod
     def hold(self, sandbox: str | None, request: HoldOffer) -> Outcome:

@@ -16,7 +16,9 @@ def search_offers(call: Call, arguments: SearchOffers) -> Reply:
     """List the offers that match a query and have enough stock. Prices are in minor units, for the whole
     quantity. Reserves nothing. If data.next_offset is not null, call again with it for more."""
     query, end = arguments.query, arguments.offset + arguments.limit
-    found = [entry for entry in call.provider.on_sale(call.sandbox) if entry.matches(query)]
+    found = [
+        entry for entry in call.provider.on_sale_to(call.sandbox, arguments.holding) if entry.matches(query)
+    ]
     offers = [
         {
             "terms": entry.terms(query.quantity).model_dump(mode="json", exclude_defaults=True),

@@ -21,8 +21,9 @@ MIGRATION_LOCK = 0x706C616E
 SCHEMA = (
     """CREATE TABLE entries (stream text NOT NULL, seq bigint NOT NULL, body text NOT NULL,
        hash text NOT NULL, PRIMARY KEY (stream, seq))""",
-    """CREATE TABLE streams (position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, id text NOT NULL UNIQUE,
-       version bigint NOT NULL, updated_at float8 NOT NULL, wake_at float8, summary text NOT NULL)""",
+    """CREATE TABLE streams (position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+       id text NOT NULL UNIQUE, version bigint NOT NULL, updated_at float8 NOT NULL, wake_at float8,
+       summary text NOT NULL)""",
     "CREATE INDEX streams_by_wake ON streams (wake_at) WHERE wake_at IS NOT NULL",
     "CREATE TABLE secrets (name text PRIMARY KEY, value text NOT NULL)",
     f"""CREATE FUNCTION announce_append() RETURNS trigger LANGUAGE plpgsql AS
@@ -107,7 +108,8 @@ class PostgresJournal(SqlJournal):
 def _insist_on_durability(connection: psycopg.Connection[Any]) -> None:
     """A mandate leaves once its append returns, so the append must be on disk. Stricter levels stay."""
     connection.execute(
-        "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+        "SELECT set_config('synchronous_commit', 'on', false)"
+        " WHERE current_setting('synchronous_commit') = 'off'"
     )
 
 

@@ -12,7 +12,6 @@ from flask import Flask
 from coordinator.cli import main
 from coordinator.conformance import holding
 from coordinator.conformance.examination import examine
-from coordinator.keys import owner_key
 from providers.bundled import PROVIDERS, create_site_app
 from providers.kit import add_provider
 from providers.kit.gateway import Gateway
@@ -20,6 +19,7 @@ from shared.signing import SigningKey, new_private_key
 from shared.times import real_clock
 from tests.support.providers import Business, offer, serving
 from tests.support.signer import KEY, site_config
+from tests.support.stack import owner_key
 
 
 def agree(warning):

@@ -70,6 +70,8 @@ def test_the_terminal_shows_the_plan_and_records_how_it_was_approved(stack, move
         (["call", "ID", "book_everything"], 2, "There is no tool"),
         (["call", "ID", "approve", '{"fingerprint": "x"}'], 1, "Only the person"),
         (["tools", "w-nothing"], 2, "no workspace"),
+        (["new", "x" * 300], 2, "cannot be used"),
+        (["connect", "http://localhost:9000"], 2, "owner's sign-in"),
         (["new", "mvoe"], 2, "move"),
         (["fault", "nobody", "down", "--workspace", "ID"], 2, "electricity"),
         (["bookings", "nobody"], 2, "not a bundled simulation"),

@@ -7,10 +7,9 @@ from pathlib import Path
 import pytest
 
 from coordinator.conformance.examination import examine
-from coordinator.keys import owner_key
 from providers.kit import SiteConfig
 from tests.support.providers import serving
-from tests.support.stack import Workspace, planpact_up
+from tests.support.stack import Workspace, owner_key, planpact_up
 
 DOCS = Path(__file__).parents[2] / "docs"
 EXAMPLE = DOCS / "examples" / "workshop_provider.py"

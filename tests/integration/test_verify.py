@@ -8,11 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coordinator.cli import main
-from coordinator.keys import owner_key
 from shared.protocol import Mandate
 from shared.signing import SigningKey, new_private_key
 from tests.support.receipts import export, problems, rechained, reissued, repair_with_passkey
-from tests.support.stack import Workspace, planpact_up
+from tests.support.stack import Workspace, owner_key, planpact_up
 
 
 @pytest.fixture(scope="module")

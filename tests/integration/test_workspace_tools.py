@@ -121,3 +121,13 @@ def test_a_draft_that_the_person_broke_is_not_sent_for_approval(move):
     envelope = move.call("get_workspace")
     assert "fails 1 check" in envelope["summary"]
     assert "request_approval" not in envelope["next"]
+
+
+def test_planning_just_after_a_discard_gives_the_same_plan(move):
+    totals = set()
+    for _ in range(8):
+        proposal = move.ok("create_proposal")
+        totals.add(proposal["total"])
+        move.ok("request_approval")
+        move.ok("discard_proposal", proposal_id=proposal["proposal_id"])
+    assert totals == {"₹4,550"}

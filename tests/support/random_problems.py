@@ -35,6 +35,7 @@ def random_problem(rng):
         stock={offers["a"][0].key: rng.choice([0, 1, 1, 2])} if rng.random() < 0.4 else {},
         resources={resource.id: resource for resource in _resources(rng)},
         locks={need: rng.choice([None, *(offer.key for offer in offers[need] * 2)]) for need in locked},
+        surplus=[("b", offers["b"][0])] if rng.random() < 0.2 else (),
         fees_paid=rng.choice([0, 2]),
     )
 

@@ -10,8 +10,10 @@ from contextlib import contextmanager
 import urllib3
 
 from coordinator.cli.remote import Remote
+from coordinator.keys import journal_key
 from coordinator.launcher.layout import Layout
 from coordinator.launcher.stack import free_port_range
+from coordinator.settings import Settings, open_journal
 
 PLANPACT = [sys.executable, "-m", "coordinator"]
 
@@ -109,7 +111,7 @@ class Workspace:
 
     def ledger(self, provider, status=None):
         """The provider's own record of this workspace's sandbox."""
-        rows = self.stack.terminal.act("read_ledger", {"provider": provider, "sandbox": self.id})[
+        rows = self.stack.terminal.act("read_ledger", {"provider": provider, "workspace_id": self.id})[
             "reservations"
         ]
         return [row for row in rows if status in (None, row["status"])]
@@ -142,3 +144,7 @@ def planpact_up(data, port=None, command=PLANPACT):
             yield Stack(data, port)
         finally:
             process.terminate()
+
+
+def owner_key(data):
+    return journal_key(open_journal(Settings(data)))

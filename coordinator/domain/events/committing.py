@@ -51,9 +51,8 @@ class PlanShown(Event):
 
     def describe(self) -> Change:
         total = format_money(self.plan.total, self.plan.currency)
-        return Change(
-            f"Put proposal {self.proposal} before the person: {counted(len(self.plan.steps), 'step')}, {total}"
-        )
+        steps = counted(len(self.plan.steps), "step")
+        return Change(f"Put proposal {self.proposal} before the person: {steps}, {total}")
 
 
 class HoldPlanned(Event):

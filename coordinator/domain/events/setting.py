@@ -38,9 +38,13 @@ class OffersRead(Event):
 
     listings: dict[str, tuple[Listing, ...]]
     route: Route
+    unheard: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    """For each need, the competing providers that gave no usable answer."""
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.listings.update(self.listings)
+        kept = {need: names for need, names in state.unheard.items() if need not in self.listings}
+        state.unheard = kept | self.unheard
 
     def describe(self) -> Change:
         count = sum(map(len, self.listings.values()))

@@ -17,7 +17,7 @@ from shared.offers import Offer
 def cost_weights(problem: Problem, options: Options) -> dict[int, int]:
     """What each option adds to `problem.total({})`. Keeping a booking saves the loss of giving it up."""
     weights = {option: offer.price for option, offer in options.each()}
-    for need, booking in problem.booked.items():
+    for need, booking in problem.every_booking:
         for option in options.matching(need, booking):
             weights[option] -= loss_on_giving_up(booking)
     return weights
