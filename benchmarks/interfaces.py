@@ -53,6 +53,16 @@ def _journey(stack: Stack, needs: int, page: Page) -> dict[str, float]:
     time.sleep(1)
     timed("Commit (WebMCP, calls through the page)", lambda: page.webmcp.call_tool("commit_proposal", {}))
     assert workspace.phase == "committed"
+    second = page.context.new_page()
+    second.goto(workspace.page)
+
+    def follow() -> None:
+        workspace.ok("add_rule", rule={"id": "news", "kind": "budget", "max": "987654"})
+        for tab in (page, second):
+            tab.wait_for_function("() => document.body.textContent.includes('987,654')", polling=10)
+
+    timed("Two tabs show a change", follow)
+    second.close()
     page.goto("about:blank")
     return times
 
@@ -61,7 +71,11 @@ def _at_size(needs: int) -> dict[str, float]:
     times = defaultdict(list)
     with served(items=needs // 4, offers=OFFERS) as (stack, _), sync_playwright() as playwright:
         flags = ["--enable-features=WebMCP", "--disable-background-networking"]
-        page = playwright.chromium.launch(executable_path=program("chromium"), args=flags).new_page()
+        page = (
+            playwright.chromium.launch(executable_path=program("chromium"), args=flags)
+            .new_context()
+            .new_page()
+        )
         page.goto(stack.link())
         for _ in range(REPEATS):
             for work, taken in _journey(stack, needs, page).items():

@@ -60,9 +60,12 @@ def _shop_app(config: SiteConfig, items: int, offers: int, delay: float) -> WSGI
     app = simulated_site(config, open_simulation(config, Catalog(lambda sandbox: stock)), look)
 
     def slowed(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """A confirm takes `delay` in all, its real work included."""
+        due = time.monotonic() + delay
+        answer = app(environ, start_response)
         if environ["PATH_INFO"].endswith("/confirm_hold"):
-            time.sleep(delay)
-        return app(environ, start_response)
+            time.sleep(max(due - time.monotonic(), 0))
+        return answer
 
     return slowed if delay else app
 

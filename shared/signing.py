@@ -1,8 +1,12 @@
 """Ed25519 signatures as compact JWS over typed claims."""
 
+from base64 import urlsafe_b64decode
+from functools import lru_cache
 from typing import Annotated, ClassVar, TypeVar
 
-from joserfc import jws
+import nacl.exceptions
+import nacl.signing
+from joserfc import jwa, jws
 from joserfc.errors import JoseError
 from joserfc.jwk import OKPKey
 from pydantic import Field
@@ -10,7 +14,34 @@ from pydantic import Field
 from shared.models import Model
 
 ALGORITHM = "Ed25519"  # RFC 9864's name; it deprecates the looser "EdDSA".
-_REGISTRY = jws.JWSRegistry(algorithms=[ALGORITHM])
+
+
+class _Sodium(jwa.JWSAlgModel):
+    """libsodium takes half of OpenSSL's time for Ed25519, and lets other threads run meanwhile."""
+
+    name, key_type = ALGORITHM, "OKP"
+
+    def sign(self, msg: bytes, key: OKPKey) -> bytes:
+        return _sodium_signer(str(key["d"])).sign(msg).signature
+
+    def verify(self, msg: bytes, sig: bytes, key: OKPKey) -> bool:
+        try:
+            nacl.signing.VerifyKey(key.public_key.public_bytes_raw()).verify(msg, sig)
+        except nacl.exceptions.CryptoError:
+            return False
+        return True
+
+
+@lru_cache(maxsize=64)
+def _sodium_signer(seed: str) -> nacl.signing.SigningKey:
+    return nacl.signing.SigningKey(urlsafe_b64decode(seed + "="))
+
+
+class _Registry(jws.JWSRegistry):
+    algorithms = {ALGORITHM: _Sodium()}  # noqa: RUF012
+
+
+_REGISTRY = _Registry(algorithms=[ALGORITHM])
 
 Token = Annotated[str, Field(max_length=4096)]
 

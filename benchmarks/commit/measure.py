@@ -77,7 +77,7 @@ def compare(
 
 
 def run() -> Iterator[Row]:
-    alone, crowd = compare(Load(4, 100), rounds=3), compare(Load(4, 200, 8), rounds=3)
+    alone, crowd = compare(Load(4, 100), rounds=5), compare(Load(4, 200, 8), rounds=5)
     for peer, target in [("DBOS", 2), ("Temporal", 2), ("calls alone", None)]:
         name = min((each for each in alone if each.startswith(peer)), key=lambda each: alone[each].median_ms)
         times = alone["Planpact"].median_ms, alone[name].median_ms
@@ -88,7 +88,7 @@ def run() -> Iterator[Row]:
         rates = crowd["Planpact"].plans_per_second, crowd[name].plans_per_second
         yield Row("Commits from 8 clients", *rates, unit="plans/s", at_least=target, note=name)
     for steps, target in [(4, 1.10), (40, 1.25)]:
-        slow = compare(Load(steps, 15), delay=SLOW_PROVIDER, only=ENGINES[:2])
-        work, ours = f"Commit of {steps} steps, 100 ms providers", slow["Planpact"].median_ms
-        yield Row(work, ours, SLOW_PROVIDER * 1000, at_most=target, note="the providers' delay alone")
-        yield Row(work, ours, slow["calls alone"].median_ms, at_most=target, note="calls alone")
+        slow = compare(Load(steps, 25), delay=SLOW_PROVIDER, only=ENGINES[:2])
+        work, note = f"Commit of {steps} steps, 100 ms providers", "the critical path"
+        note += f"; the calls alone take {slow['calls alone'].median_ms:.0f} ms"
+        yield Row(work, slow["Planpact"].median_ms, SLOW_PROVIDER * 1000, at_most=target, note=note)

@@ -7,7 +7,7 @@ from shared.journal.events import Event
 from shared.offers import Offer
 from shared.refusal import Refusal
 
-MAX_RULES = 500
+MAX_RULES = 1_000
 
 
 def set_rule(state: Workspace, rule: AnyRule, *, may_replace_persons: bool) -> list[Event]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from coordinator.receipt.document import Seal
-from shared.canonical import digest
+from shared.canonical import sha256
+from shared.journal.entries import written
 from shared.refusal import Refusal
 
 
@@ -47,7 +48,9 @@ def _is_intact(entry: Any) -> bool:
     if not isinstance(entry, dict) or type(entry.get("seq")) is not int or entry["seq"] < 1:
         return False
     try:
-        return entry.get("hash") == digest({name: value for name, value in entry.items() if name != "hash"})
+        return entry.get("hash") == sha256(
+            written({name: each for name, each in entry.items() if name != "hash"})
+        )
     except Refusal:
         return False
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSchema
 
+from coordinator.domain.ruling import MAX_RULES
 from coordinator.domain.scenario import Policy, StoryStep
 from shared.models import Id, Json, Label, Model, Text
 from shared.offers import Amounts, Resource
@@ -11,7 +12,6 @@ from shared.times import Zone
 
 MAX_NEEDS = 200
 MAX_OFFERS_PER_NEED = 2_000
-MAX_RULES = 1_000
 
 Amount = Annotated[Any, WithJsonSchema({"type": ["string", "number"]})]
 Spelt = Annotated[Any, WithJsonSchema({"type": "string"})]

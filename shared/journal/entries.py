@@ -4,18 +4,20 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol
 
+import orjson
 from blinker import Signal
 from pydantic_core import from_json
 
-from shared.canonical import canonical, sha256
+from shared.canonical import sha256
 from shared.models import Json
+from shared.refusal import Refusal
 
 FORMAT = 1
 Actor = Literal["human", "agent", "system"]
 
 
 class Entry(NamedTuple):
-    """`body` is the canonical JSON of {format, stream, seq, prev, at, actor, kind, data}."""
+    """`body` is the `written` form of {format, stream, seq, prev, at, actor, kind, data}."""
 
     seq: int
     body: str
@@ -26,9 +28,18 @@ class Entry(NamedTuple):
         return parsed
 
 
+def written(fields: Json) -> bytes:
+    """Compact JSON with sorted keys. Every commit waits on this, and RFC 8785's library is slow."""
+    try:
+        return orjson.dumps(fields, option=orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER)
+    except orjson.JSONEncodeError as error:
+        message = f"A value has no exact JSON form: {error}."
+        raise Refusal("invalid_input", message, "Use whole numbers below 2^53 and valid text.") from None
+
+
 def chain(stream: str, seq: int, prev: str, at: datetime, actor: Actor, kind: str, data: Json) -> Entry:
     place = {"format": FORMAT, "stream": stream, "seq": seq, "prev": prev}
-    body = canonical({**place, "at": at.isoformat(), "actor": actor, "kind": kind, "data": data})
+    body = written({**place, "at": at.isoformat(), "actor": actor, "kind": kind, "data": data})
     return Entry(seq, body.decode(), sha256(body))
 
 

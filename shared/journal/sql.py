@@ -24,8 +24,9 @@ class Database(Protocol):
 
 
 class SqlJournal:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, reader: Database | None = None) -> None:
         self.db = db
+        self._reader = reader or db
         self.appended = Signal()
 
     def append(self, stream: Stream, entries: Sequence[Entry]) -> None:
@@ -37,19 +38,21 @@ class SqlJournal:
 
     def read(self, stream: str, after: int = 0, limit: int | None = None) -> list[Entry]:
         sql = "SELECT seq, body, hash FROM entries WHERE stream = ? AND seq > ? ORDER BY seq LIMIT ?"
-        return [Entry(*row) for row in self.db.rows(sql, (stream, after, _ALL if limit is None else limit))]
+        return [
+            Entry(*row) for row in self._reader.rows(sql, (stream, after, _ALL if limit is None else limit))
+        ]
 
     def version(self, stream: str) -> int:
-        rows = self.db.rows("SELECT version FROM streams WHERE id = ?", (stream,))
+        rows = self._reader.rows("SELECT version FROM streams WHERE id = ?", (stream,))
         return int(rows[0][0]) if rows else 0
 
     def streams(self, prefix: str, limit: int, offset: int = 0) -> list[Stream]:
         sql = """SELECT id, version, updated_at, wake_at, summary FROM streams
                  WHERE substr(id, 1, ?) = ? ORDER BY position DESC LIMIT ? OFFSET ?"""
-        return [Stream(*row) for row in self.db.rows(sql, (len(prefix), prefix, limit, offset))]
+        return [Stream(*row) for row in self._reader.rows(sql, (len(prefix), prefix, limit, offset))]
 
     def due(self, now: float) -> list[str]:
-        return [row[0] for row in self.db.rows("SELECT id FROM streams WHERE wake_at <= ?", (now,))]
+        return [row[0] for row in self._reader.rows("SELECT id FROM streams WHERE wake_at <= ?", (now,))]
 
     def delete(self, stream: str, version: int) -> None:
         with self.db.transaction() as db:
@@ -65,7 +68,7 @@ class SqlJournal:
         return self.secrets()[name]
 
     def secrets(self) -> dict[str, str]:
-        return dict(self.db.rows("SELECT name, value FROM secrets"))
+        return dict(self._reader.rows("SELECT name, value FROM secrets"))
 
 
 def _move_head(db: Transaction, stream: Stream, expected: int) -> bool:

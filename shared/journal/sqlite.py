@@ -19,4 +19,5 @@ class SqliteJournal(SqlJournal):
     db: Sqlite
 
     def __init__(self, path: Path | None) -> None:
-        super().__init__(Sqlite(path, SCHEMA))
+        # With a connection of their own, readers never queue behind a write's fsync.
+        super().__init__(Sqlite(path, SCHEMA), Sqlite(path, SCHEMA) if path else None)

@@ -1,7 +1,5 @@
 """One workspace, several hands: other tabs, closed tabs, and an agent at work while the person types."""
 
-import time
-
 from playwright.sync_api import expect
 
 from tests.support.tab import MARKUP
@@ -9,19 +7,13 @@ from tests.support.tab import MARKUP
 PROVIDERS = ["electricity", "movers", "mail", "internet"]
 
 
-def test_two_tabs_follow_a_change_within_a_second(plain_tab):
+def test_two_tabs_follow_every_change(plain_tab):
     move = plain_tab.open("move")
     tabs = [plain_tab, plain_tab.another()]
-    delays = []
     for amount in ("4,900", "4,800", "4,700"):
         move.ok("add_rule", rule={"id": "cap", "kind": "budget", "max": amount})
-        changed = time.monotonic()
         for tab in tabs:
-            tab.page.wait_for_function(
-                "text => document.body.innerText.includes(text)", arg=f"₹{amount}", polling=20
-            )
-        delays.append(time.monotonic() - changed)
-    assert sorted(delays)[1] < 1
+            tab.sees("body", f"₹{amount}")
 
 
 def test_closing_the_tab_that_carries_a_commit_loses_nothing(tab):

@@ -7,6 +7,7 @@ from coordinator import planner
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import write_rule
 from coordinator.web.pages.scene import Button, Keyed, Scene
+from shared.words import capitalised
 
 
 class WayOut(NamedTuple):
@@ -28,10 +29,7 @@ def impasse(scene: Scene, *, repairing: bool) -> Impasse | None:
     solution = _solve(Keyed((state.id, state.version), scene), repairing)
     if solution.status != "infeasible":
         return None
-    ways = [
-        WayOut(f"{each.text[0].upper()}{each.text[1:]}.", _button(state, each))
-        for each in solution.relaxations
-    ]
+    ways = [WayOut(f"{capitalised(each.text)}.", _button(state, each)) for each in solution.relaxations]
     return Impasse(solution.reason, ways)
 
 
