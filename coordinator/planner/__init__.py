@@ -1,5 +1,6 @@
 """Chooses one offer per need under the rules, or says why that cannot be done."""
 
+import gc
 from importlib import import_module
 from threading import Thread
 
@@ -11,4 +12,9 @@ __all__ = ["Relaxation", "Solution", "default_policy", "plan", "repair", "replac
 
 def warm_up() -> None:
     """Load the solver in the background, so that neither start-up nor the first plan waits for it."""
-    Thread(target=import_module, args=["coordinator.planner.engine"], name="planner-warm-up").start()
+
+    def load() -> None:
+        import_module("coordinator.planner.engine")
+        gc.freeze()  # Or each full collection would stop a call for 100 ms to walk the imported modules.
+
+    Thread(target=load, name="planner-warm-up").start()

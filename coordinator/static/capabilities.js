@@ -1,6 +1,6 @@
 // Shows what the browser's own registry holds, as opposed to what the server would like it to.
 import { modelContext } from "/shared/webmcp.js";
-import { discover } from "./relay.js";
+import { discover, onToolChange } from "./relay.js";
 
 const element = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
 
@@ -25,6 +25,6 @@ export function showCapabilities() {
     document.addEventListener("planpact:tools", (event) => showOwn(event.detail));
     return;
   }
-  modelContext.addEventListener("toolchange", showDiscovered);
+  onToolChange(showDiscovered);
   showDiscovered();
 }

@@ -4,6 +4,7 @@ import { pause, post } from "/shared/calls.js";
 import { modelContext } from "/shared/webmcp.js";
 
 const RETRY_MS = 1000;
+const SETTLE_MS = 50;
 
 // Provider name to its tool handles. A dead frame still fires `load`, so only its tools prove it is there.
 export async function discover() {
@@ -14,22 +15,35 @@ export async function discover() {
   return new Map(found.filter(([, own]) => own.some((tool) => tool.name === "confirm_hold")));
 }
 
+// Each registration fires the event, and one new phase brings a dozen.
+export function onToolChange(listener) {
+  let timer;
+  modelContext?.addEventListener?.("toolchange", () => {
+    clearTimeout(timer);
+    timer = setTimeout(listener, SETTLE_MS);
+  });
+}
+
 export function startRelay(base) {
   if (!modelContext?.executeTool) return { takeOver() {} };
   const tab = crypto.randomUUID();
   let carrying = false;
   let poll = new AbortController();
   let providers = "";
+  let delivering = Promise.resolve();
+  const answers = [];
 
-  async function carry(call) {
+  async function carry(call, found) {
     let envelope = null;
     try {
-      const tool = (await discover()).get(call.provider).find(({ name }) => name === call.tool);
+      const tool = (await found).get(call.provider).find(({ name }) => name === call.tool);
       envelope = JSON.parse(await modelContext.executeTool(tool, call.arguments));
     } catch (error) {
       console.warn(`${call.provider}: ${call.tool} goes over HTTP instead`, error);
     }
-    await post(`${base}/relay/deliver`, { id: call.id, envelope });
+    answers.push({ id: call.id, envelope });
+    // Answers that arrive during one delivery share the next.
+    delivering = delivering.then(() => answers.length && post(`${base}/relay/deliver`, { answers: answers.splice(0) }));
   }
 
   async function collect(turn) {
@@ -40,7 +54,8 @@ export function startRelay(base) {
       const collecting = post(`${base}/relay/collect?wait=1`, { tab, providers: names }, poll.signal);
       document.documentElement.dataset.relay = providers;
       const answer = await collecting;
-      if (answer.ok) answer.calls.forEach(carry);
+      const found = answer.calls?.length && discover();
+      if (answer.ok) answer.calls.forEach((call) => carry(call, found));
       else if (!poll.signal.aborted) await pause(RETRY_MS);
     }
   }
@@ -65,7 +80,7 @@ export function startRelay(base) {
     });
   }
 
-  modelContext.addEventListener("toolchange", async () => {
+  onToolChange(async () => {
     if ([...(await discover()).keys()].join(" ") !== providers) poll.abort();
   });
   addEventListener("focus", takeOver);

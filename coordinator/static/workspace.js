@@ -40,7 +40,7 @@ async function follow(envelope, changes = {}) {
 async function onAgent(name, envelope) {
   relay.takeOver();
   if (envelope.ok) desk.notify({ ok: true, summary: `Agent: ${envelope.summary}` });
-  await follow(envelope);
+  if (envelope.data.proposal_id || !envelope.ok) await follow(envelope);
 }
 
 async function onAction(envelope, element) {

@@ -23,6 +23,10 @@ class Carried(Model):
     envelope: Any = None
 
 
+class Delivery(Model):
+    answers: list[Carried]
+
+
 def relay_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
     """Calls carry refs and mandates, so only the owner's page may collect them."""
     routes = Blueprint("relay", __name__, url_prefix="/w/<stream>/relay")
@@ -42,9 +46,9 @@ def relay_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
 
     @routes.post("/deliver")
     def deliver(stream: str) -> Response:
-        request.max_content_length = MAX_REPLY_BYTES
-        carried = validate(Carried, json_body())
-        route.deliver(carried.id, carried.envelope)
+        request.max_content_length = 16 * MAX_REPLY_BYTES
+        for carried in validate(Delivery, json_body()).answers:
+            route.deliver(carried.id, carried.envelope)
         return json_response({"ok": True})
 
     @routes.post("/leave")

@@ -26,7 +26,8 @@ export function openDesk(base, { exposedTo, send, onAgent = () => {}, onAction =
     exposedTo,
     async onResult(name, envelope, client) {
       if (envelope.version !== undefined) await registry.refresh();
-      await onAgent(name, envelope);
+      // The agent needs its new tools before its answer, but need not wait for the page to be drawn.
+      Promise.resolve(onAgent(name, envelope)).catch(console.warn);
       if (envelope.data?.status === "requires_user_action") bringDecisionForward(client);
     },
   });

@@ -104,7 +104,7 @@ def relaying(workspace, carry):
                 carried.append(call["tool"])
                 envelope = carry(call["tool"], call["arguments"], send)
                 stack.terminal.request(
-                    workspace.id, "/relay/deliver", {"id": call["id"], "envelope": envelope}
+                    workspace.id, "/relay/deliver", {"answers": [{"id": call["id"], "envelope": envelope}]}
                 )
 
     carried = []
