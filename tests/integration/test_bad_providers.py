@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from base64 import urlsafe_b64decode
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 import pytest
@@ -13,6 +13,7 @@ from coordinator.clients import http_route
 from coordinator.tools import finish
 from shared.http import fetch
 from shared.protocol import MAX_REPLY_BYTES, Answer
+from shared.refusal import Refusal
 from shared.signing import SigningKey, new_private_key
 from tests.support.faulty import InProcess, judged, stand_in
 from tests.support.stack import eventually
@@ -99,6 +100,10 @@ def relaying(workspace, carry):
         return json.loads(fetch(f"{address}/{tool}", arguments, seconds=10, max_bytes=2**20).body)
 
     def page():
+        with suppress(Refusal):  # Its last poll may outlive the server.
+            relay()
+
+    def relay():
         while not done.is_set():
             for call in stack.terminal.request(workspace.id, "/relay/collect?wait=1", tab)["calls"]:
                 carried.append(call["tool"])

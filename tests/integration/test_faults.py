@@ -91,7 +91,7 @@ def test_an_undo_shows_fees_keeps_what_is_final_and_needs_its_own_approval(stack
     trip = judged(stack, "trip")
     trip.carry_out()
     undo = trip.ok("propose_undo")
-    assert undo["final_and_staying"] == ["flight"]
+    assert undo["final_and_staying"] == {"flight": "₹76,000"}
     assert next(step for step in undo["steps"] if step["need"] == "transfer")["fee"] == "₹400"
     refused = trip.call("commit_proposal", proposal_id=undo["proposal_id"])
     assert refused["error"]["code"] == "approval_required"

@@ -83,6 +83,10 @@ class InProcess(Judged):
     def phase(self):
         return self.coordinator.desk.context(self.id).state.phase
 
+    def ledger(self, provider, status=None):
+        rows = self.coordinator.services.simulations.ledger(provider, self.id)
+        return [row for row in rows if status in (None, row["status"])]
+
     def drive(self):
         return self.coordinator.driver.drive(self.id)
 

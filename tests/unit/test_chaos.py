@@ -34,6 +34,7 @@ def test_the_promises_hold_through_every_kind_of_trouble():
         *(f"commit: {kind} committed" for kind in ("plan", "repair", "replacement", "undo")),
         *(f"refused: {code}" for code in ("fenced", "hold_expired", "mandate_invalid", "sold_out")),
         "commit: repair partial",
+        "troubled cancels",
     }
 
 

@@ -69,6 +69,8 @@ class Network:
             trouble = "reply lost"
         if trouble:
             fate.count(f"message: {trouble}")
+        if trouble and message.tool == "cancel_booking":
+            fate.tally["troubled cancels"] += 1
         if trouble == "outage":
             self._down_until[name] = fate.now + timedelta(seconds=fate.dice.choice(OUTAGE_SECONDS))
         elif trouble:

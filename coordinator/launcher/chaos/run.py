@@ -20,6 +20,7 @@ from shared.signing import SigningKey, new_private_key
 
 NEEDS = (1, 1, 1, 2, 2, 3)
 STORM_TURNS = (4, 8, 12)
+TURNS_TO_BOOK = 3
 CALM_TURNS = 40
 # Just past a cancel mandate, a confirm mandate, and a hold or an approval.
 PAUSES = (25, 70, 600, 910)
@@ -84,6 +85,9 @@ class Run:
 
     def play(self) -> list[Violation]:
         fate = self.fate
+        # A storm that began with the first plan would mostly be over before anything was cancelled.
+        if len(self._users.goals) > 1 and fate.dice.random() < 0.75:
+            self._take_turns(TURNS_TO_BOOK)
         fate.stormy = True
         if fate.dice.random() < 0.3:
             fate.tally["provider: fault armed"] += self._market.arm_fault()

@@ -21,7 +21,7 @@ GOALS: Sequence[Sequence[ProposalKind]] = (
     ["plan", "replacement", "repair"],
     ["plan", "replacement", "undo"],
 )
-GOAL_WEIGHTS = (7, 1, 1, 1)
+GOAL_WEIGHTS = (6, 2, 1, 1)
 
 
 class Users:
