@@ -17,10 +17,11 @@ from coordinator.planner import Solution, plan, repair
 SPEEDUPS = {(20, 100): 5, (50, 200): 10}
 REPAIRED_SIZE = (50, 200)
 LONGEST_CAP, SHORTEST_CAP = 60.0, 10.0
+SEED = 7  # The planner was tuned on seeds 0 to 2.
 PROVEN = ("optimal", "infeasible")
 
 
-def run(families: Sequence[str] = tuple(FAMILIES), patient: bool = False, seed: int = 0) -> list[Row]:
+def run(families: Sequence[str] = tuple(FAMILIES), patient: bool = False, seed: int = SEED) -> list[Row]:
     """Unless `patient`, the peer is stopped once it is twice as far behind as the target asks."""
     warm = FAMILIES["loose"](Random(seed), 5, 100)
     plan(warm)
@@ -83,7 +84,7 @@ def _require_agreement(name: str, *answers: Solution) -> None:
 @click.command()
 @click.option("--family", "families", type=click.Choice(list(FAMILIES)), multiple=True)
 @click.option("--patient", is_flag=True, help="Always give the peer its full 60 seconds.")
-@click.option("--seed", default=0)
+@click.option("--seed", default=SEED)
 def main(families: tuple[str, ...], patient: bool, seed: int) -> None:
     click.echo(markdown(run(families or tuple(FAMILIES), patient, seed)))
 

@@ -116,6 +116,23 @@ def packed_capacity(rng: Random, needs: int, offers: int) -> Problem:
     return capacity(rng, needs, offers, rate_step=5_000)
 
 
+def cheap_is_heavy(rng: Random, needs: int, offers: int) -> Problem:
+    """The cheaper an offer, the more work it is, so every person's limit binds: many knapsacks at once."""
+    problem = capacity(rng, needs, offers)
+
+    def weighed(offer: Offer) -> Offer:
+        effort = 10 + (200_000 - offer.price) // 7_500 + rng.randint(0, 4)
+        return (
+            offer
+            if offer.id == "o0"
+            else offer.model_copy(update={"loads": dict.fromkeys(offer.loads, effort)})
+        )
+
+    return replace(
+        problem, offers={need: list(map(weighed, listed)) for need, listed in problem.offers.items()}
+    )
+
+
 def infeasible(rng: Random, needs: int, offers: int) -> Problem:
     """The tight family with a budget just under its optimum, so that no shortcut proves it."""
     problem = tight(rng, needs, offers)
@@ -131,5 +148,6 @@ FAMILIES: dict[str, Callable[[Random, int, int], Problem]] = {
     "many groups": many_groups,
     "capacity": capacity,
     "packed capacity": packed_capacity,
+    "cheap is heavy": cheap_is_heavy,
     "infeasible": infeasible,
 }

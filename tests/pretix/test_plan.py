@@ -38,6 +38,7 @@ def site(stack, wire, office, *options):
             wait_until_healthy(f"http://127.0.0.1:{port}", lambda: process.poll() is None)
             yield f"http://127.0.0.1:{port}"
         finally:
+            stack.cli("disconnect", "pretix")
             process.terminate()
             print(log.read_text())
     assert not [
