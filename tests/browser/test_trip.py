@@ -17,3 +17,21 @@ def test_a_lost_flight_leads_to_a_replacement_and_then_an_undo(plain_tab):
     tab.lead("Review for approval", "Approve", "Cancel now")
     tab.sees("#headline", "The undo is done")
     assert trip.confirmed(["flights", "hotels", "transfers"]) == {"flights": 1, "hotels": 0, "transfers": 0}
+
+
+def test_a_booking_whose_cancellation_is_in_doubt_is_never_shown_as_not_booked(plain_tab):
+    tab = plain_tab
+    trip = tab.open("trip")
+    tab.lead("Find a plan that works", "Review for approval", "Approve", "Book now")
+    tab.press("Undo all")
+    tab.sees("#need-hotel", "Bloomsbury double", "To cancel")
+    tab.lead("Review for approval", "Approve")
+    tab.page.get_by_text("Choose a fault").click()
+    tab.page.locator("[name=fault][value=cancel-fails]").check()
+    tab.page.locator("#faults select").select_option("hotels")
+    tab.press("Arm the fault")
+    tab.page.get_by_role("button", name="Cancel now").click()
+
+    tab.sees("#headline", "Waiting for a certain answer")
+    tab.sees("#need-hotel", "Bloomsbury double", "Unknown")
+    assert trip.confirmed(["hotels"]) == {"hotels": 1}

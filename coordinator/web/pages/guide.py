@@ -69,10 +69,8 @@ def _step_troubles(scene: Scene, run: Run) -> list[str]:
 def guide(scene: Scene, tools: Collection[str]) -> Guide:
     """While no approval is pending. `tools` are those available now."""
     state = scene.state
-    if state.is_committing:
-        text = "Each step runs once. You can close this page: the commit finishes by itself."
-        stop = (Button("Stop further steps", "revoke", {}),) if state.authority else ()
-        return Guide("accent", "Carrying out what you approved", text, others=stop)
+    if state.run and state.is_committing:
+        return _while_committing(scene, state.run)
     replan = Button("Plan again", "create_proposal", {}) if "create_proposal" in tools else REPAIR
     if scene.draft:
         return _for_draft(scene, scene.draft, replan)
@@ -82,6 +80,9 @@ def guide(scene: Scene, tools: Collection[str]) -> Guide:
     if "propose_repair" in tools:
         done = sum(result.progress == "done" for result in state.last_commit.results)
         headline = f"{done} of {counted(len(state.last_commit.results), 'step')} went through"
+        if scene.was_undone:
+            text = "What was not cancelled is still booked. Trying again needs a new approval."
+            return Guide("bad", headline, text, REPAIR._replace(label="Finish the undo"))
         text = "What is booked stays booked. A repair changes only the rest, and needs a new approval."
         return Guide("bad", headline, text, REPAIR, undo)
     if scene.was_undone:
@@ -92,6 +93,15 @@ def guide(scene: Scene, tools: Collection[str]) -> Guide:
         return Guide("warn", "The booked plan no longer keeps your rules", text, replan, undo)
     text = "The receipt shows every step, and who did it."
     return Guide("good", "Everything is booked, exactly once", text, others=undo, offers_receipt=True)
+
+
+def _while_committing(scene: Scene, run: Run) -> Guide:
+    stop = (Button("Stop further steps", "revoke", {}),) if scene.state.authority else ()
+    if any(result.progress == "unknown" for result in step_results(scene.state, run)):
+        text = "You need do nothing, and can close this page. Planpact keeps asking until it knows."
+        return Guide("warn", "Waiting for a certain answer", text, others=stop)
+    text = "Each step runs once. You can close this page: the commit finishes by itself."
+    return Guide("accent", "Carrying out what you approved", text, others=stop)
 
 
 def _at_the_start(scene: Scene) -> Guide:
@@ -126,5 +136,7 @@ def _for_draft(scene: Scene, draft: Proposal, replan: Button) -> Guide:
         compare = Button("Simulate and compare", "simulate_proposal", this)
         text = "It keeps every rule. See how it stands beside the others."
         return Guide("accent", headline, text, compare, (ask, discard))
-    text = "Nothing changes until you approve. Reviewing it holds the offers for you."
+    text = "Nothing changes until you approve."
+    if scene.plan.confirms:
+        text += " Reviewing it holds the offers for you."
     return Guide("accent", headline, text, ask, rest)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from coordinator.domain.checks import Verdict, blocking, why_not
 from coordinator.domain.scenario import Need
 from coordinator.web.pages.scene import Button, Keyed, Scene, Tone
+from coordinator.web.pages.steps import StepRow, progress_rows
 from shared.offers import Offer
 
 EXPLAINED_NEEDS = 3
@@ -14,6 +15,8 @@ EXPLAINED_NEEDS = 3
 class Entry(NamedTuple):
     need: Need
     offer: Offer | None
+    left_out: Offer | None
+    """What is booked for the need, if the plan in view has nothing for it."""
     status: str
     tone: Tone
     at_fault: bool
@@ -21,27 +24,41 @@ class Entry(NamedTuple):
 
     @property
     def is_gap(self) -> bool:
-        return self.offer is None and not self.need.optional
+        return not (self.offer or self.left_out or self.need.optional)
 
 
 def entries_of(scene: Scene) -> list[Entry]:
     at_fault = {need for check in blocking(scene.checks) for need in check.needs}
+    state = scene.state
+    under_way = progress_rows(scene, state.run) if state.run and state.is_committing else []
     entries = []
-    for need in scene.state.scenario.needs:
-        offer = scene.choices.get(need.id)
-        entries.append(Entry(need, offer, *_status(scene, need), need.id in at_fault, _lock(scene, need)))
+    for need in state.scenario.needs:
+        offer, booking = scene.choices.get(need.id), state.bookings.get(need.id)
+        left_out = booking.offer if booking and not offer else None
+        status = _trouble(under_way, need, offer) or _status(scene, need)
+        entries.append(Entry(need, offer, left_out, *status, need.id in at_fault, _lock(scene, need)))
     return entries
 
 
 def place_in_time(entry: Entry) -> float:
-    return entry.offer.start.timestamp() if entry.offer and entry.offer.start else float("inf")
+    offer = entry.offer or entry.left_out
+    return offer.start.timestamp() if offer and offer.start else float("inf")
+
+
+def _trouble(under_way: list[StepRow], need: Need, offer: Offer | None) -> tuple[str, Tone] | None:
+    """While a step's outcome is unknown, neither "Booked" nor "Not booked" may be true."""
+    for row in under_way:
+        concerns_it = row.step.need == need.id and offer in (None, row.step.offer)
+        if concerns_it and row.outcome and row.outcome.result.progress in ("unknown", "failed"):
+            return row.outcome.label, row.outcome.tone
+    return None
 
 
 def _status(scene: Scene, need: Need) -> tuple[str, Tone]:
     offer, booking = scene.choices.get(need.id), scene.state.bookings.get(need.id)
     if offer is None:
-        if booking and scene.draft:
-            return "To cancel", "warn"
+        if booking:
+            return "To cancel" if scene.draft or scene.state.is_committing else "Still booked", "warn"
         return ("Not used", "") if need.optional else ("Not booked", "warn")
     if booking and booking.offer == offer:
         return "Booked", "good"
