@@ -51,6 +51,8 @@ def test_a_real_provider_is_connected_needs_more_than_a_click_and_its_markup_sta
     for part in ("h1", ".banner.real", "[data-step]", "#check-apart", "#offers", "#happenings"):
         tab.sees(part, MARKUP)
     tab.lacks("img")
+    tab.sees("#sites", MARKUP, cheeky_provider)
+    expect(page.locator("iframe[data-provider=cheeky]")).to_have_attribute("hidden", "")
     tab.sees(
         "#terminal", f"planpact approve {workspace.id} {workspace.ok('request_approval')['fingerprint']}"
     )
