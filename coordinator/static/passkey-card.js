@@ -18,4 +18,5 @@ form.addEventListener("submit", async (event) => {
   await showStatus();
 });
 
+if (location.hash === "#passkeys") card.querySelector("details").open = true;
 showStatus();
