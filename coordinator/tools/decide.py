@@ -91,8 +91,14 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
 def _terms(state: Workspace, offer: Offer) -> Json:
     """Every term that the fingerprint covers, since for a real booking this may be all that is shown."""
     rest = offer.model_dump(include={"loads", "supplies", "skill", "attributes"}, exclude_defaults=True)
-    detail = " ".join([offer.detail, *(f"{name}: {value}" for name, value in rest.items())]).strip()
+    detail = " ".join(
+        [offer.detail, *(f"{name}: {_in_words(value)}." for name, value in rest.items())]
+    ).strip()
     return rows.offer_row(state, offer) | {"provider": offer.provider, "detail": detail}
+
+
+def _in_words(term: str | dict[str, int]) -> str:
+    return term if isinstance(term, str) else ", ".join(f"{name} {amount}" for name, amount in term.items())
 
 
 def _action(state: Workspace, step: Step) -> Json:
