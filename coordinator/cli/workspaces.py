@@ -12,8 +12,6 @@ from coordinator.cli.remote import Remote
 from coordinator.cli.tables import print_table
 from shared.refusal import Refusal
 
-MAX_FILE_BYTES = 20 * 2**20
-
 
 def scenario_path(name: str) -> Path:
     """A file, or else the bundled scenario of that name."""
@@ -28,9 +26,11 @@ def scenario_path(name: str) -> Path:
 
 
 def read_file(path: Path) -> bytes:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise Refusal("too_large", f"{path} is over {MAX_FILE_BYTES:,} bytes.", "List fewer offers.")
-    return path.read_bytes()
+    """One byte past the limit is enough for the scenario reader to refuse the file."""
+    from coordinator.scenario_file import MAX_BYTES
+
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
 
 
 def upload(path: Path) -> dict[str, Any]:

@@ -106,6 +106,16 @@ def test_solve_plans_a_file_or_names_the_conflict(stack, tmp_path):
     assert sorted(json.loads(impossible.stdout)["conflict"]) == ["apart", "cap"]
 
 
+@pytest.mark.parametrize("command", ["new", "solve"])
+def test_a_huge_scenario_file_is_refused_at_the_readers_limit(stack, tmp_path, command):
+    file = tmp_path / "huge.toml"
+    with file.open("wb") as sparse:
+        sparse.truncate(2**30)
+    refused = stack.cli(command, file)
+    assert refused.returncode == 2
+    assert "larger than 8 MB" in refused.stderr
+
+
 def test_solve_asks_the_providers_that_a_file_names(stack):
     assert set(stack.cli_json("solve", "move")["choices"]) == {"electricity", "movers", "mail", "internet"}
 
