@@ -32,6 +32,6 @@ def test_a_booking_whose_cancellation_is_in_doubt_is_never_shown_as_not_booked(p
     tab.press("Arm the fault")
     tab.page.get_by_role("button", name="Cancel now").click()
 
-    tab.sees("#headline", "Waiting for a certain answer")
+    tab.sees("#headline", "Waiting for a clear answer")
     tab.sees("#need-hotel", "Bloomsbury double", "Unknown")
     assert trip.confirmed(["hotels"]) == {"hotels": 1}

@@ -99,7 +99,7 @@ def _while_committing(scene: Scene, run: Run) -> Guide:
     stop = (Button("Stop further steps", "revoke", {}),) if scene.state.authority else ()
     if any(result.progress == "unknown" for result in step_results(scene.state, run)):
         text = "You need do nothing, and can close this page. Planpact keeps asking until it knows."
-        return Guide("warn", "Waiting for a certain answer", text, others=stop)
+        return Guide("warn", "Waiting for a clear answer", text, others=stop)
     text = "Each step runs once. You can close this page: the commit finishes by itself."
     return Guide("accent", "Carrying out what you approved", text, others=stop)
 
