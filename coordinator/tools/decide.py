@@ -75,7 +75,10 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
     assert state.run
     plan = state.run.plan
     steps = [_terms(state, step.offer) | _action(state, step) for step in plan.steps]
-    kept = [_terms(state, offer) | {"do": "keep", "need": need} for need, offer in plan.keeps.items()]
+    kept = [
+        _terms(state, offer) | {"do": "keep", "need": need, "detail": ""}
+        for need, offer in plan.keeps.items()
+    ]
     checks = checks_of(state, state.proposal(state.run.proposal))
     data = {
         "title": f"{state.scenario.title}: {request.subject}",
@@ -89,11 +92,14 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
 
 
 def _terms(state: Workspace, offer: Offer) -> Json:
-    """Every term that the fingerprint covers, since for a real booking this may be all that is shown."""
-    rest = offer.model_dump(include={"loads", "supplies", "skill", "attributes"}, exclude_defaults=True)
-    detail = " ".join(
-        [offer.detail, *(f"{name}: {_in_words(value)}." for name, value in rest.items())]
-    ).strip()
+    """Every term, since for a real booking this may be all that is shown."""
+    amounts = {"Loads": offer.loads, "Supplies": offer.supplies, "Attributes": offer.attributes}
+    rest = [
+        f"{kind}: {', '.join(f'{name} {amount}' for name, amount in each.items())}."
+        for kind, each in amounts.items()
+        if each
+    ]
+    detail = " ".join([offer.detail, *rest, f"Needs the skill {offer.skill}." if offer.skill else ""]).strip()
     return rows.offer_row(state, offer) | {"provider": offer.provider, "detail": detail}
 
 
