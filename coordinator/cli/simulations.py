@@ -45,7 +45,7 @@ def bookings(provider: str, workspace: str | None, as_json: bool, data: Path) ->
     """Show a bundled provider's own ledger of the coordinator's reservations."""
     scope = {"provider": provider, "workspace_id": workspace}
     ledger = Remote.as_owner(data).act("read_ledger", scope)["reservations"]
-    columns = ("ref", "offer", "status", "sandbox")
+    columns = ("ref", "offer", "status")
     if as_json:
         print_json([{name: row[name] for name in columns} for row in ledger])
     else:

@@ -103,7 +103,8 @@ class Directory:
             return Party(name=name, title=manifest.title, key=manifest.key, sandbox=sandbox)
         if known := self.connected().get(name):
             return Party(name=name, title=known.title, key=known.key, sandbox=None)
-        fix = f"The owner can add it with `planpact connect URL`. Connected: {', '.join(self.sites())}."
+        fix = "The owner can connect it on the home page, or with `planpact connect URL`."
+        fix += f" Connected: {', '.join(self.sites())}."
         raise Refusal("unknown_provider", f"No provider named {name!r} is connected.", fix)
 
     def locate(self, party: Party) -> Location | None:

@@ -32,6 +32,10 @@ class StepState(NamedTuple):
         each = self.reservation
         if each is None or self.progress in ("done", "ready"):
             return ""
+        if each.stage == "cancelling" and each.failure and not each.doubt:
+            return (
+                f"{each.failure.message} A copy of the request could still land, until its mandate expires."
+            )
         return each.doubt or (each.failure.message if each.failure else "")
 
 

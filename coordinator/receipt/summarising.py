@@ -25,7 +25,9 @@ def summarise(history: History) -> Summary:
 def facts_of(history: History) -> Facts:
     state, course, as_of = history.state, Course(history), history.records[-1].stamp.at
     itinerary = _itinerary(state, course)
-    settled = {item.need for item in itinerary if item.status != "cancelled"}
+    # A need that the person undid is no gap, unless a later plan wanted it again.
+    wanted = state.last_commit.plan.choices if state.last_commit else {}
+    settled = {item.need for item in itinerary if item.status != "cancelled" or item.need not in wanted}
     needs = (need for need in state.scenario.needs if not need.optional and need.id not in settled)
     return Facts(
         workspace=state.id,

@@ -103,10 +103,6 @@ def _terms(state: Workspace, offer: Offer) -> Json:
     return rows.offer_row(state, offer) | {"provider": offer.provider, "detail": detail}
 
 
-def _in_words(term: str | dict[str, int]) -> str:
-    return term if isinstance(term, str) else ", ".join(f"{name} {amount}" for name, amount in term.items())
-
-
 def _action(state: Workspace, step: Step) -> Json:
     row = rows.step_row(state, step)
     return row | {"terms": f"fee {row['fee']}, refund {row['refund']}"} if step.action == "cancel" else row

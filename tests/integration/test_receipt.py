@@ -97,3 +97,10 @@ def test_an_export_warns_while_it_names_live_holds(move):
     exported = move.stack.cli("receipt", move.id, "--json")
     assert "Keep this file private" in exported.stderr
     assert problems(json.loads(exported.stdout)) == []
+
+
+def test_what_the_person_undid_is_not_shown_as_a_gap(move):
+    move.carry_out()
+    move.carry_out("propose_undo", needs=["movers"])
+    statuses = {(row["need"], row["status"]) for row in move.ok("get_receipt")["itinerary"]}
+    assert {status for need, status in statuses if need == "Movers"} == {"Cancelled"}
