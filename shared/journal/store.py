@@ -3,7 +3,8 @@
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Generic, TypeVar
 
@@ -47,6 +48,10 @@ class Store(Generic[S]):
         self._react = react
         self._cache: OrderedDict[str, S] = OrderedDict()
         self._cache_lock = threading.Lock()
+        # One lasting receiver: blinker cannot connect and disconnect from many threads at once.
+        self._waiters: dict[str, set[threading.Event]] = {}
+        self._waiters_lock = threading.Lock()
+        journal.appended.connect(self._wake)
         # The journal picks the winner among writers; these only save local threads from losing.
         self._write_locks = [threading.RLock() for _ in range(WRITE_LOCKS)]
 
@@ -115,11 +120,28 @@ class Store(Generic[S]):
         """The first state that satisfies `until`, or the latest one when time is up."""
         deadline = time.monotonic() + seconds
         woken = threading.Event()
-        with self.journal.appended.connected_to(lambda _: woken.set(), sender=stream):
+        with self._waiting_on(stream, woken):
             while not until(state := self.load(stream)) and (left := deadline - time.monotonic()) > 0:
                 woken.wait(min(left, RECHECK_SECONDS))
                 woken.clear()
         return state
+
+    @contextmanager
+    def _waiting_on(self, stream: str, woken: threading.Event) -> Iterator[None]:
+        with self._waiters_lock:
+            self._waiters.setdefault(stream, set()).add(woken)
+        try:
+            yield
+        finally:
+            with self._waiters_lock:
+                self._waiters[stream].remove(woken)
+                if not self._waiters[stream]:
+                    del self._waiters[stream]
+
+    def _wake(self, stream: str) -> None:
+        with self._waiters_lock:
+            for woken in self._waiters.get(stream, ()):
+                woken.set()
 
     def _remember(self, state: S) -> S:
         if state.version:

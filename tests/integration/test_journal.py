@@ -1,6 +1,7 @@
 """The journal's contract, on both databases."""
 
 import sqlite3
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -106,6 +107,16 @@ def test_a_waiter_hears_of_another_processs_append(connect):
     reader, writer = store_on(connect()), store_on(connect())
     threading.Timer(0.1, note, (writer, "news")).start()
     assert reader.wait("a", lambda state: state.version > 0, 10).texts == ("news",)
+
+
+def test_many_threads_can_wait_on_many_streams_at_once():
+    store, interval = store_on(SqliteJournal(None)), sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        waited = ThreadPoolExecutor(8).map(lambda n: store.wait(str(n), bool, 0).id, range(3000))
+        assert list(waited) == list(map(str, range(3000)))
+    finally:
+        sys.setswitchinterval(interval)
 
 
 @pytest.mark.cluster
