@@ -12,8 +12,12 @@ def canonical(value: Any) -> bytes:
     try:
         return rfc8785.dumps(value)
     except rfc8785.CanonicalizationError as error:
-        message = f"A value has no exact JSON form: {error}."
-        raise Refusal("invalid_input", message, "Use whole numbers below 2^53 and valid text.") from None
+        raise inexact(error) from None
+
+
+def inexact(error: Exception) -> Refusal:
+    message = f"A value has no exact JSON form: {error}."
+    return Refusal("invalid_input", message, "Use whole numbers below 2^53 and valid text.")
 
 
 def sha256(raw: bytes) -> str:

@@ -1,5 +1,6 @@
 """Small pieces of English for checks and explanations."""
 
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -19,6 +20,11 @@ def sentences(clauses: Sequence[str], most: int = 3) -> str:
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves the other letters as they are."""
     return text[:1].upper() + text[1:]
+
+
+def hyphenated(text: str) -> str:
+    """Its words alone, joined so that they can serve as an id."""
+    return "-".join(re.findall(r"\w+", text))
 
 
 def counted(number: int, noun: str) -> str:

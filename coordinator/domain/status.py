@@ -55,7 +55,7 @@ def headline(state: Workspace) -> str:
         trouble = _trouble(blocking(checks_of(state, fresh[-1])))
         return f"Proposal {fresh[-1].id} is a draft: not approved, not booked.{trouble}{ended}"
     last = state.last_commit
-    if last and (last.stage == "partial" or state.proposal(last.proposal).kind == "undo"):
+    if last and (last.stage == "partial" or state.was_undone):
         return commit_headline(state, last) + ended
     if not current_choices(state):
         return f"{state.scenario.title}: nothing is booked yet.{ended}"

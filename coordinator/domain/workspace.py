@@ -145,6 +145,11 @@ class Workspace(Approving, Locking):
         return next(reversed(self.commits.values()), None)
 
     @property
+    def was_undone(self) -> bool:
+        """Whether the last commit was an undo, whole or partial."""
+        return self.last_commit is not None and self.proposal(self.last_commit.proposal).kind == "undo"
+
+    @property
     def is_committing(self) -> bool:
         return self.run is not None and self.run.stage == "committing"
 

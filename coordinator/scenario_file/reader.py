@@ -1,6 +1,5 @@
 """Reads a whole scenario file."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import PurePath
@@ -18,6 +17,7 @@ from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenScenario
 from coordinator.scenario_file.syntax import parse
 from shared.offers import Resource
+from shared.words import hyphenated
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _scenario(written: WrittenScenario, setting: Setting, stem: str) -> Scenario
         with inside(f"needs[{need.id}]"):
             needs.append(resolve_need(need, setting))
     return Scenario(
-        name="-".join(re.findall(r"\w+", stem))[:80] or "scenario",
+        name=hyphenated(stem)[:80] or "scenario",
         title=written.title,
         description=written.description,
         currency=setting.currency,

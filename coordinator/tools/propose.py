@@ -58,9 +58,7 @@ def _needs_repair(state: Workspace) -> bool:
 
 def _cannot_plan(call: WorkspaceCall) -> Refusal | None:
     state = call.state
-    half_booked = (
-        not state.is_committing and _needs_repair(state) and state.bookings and not _was_undoing(state)
-    )
+    half_booked = not state.is_committing and _needs_repair(state) and state.bookings and not state.was_undone
     if half_booked and (state.surplus or broken_now(state)):
         message = "Part of the last plan is booked, so a fresh plan could undo good work."
         return Refusal("repair_first", message, "Call propose_repair, which keeps what is booked.")
@@ -75,10 +73,6 @@ def _cannot_repair(call: WorkspaceCall) -> Refusal | None:
 def _cannot_undo(call: WorkspaceCall) -> Refusal | None:
     idle = Refusal("nothing_booked", "Nothing is booked.", "To drop a draft, call discard_proposal.")
     return commit_unsettled(call.state) or (None if call.state.bookings else idle)
-
-
-def _was_undoing(state: Workspace) -> bool:
-    return state.last_commit is not None and state.proposal(state.last_commit.proposal).kind == "undo"
 
 
 @tools.add(
@@ -113,7 +107,7 @@ def propose_repair(call: WorkspaceCall, arguments: Write) -> Reply:
     replaces some, and lists the alternatives. Books nothing; the repair needs a new approval."""
     last = call.state.last_commit
     assert last
-    if _was_undoing(call.state):
+    if call.state.was_undone:
         return _offer(call, "undo", "Finish the undo", last.plan.choices)
     state = call.state = call.services.catalogue.refresh(call.state)
     problem, intended = problem_of(state), last.plan.choices
@@ -123,12 +117,13 @@ def propose_repair(call: WorkspaceCall, arguments: Write) -> Reply:
         # The planner keeps every booking, even one that the last plan failed to cancel and put nothing for.
         if not plan_of(state, choices).steps and not plan_of(state, intended).confirms:
             choices = intended
-        if not plan_of(state, choices).steps:
+        plan = plan_of(state, choices)
+        if not plan.steps:
             message = "Nothing is left to book: what failed was optional, and the rest keeps every rule."
             raise Refusal(
                 "nothing_to_do", message, "Leave it as it is, or call create_proposal to plan again."
             )
-        redone = [step.need for step in plan_of(state, choices).confirms]
+        redone = [step.need for step in plan.confirms]
         rejected = [
             {"need": need, "offer": verdict.offer.id, "why": verdict.reasons[0]}
             for need in redone[:3]
@@ -177,13 +172,9 @@ def propose_undo(call: WorkspaceCall, arguments: ProposeUndo) -> Reply:
         raise Refusal(
             "final_booking", f"These bookings are final: {', '.join(final)}.", "They cannot be cancelled."
         )
-    title = (
-        f"Undo {', '.join(map(state.label, arguments.needs))}"[:150]
-        if arguments.needs
-        else "Undo all that can be undone"
-        if final
-        else "Undo everything"
-    )
+    title = "Undo all that can be undone" if final else "Undo everything"
+    if arguments.needs:
+        title = f"Undo {', '.join(map(state.label, arguments.needs))}"[:150]
     return _offer(
         call,
         "undo",

@@ -6,8 +6,6 @@ from functools import partial
 from shared.journal.entries import Journal, Stream
 from shared.refusal import Refusal
 
-_ALL = 2**62
-
 
 def copy_streams(source: Journal, target: Journal) -> Iterator[Stream]:
     """Yields each stream once it is copied. Running it again copies only what is missing."""
@@ -17,7 +15,7 @@ def copy_streams(source: Journal, target: Journal) -> Iterator[Stream]:
         raise Refusal("other_journal", "The target already has keys of its own.", fix)
     for name, value in ours.items():
         target.secret(name, partial(str, value))
-    for stream in reversed(source.streams("", _ALL)):
+    for stream in reversed(source.streams("")):
         copied = target.version(stream.id)
         shared = min(copied, stream.version)
         if shared and source.read(stream.id, shared - 1, 1) != target.read(stream.id, shared - 1, 1):

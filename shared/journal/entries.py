@@ -8,9 +8,8 @@ import orjson
 from blinker import Signal
 from pydantic_core import from_json
 
-from shared.canonical import sha256
+from shared.canonical import inexact, sha256
 from shared.models import Json
-from shared.refusal import Refusal
 
 FORMAT = 1
 Actor = Literal["human", "agent", "system"]
@@ -33,8 +32,7 @@ def written(fields: Json) -> bytes:
     try:
         return orjson.dumps(fields, option=orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER)
     except orjson.JSONEncodeError as error:
-        message = f"A value has no exact JSON form: {error}."
-        raise Refusal("invalid_input", message, "Use whole numbers below 2^53 and valid text.") from None
+        raise inexact(error) from None
 
 
 def chain(stream: str, seq: int, prev: str, at: datetime, actor: Actor, kind: str, data: Json) -> Entry:
@@ -69,7 +67,7 @@ class Journal(Protocol):
     def version(self, stream: str) -> int:
         """0 for a stream that does not exist."""
 
-    def streams(self, prefix: str, limit: int, offset: int = 0) -> list[Stream]:
+    def streams(self, prefix: str, limit: int | None = None, offset: int = 0) -> list[Stream]:
         """Newest first."""
 
     def due(self, now: float) -> list[str]:

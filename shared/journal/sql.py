@@ -46,10 +46,13 @@ class SqlJournal:
         rows = self._reader.rows("SELECT version FROM streams WHERE id = ?", (stream,))
         return int(rows[0][0]) if rows else 0
 
-    def streams(self, prefix: str, limit: int, offset: int = 0) -> list[Stream]:
+    def streams(self, prefix: str, limit: int | None = None, offset: int = 0) -> list[Stream]:
         sql = """SELECT id, version, updated_at, wake_at, summary FROM streams
                  WHERE substr(id, 1, ?) = ? ORDER BY position DESC LIMIT ? OFFSET ?"""
-        return [Stream(*row) for row in self._reader.rows(sql, (len(prefix), prefix, limit, offset))]
+        return [
+            Stream(*row)
+            for row in self._reader.rows(sql, (len(prefix), prefix, _ALL if limit is None else limit, offset))
+        ]
 
     def due(self, now: float) -> list[str]:
         return [row[0] for row in self._reader.rows("SELECT id FROM streams WHERE wake_at <= ?", (now,))]

@@ -9,6 +9,7 @@ from werkzeug.datastructures import MultiDict
 from coordinator.tools.rows import present
 from coordinator.web.pages.rule_forms import KIND_NAMES, Field, RuleForm, unused_id
 from shared.models import Json
+from shared.words import hyphenated
 
 Form = MultiDict[str, str]
 
@@ -81,7 +82,7 @@ class Sketch:
 
 
 def _slug(text: str) -> str:
-    return "-".join(re.findall(r"\w+", text.lower()))[:60]
+    return hyphenated(text.lower())[:60]
 
 
 def _number(text: str) -> int | str:

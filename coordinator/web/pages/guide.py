@@ -40,7 +40,7 @@ def wrong(scene: Scene) -> list[str]:
     if state.is_committing:
         return troubles
     troubles += [f"“{each.offer.title}” was replaced but is still booked." for each in state.surplus]
-    if scene.proposal.kind == "undo" if scene.proposal else scene.was_undone:
+    if scene.proposal.kind == "undo" if scene.proposal else scene.state.was_undone:
         return troubles + [check.message for check in blocking(scene.checks) if scene.proposal]
     told = {EveryNeedSettled().id} if troubles else set()
     troubles += [check.message for check in scene.checks if not check.ok and check.id not in told]
@@ -49,7 +49,7 @@ def wrong(scene: Scene) -> list[str]:
 
 def _still_to_mend(scene: Scene) -> list[str]:
     broken = blocking(scene.baseline_checks)
-    if not (broken and scene.draft and scene.current) or scene.was_undone:
+    if not (broken and scene.draft and scene.current) or scene.state.was_undone:
         return []
     fails = counted(len(broken), "check")
     return [f"The current plan fails {fails}. Proposal {scene.draft.id} would mend that."]
@@ -80,12 +80,12 @@ def guide(scene: Scene, tools: Collection[str]) -> Guide:
     if "propose_repair" in tools:
         done = sum(result.progress == "done" for result in state.last_commit.results)
         headline = f"{done} of {counted(len(state.last_commit.results), 'step')} went through"
-        if scene.was_undone:
+        if scene.state.was_undone:
             text = "What was not cancelled is still booked. Trying again needs a new approval."
             return Guide("bad", headline, text, REPAIR._replace(label="Finish the undo"))
         text = "What is booked stays booked. A repair changes only the rest, and needs a new approval."
         return Guide("bad", headline, text, REPAIR, undo)
-    if scene.was_undone:
+    if scene.state.was_undone:
         text = f"Cancellation fees came to {scene.money(state.fees_paid)}."
         return Guide("good", "The undo is done", text, others=(replan,), offers_receipt=True)
     if blocking(scene.baseline_checks):

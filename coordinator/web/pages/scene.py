@@ -124,11 +124,6 @@ class Scene:
     def resource_labels(self) -> dict[str, str]:
         return {name: each.label for name, each in self.state.resources.items()}
 
-    @property
-    def was_undone(self) -> bool:
-        last = self.state.last_commit
-        return last is not None and self.state.proposal(last.proposal).kind == "undo"
-
     def money(self, minor: int) -> str:
         return format_money(minor, self.state.scenario.currency)
 
