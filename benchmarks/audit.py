@@ -4,13 +4,13 @@ from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
+from coordinator.accounts.keys import journal_key
+from coordinator.app.wiring import workspace_store
+from coordinator.dev.chaos.oracle import Row, Violation, judge, ledger_rows
 from coordinator.domain.effects import next_effects
 from coordinator.domain.workspace import Workspace
-from coordinator.keys import journal_key
-from coordinator.launcher.chaos.oracle import Row, Violation, judge, ledger_rows
 from coordinator.settings import embedded_journal_path
-from coordinator.wiring import workspace_store
-from providers.kit.ledger import SCHEMA
+from providers.kit.ledger import MIGRATIONS
 from shared.journal.sqlite import SqliteJournal
 from shared.sqlite import Sqlite
 from shared.times import real_clock
@@ -24,9 +24,9 @@ class Audit:
 
     def rows(self, state: Workspace) -> list[Row]:
         rows = []
-        for party in state.parties.values():
-            with closing(Sqlite(self._provider_data / party.name / "provider.db", SCHEMA)) as db:
-                rows += ledger_rows(db, str(party.sandbox), real_clock())
+        for provider in state.providers.values():
+            with closing(Sqlite(self._provider_data / provider.name / "provider.db", MIGRATIONS)) as db:
+                rows += ledger_rows(db, str(provider.sandbox), real_clock())
         return rows
 
     def violations(self, workspace: str, approved: Collection[str], seconds: float = 90) -> list[Violation]:

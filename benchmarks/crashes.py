@@ -19,13 +19,13 @@ import click
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
 from benchmarks.audit import Audit
-from coordinator.cli.remote import Remote
+from coordinator.dev.chaos.oracle import Violation
+from coordinator.dev.launcher.layout import COORDINATOR, Layout
+from coordinator.dev.launcher.servers import require_free_port
+from coordinator.dev.launcher.stack import free_port_range, wait_until_healthy
 from coordinator.domain.progress import step_states
-from coordinator.launcher.chaos.oracle import Violation
-from coordinator.launcher.layout import COORDINATOR, Layout
-from coordinator.launcher.servers import require_free_port
-from coordinator.launcher.stack import free_port_range, wait_until_healthy
-from shared.envelope import raise_if_refused
+from coordinator.ui.remote import Remote
+from shared.tools.envelope import raise_if_refused
 
 SCENARIO, PROVIDERS = "trip", ("flights", "hotels", "transfers", "events")
 COMMIT_SECONDS = 60
@@ -131,7 +131,7 @@ class Rig:
 def _landing(audit: Audit, workspace: str, victim: str) -> tuple[bool, bool]:
     state = audit.store.load(workspace)
     assert state.run
-    open_steps = [each for each in step_states(state, state.run) if each.progress != "done"]
+    open_steps = [each for each in step_states(state, state.run) if not each.is_done]
     needed = [each for each in open_steps if victim in (COORDINATOR, each.step.offer.provider)]
     if victim != COORDINATOR:
         time.sleep(0.3)  # An answer that was already on its way does not count.

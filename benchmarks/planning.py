@@ -45,7 +45,7 @@ def _measure(family: str, size: tuple[int, int], patient: bool, seed: int) -> It
     yield Row(f"Plan {name}", our_time * 1000, their_time * 1000, at_least=target, speedup=True, note=note)
     if ours.status == "infeasible":
         explained, seconds = _timed(lambda: plan(problem))
-        note = f"{len(explained.conflict)} rules in conflict; against our own proof alone"
+        note = f"{len(explained.impasse.conflict)} rules in conflict; against our own proof alone"
         yield Row(f"Explain {name}", seconds * 1000, our_time * 1000, note=note)
     elif size == REPAIRED_SIZE and ours.found:
         seconds = median(_repair_time(problem, ours, need) for need in list(ours.choices)[::10])

@@ -10,7 +10,7 @@ from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Budget, Capacity, DailyWindow, NoOverlap, Order, Rule
 from coordinator.domain.scenario import Need, Scenario
 from coordinator.planner import plan
-from shared.offers import Offer, Resource
+from shared.protocol.offers import Offer, Resource
 
 FIRST_DAY = datetime(2027, 3, 1, tzinfo=UTC)
 QUARTER = timedelta(minutes=15)
@@ -49,7 +49,7 @@ def _visits(rng: Random, needs: int, offers: int, days: int, rules: Sequence[Rul
         today=FIRST_DAY.date(),
         needs=tuple(Need(id=need, label=need) for need in listed),
     )
-    return Problem(scenario, [Budget(id="budget", max=needs * 200_000), HOURS, *rules], listed)
+    return Problem(scenario, listed, rules=[Budget(id="budget", max=needs * 200_000), HOURS, *rules])
 
 
 def _orders(pairs: Sequence[tuple[int, int]]) -> list[Rule]:

@@ -9,7 +9,7 @@ from benchmarks.planning_families import FIRST_DAY
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Budget, Capacity, DailyWindow, NoOverlap, Order
 from coordinator.planner import Solution
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 
 WORKERS = 2
 Pick = tuple[cp_model.IntVar, Offer]

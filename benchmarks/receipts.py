@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from benchmarks.report import Row
 from benchmarks.rig import open_workspace, served
-from coordinator.keys import journal_key
+from coordinator.accounts.keys import journal_key
 from coordinator.receipt.document import issue
 from coordinator.receipt.verifying import verify
 from coordinator.settings import Settings, open_journal

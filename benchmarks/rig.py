@@ -15,20 +15,20 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from coordinator.app.wiring import Coordinator
+from coordinator.dev.launcher.servers import coordinator_app, die_with_parent, serve_app
+from coordinator.dev.launcher.stack import free_port_range, wait_until_healthy
 from coordinator.domain import proposing
 from coordinator.domain.evaluation import starting_point
-from coordinator.launcher.servers import coordinator_app, die_with_parent, serve_app
-from coordinator.launcher.stack import free_port_range, wait_until_healthy
 from coordinator.scenario_file import ScenarioFile, read_scenario
 from coordinator.settings import Settings, Site
-from coordinator.wiring import Coordinator
-from providers.kit.sandbox import Catalog
-from providers.kit.site import Look, open_simulation, simulated_site
 from providers.kit.stock import Stock
-from shared.desk import Caller
-from shared.envelope import raise_if_refused
-from shared.offers import Offer
-from shared.site_config import SiteConfig
+from providers.simulated.sandbox import Seller
+from providers.simulated.site import Look, open_simulation, simulated_site
+from shared.protocol.offers import Offer
+from shared.protocol.site_config import SiteConfig
+from shared.tools.dispatch import Caller
+from shared.tools.envelope import raise_if_refused
 from tests.support.stack import Stack, Workspace, owner_key
 
 SHOPS = ("north", "south", "east", "west")
@@ -57,7 +57,7 @@ def _stock(shop: str, items: int, offers: int) -> list[Stock]:
 def _shop_app(config: SiteConfig, items: int, offers: int, delay: float) -> WSGIApplication:
     stock = _stock(config.name, items, offers)
     look = Look(title=config.name, tagline="", hue=200, mark="M4 4h16v16H4z")
-    app = simulated_site(config, open_simulation(config, Catalog(lambda sandbox: stock)), look)
+    app = simulated_site(config, open_simulation(config, Seller(lambda sandbox: stock)), look)
 
     def slowed(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         """A confirm takes `delay` in all, its real work included."""
@@ -146,10 +146,10 @@ def scenario(needs: int) -> ScenarioFile:
 
 def approved_workspace(coordinator: Coordinator, file: ScenarioFile) -> str:
     """Proposal A is held and approved, and nothing is booked."""
-    desk, workspace = coordinator.desk, coordinator.services.workspaces.open(file, "human").id
-    desk.store.change(
+    dispatcher, workspace = coordinator.dispatcher, coordinator.services.workspaces.open(file, "human").id
+    dispatcher.store.change(
         workspace, "agent", lambda s: proposing.propose(s, "plan", "Cheapest", starting_point(s))
     )
-    request = raise_if_refused(desk.call(workspace, "request_approval", {}))["data"]
-    raise_if_refused(desk.call(workspace, "approve", {"fingerprint": request["fingerprint"]}, SCRIPT))
+    request = raise_if_refused(dispatcher.call(workspace, "request_approval", {}))["data"]
+    raise_if_refused(dispatcher.call(workspace, "approve", {"fingerprint": request["fingerprint"]}, SCRIPT))
     return workspace

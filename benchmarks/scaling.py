@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.report import Row
 from benchmarks.rig import medians, open_workspace, served
-from coordinator.cli.server_file import ServerFile
+from coordinator.ui.server_file import ServerFile
 from tests.support.stack import Stack, Workspace
 
 CALLS = 200

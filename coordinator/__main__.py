@@ -1,4 +1,4 @@
-from coordinator.cli import main
+from coordinator.ui.cli import main
 
 if __name__ == "__main__":
     main()

@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from flask import Flask
 
-    from shared.site_config import SiteConfig
+    from shared.protocol.site_config import SiteConfig
 
 # Each module has `create_app(config)`. It is imported on demand, so one site alone loads only itself.
 PROVIDERS = {
-    "electricity": "providers.slots",
-    "movers": "providers.slots",
-    "mail": "providers.slots",
-    "internet": "providers.slots",
-    "tracker": "providers.tracker",
-    "people": "providers.people",
-    "contractors": "providers.slots",
-    "finance": "providers.finance",
-    "flights": "providers.slots",
-    "hotels": "providers.slots",
-    "transfers": "providers.slots",
-    "events": "providers.slots",
+    "electricity": "providers.simulated.slots",
+    "movers": "providers.simulated.slots",
+    "mail": "providers.simulated.slots",
+    "internet": "providers.simulated.slots",
+    "tracker": "providers.simulated.tracker",
+    "people": "providers.simulated.people",
+    "contractors": "providers.simulated.slots",
+    "finance": "providers.simulated.finance",
+    "flights": "providers.simulated.slots",
+    "hotels": "providers.simulated.slots",
+    "transfers": "providers.simulated.slots",
+    "events": "providers.simulated.slots",
 }
-SITES = {**PROVIDERS, "process": "providers.process"}
+SITES = {**PROVIDERS, "process": "providers.showcase.process"}
 
 
 def create_site_app(config: "SiteConfig") -> "Flask":

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlite_utils import Database
+from sqlite_utils import Database, Migrations
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_random
 
 from shared.refusal import Refusal
@@ -18,8 +18,7 @@ BUSY_SECONDS = 30
 class Sqlite:
     """One connection behind a lock: waiting threads queue here, not in SQLite's sleep-and-retry loop."""
 
-    def __init__(self, path: Path | None, schema: Sequence[str]) -> None:
-        """`schema` lists every statement ever released, in order. A file runs those it has not seen."""
+    def __init__(self, path: Path | None, migrations: Migrations) -> None:
         if path:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
@@ -29,7 +28,7 @@ class Sqlite:
         self._db = Database(self._connection, execute_plugins=False)
         self._lock = threading.RLock()
         self._make_durable()
-        self._migrate(schema, path)
+        self._migrate(migrations, path)
 
     # Switching a new file to WAL ignores the busy timeout, so two first starts can collide.
     @retry(
@@ -42,15 +41,12 @@ class Sqlite:
         self._db.enable_wal()
         self._db.execute("PRAGMA synchronous=FULL")
 
-    def _migrate(self, schema: Sequence[str], path: Path | None) -> None:
-        with self.transaction() as db:
-            (applied,) = db.execute("PRAGMA user_version").fetchone()
-            if applied > len(schema):
+    def _migrate(self, migrations: Migrations, path: Path | None) -> None:
+        known = len(migrations.pending(Database(memory=True, execute_plugins=False)))
+        with self.transaction():  # Or two processes that start together would both run a migration.
+            migrations.apply(self._db)
+            if len(migrations.applied(self._db)) > known:
                 raise Refusal("newer_format", f"{path} was written by a newer Planpact.", "Upgrade Planpact.")
-            for statement in schema[applied:]:
-                db.execute(statement)
-            if applied < len(schema):
-                db.execute(f"PRAGMA user_version={len(schema)}")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

@@ -11,13 +11,14 @@ from pathlib import Path
 
 from tenacity import retry, stop_after_delay, wait_fixed
 
-from coordinator.clients.client import ProviderClient
-from coordinator.clients.http_route import HttpRoute
-from coordinator.domain.workspace import Party
-from coordinator.launcher.stack import free_port_range
-from coordinator.wiring import Coordinator
+from coordinator.adapters.providers.client import ProviderClient
+from coordinator.adapters.providers.http_route import HttpRoute
+from coordinator.app.wiring import Coordinator
+from coordinator.dev.launcher.stack import free_port_range
+from coordinator.domain.workspace import PinnedProvider
+from coordinator.ui.tools import dispatcher_of
 from shared.models import Json
-from shared.protocol import Mandate
+from shared.protocol.messages import Mandate
 from shared.times import real_clock
 from tests.support.servers import program
 
@@ -26,11 +27,11 @@ Commit = Callable[[str, list[Json]], object]
 
 
 def steps_of(coordinator: Coordinator, workspace: str) -> list[Json]:
-    state = coordinator.desk.store.load(workspace)
+    state = coordinator.store.load(workspace)
     approval = {"approval": state.approval.id, "fingerprint": state.approval.fingerprint}
     return [
         {
-            "party": state.parties[hold.offer.provider].as_json(),
+            "provider": state.providers[hold.offer.provider].as_json(),
             "ref": hold.ref,
             "terms_hash": hold.terms_hash,
         }
@@ -44,14 +45,19 @@ def confirmer(coordinator: Coordinator) -> Callable[[Json], str]:
     client, key = ProviderClient(HttpRoute(coordinator.services.directory)), coordinator.services.key
 
     def confirm(step: Json) -> str:
-        party = Party(**step["party"])
-        claims = {name: value for name, value in step.items() if name != "party"}
+        provider = PinnedProvider(**step["provider"])
+        claims = {name: value for name, value in step.items() if name != "provider"}
         expiry = real_clock() + timedelta(seconds=60)
         mandate = Mandate(
-            action="confirm", audience=party.name, sandbox=party.sandbox, fee=0, expires_at=expiry, **claims
+            action="confirm",
+            audience=provider.name,
+            sandbox=provider.sandbox,
+            fee=0,
+            expires_at=expiry,
+            **claims,
         )
         return client.call(
-            "", party, "confirm_hold", {"ref": step["ref"], "mandate": key.sign(mandate)}
+            "", provider, "confirm_hold", {"ref": step["ref"], "mandate": key.sign(mandate)}
         ).signature
 
     return confirm
@@ -68,7 +74,8 @@ def _background_loop() -> asyncio.AbstractEventLoop:
 def planpact(coordinator: Coordinator, folder: Path) -> Iterator[dict[str, Commit]]:
     def commit(workspace: str, steps: list[Json]) -> None:
         assert (
-            coordinator.desk.call(workspace, "commit_proposal", {"proposal_id": "A"})["phase"] == "committed"
+            dispatcher_of(coordinator).call(workspace, "commit_proposal", {"proposal_id": "A"})["phase"]
+            == "committed"
         )
 
     yield {"Planpact": commit}

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from benchmarks.commit import engines
 from benchmarks.report import Row
 from benchmarks.rig import SHOPS, approved_workspace, scenario, shops
+from coordinator.app.wiring import build
 from coordinator.settings import Settings
-from coordinator.wiring import build
 
 WARM_UP = 5
 SLOW_PROVIDER = 0.1

@@ -9,8 +9,8 @@ from coordinator.domain.events.proposing import ProposalSimulated
 from coordinator.domain.progress import step_states
 from coordinator.domain.reactions import still_covered
 from coordinator.domain.workspace import Proposal, Workspace
-from shared import approvals
-from shared.approvals import Approval, ApprovalEnded, ApprovalRequested, ApprovalUsed, How
+from shared.journal import approvals
+from shared.journal.approvals import Approval, ApprovalEnded, ApprovalRequested, ApprovalUsed, How
 from shared.journal.events import Event
 from shared.models import Json
 from shared.refusal import Refusal
@@ -19,7 +19,7 @@ from shared.refusal import Refusal
 def commit_unsettled(state: Workspace) -> Refusal | None:
     if not state.is_committing:
         return None
-    fix = "Wait for it with get_changes_since; it finishes by itself."
+    fix = "Wait for it; it finishes by itself."
     return Refusal("commit_unsettled", "A commit is under way, and nothing may replace a step of it.", fix)
 
 
@@ -28,7 +28,7 @@ def request(state: Workspace, proposal: Proposal, now: datetime) -> list[Event]:
         raise refusal
     if failed := blocking(checks_of(state, proposal)):
         causes = " ".join(check.message for check in failed[:3])
-        fix = "Change it with modify_proposal, or make a new proposal."
+        fix = "Change it, or make a new proposal."
         raise Refusal("checks_failed", f"Proposal {proposal.id} fails its checks. {causes}", fix)
     plan = plan_of(state, proposal.choices)
     if not plan.steps:
@@ -45,12 +45,13 @@ def request(state: Workspace, proposal: Proposal, now: datetime) -> list[Event]:
 def holds_check(state: Workspace) -> Check:
     """Of the plan that awaits approval or commit."""
     assert state.run
-    missing = [each for each in step_states(state, state.run) if each.progress not in ("ready", "done")]
+    missing = [each for each in step_states(state, state.run) if not (each.is_ready or each.is_done)]
     waiting = " ".join(
         f"{state.label(each.step.need)} is not held yet. {each.note}".strip() for each in missing[:3]
     )
     return Check(
         id="every-hold-live",
+        kind="holds",
         label="Every hold is live",
         ok=not missing,
         soft=False,
@@ -63,7 +64,7 @@ def involves_real_provider(state: Workspace) -> bool:
     assert state.run
     plan = state.run.plan
     offers = [*plan.keeps.values(), *(step.offer for step in plan.steps)]
-    return any(state.parties[offer.provider].sandbox is None for offer in offers)
+    return any(state.providers[offer.provider].sandbox is None for offer in offers)
 
 
 def grant(state: Workspace, request: Approval, how: How, proof: Json | None, now: datetime) -> list[Event]:
@@ -88,13 +89,13 @@ def approval_missing(state: Workspace) -> Refusal | None:
     if approval and approval.status == "granted":
         return None
     if approval and approval.status == "open":
-        fix = "Only the person can approve. Wait for them with get_changes_since."
+        fix = "Only the person can approve."
         return Refusal("approval_required", f"The person has not approved {approval.subject} yet.", fix)
     message = "No proposal is approved."
     if approval:
         cause = f": {approval.reason}" if approval.reason else ""
         message += f" The approval of {approval.subject} is {approval.status}{cause}."
-    return Refusal("approval_required", message, "Call request_approval and wait for the person.")
+    return Refusal("approval_required", message, "Ask for approval first.")
 
 
 def start_commit(state: Workspace, proposal_id: str, now: datetime) -> list[Event]:
@@ -106,5 +107,5 @@ def start_commit(state: Workspace, proposal_id: str, now: datetime) -> list[Even
     assert run and approval
     if run.proposal != proposal_id or approval.expires_at <= now or not still_covered(state, run):
         message = f"There is no live approval of proposal {proposal_id} as it stands."
-        raise Refusal("approval_required", message, "Call request_approval for it and wait for the person.")
+        raise Refusal("approval_required", message, "Ask for its approval first.")
     return [ApprovalUsed(approval=approval.id), CommitStarted(proposal=proposal_id)]

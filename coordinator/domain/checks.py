@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.conditions import Choices
+from coordinator.domain.problem import Problem
+from coordinator.domain.rules import KINDS
 from coordinator.domain.rules.base import Check
-from coordinator.domain.rules.built_in import rules_in_force
 from coordinator.domain.rules.constraints import same_terms
 from shared.models import Model
 from shared.money import format_money
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 
 __all__ = ["Check", "Verdict", "blocking", "check_plan", "why_not"]
 
@@ -22,7 +23,12 @@ class Verdict(Model):
 
 
 def check_plan(problem: Problem, choices: Choices) -> list[Check]:
-    return [rule.check(problem, choices) for rule in rules_in_force(problem)]
+    checks = [rule.check(problem, choices) for rule in problem.rules_in_force]
+    if choices or not problem.left_out:
+        return checks
+    # Someone who has walked away from a plan is not held to its rules.
+    moot = {"ok": True, "applies": False, "message": "Nothing is planned.", "needs": ()}
+    return [each.model_copy(update=moot) if each.kind in KINDS else each for each in checks]
 
 
 def blocking(checks: Iterable[Check]) -> list[Check]:
@@ -31,7 +37,7 @@ def blocking(checks: Iterable[Check]) -> list[Check]:
 
 def why_not(problem: Problem, choices: Choices, need: str) -> list[Verdict]:
     """For each offer of a need, what speaks against it while the rest of the plan stays as it is."""
-    rules = rules_in_force(problem)
+    rules = problem.rules_in_force
     # What is already wrong with other needs is no reason against this one's offers.
     elsewhere = {
         breach.text

@@ -37,7 +37,7 @@ def next_effects(state: Workspace, now: datetime) -> list[Effect]:
 
 
 def _owed(state: Workspace, each: Reservation, now: datetime) -> Iterator[str]:
-    if each.stage == "cancelling":
+    if each.status == "cancelling":
         # No fence stops a cancel, so after a refusal only an answer from past the mandate's expiry is sure.
         assert each.mandate_expires
         expired = each.mandate_expires <= now
@@ -45,11 +45,11 @@ def _owed(state: Workspace, each: Reservation, now: datetime) -> Iterator[str]:
             yield "cancel_booking"
         if expired or each.doubt:
             yield "get_status"
-    elif each.stage in NEXT_CALL:
-        yield NEXT_CALL[each.stage]
+    elif each.status in NEXT_CALL:
+        yield NEXT_CALL[each.status]
 
 
-def news(state: Workspace, outcomes: Iterable[Outcome]) -> list[Event]:
+def changing_outcomes(state: Workspace, outcomes: Iterable[Outcome]) -> list[Event]:
     """The outcomes that change something. Repeats, from a second driver or a long outage, are dropped."""
     latest: dict[str, Reservation] = {}
     events: list[Event] = []

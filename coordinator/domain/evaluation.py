@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
-from coordinator.domain.checks import Check, check_plan
+from coordinator.domain.checks import Check, Verdict, check_plan, why_not
+from coordinator.domain.conditions import Choices, loss_on_giving_up
 from coordinator.domain.plan import Basis, Plan, Step
-from coordinator.domain.problem import Choices, Problem
-from coordinator.domain.workspace import Proposal, Workspace
-from shared.offers import Listing, Offer
+from coordinator.domain.problem import Problem
+from coordinator.domain.workspace import Proposal, Workspace, intents_of
+from shared.protocol.offers import Listing, Offer
+
+EXPLAINED_NEEDS = 3
 
 
 def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]) -> tuple[Listing, ...]:
     """What this workspace holds or has booked counts as available to it, on the terms that it got."""
-    ours = [each for each in state.reservations.values() if each.stage != "releasing"]
+    ours = [each for each in state.reservations.values() if each.status != "releasing"]
     terms = {listing.terms.key: listing.terms for listing in listed}
     units = Counter({listing.terms.key: listing.available for listing in listed})
     reserved: Counter[tuple[str, str]] = Counter()
@@ -45,7 +49,16 @@ def problem_of(state: Workspace) -> Problem:
         booked=booked,
         surplus=[(each.need, each.offer) for each in state.surplus],
         fees_paid=state.fees_paid,
+        left_out=left_out(state),
     )
+
+
+def left_out(state: Workspace) -> frozenset[str]:
+    """The required needs that the person has chosen to go without."""
+    unwanted = {need for need, intent in state.intents.items() if intent.offer is None}
+    if unwanted:
+        unwanted -= standing_choices(state).keys() | {need for need, pin in _pins(state).items() if pin}
+    return frozenset(need.id for need in state.scenario.needs if need.id in unwanted and not need.optional)
 
 
 def standing_choices(state: Workspace) -> dict[str, Offer]:
@@ -63,7 +76,8 @@ def starting_point(state: Workspace) -> dict[str, Offer]:
     """Before anything is committed, open needs are filled with their cheapest offer, rules unseen."""
     choices = current_choices(state)
     for need in () if state.commits or state.is_committing else state.scenario.needs:
-        if need.id not in choices and not need.optional and (listed := state.listings.get(need.id)):
+        is_open = not (need.id in choices or need.optional or need.id in state.intents)
+        if is_open and (listed := state.listings.get(need.id)):
             choices[need.id] = min((each.terms for each in listed), key=lambda offer: offer.price)
     return choices
 
@@ -85,7 +99,7 @@ def plan_of(state: Workspace, choices: Choices) -> Plan:
         if each.is_booked and each.need not in keeps and choices.get(each.need) == each.offer:
             keeps[each.need] = each.offer
         elif each.is_booked:
-            fee = each.offer.cancel_fee
+            fee = loss_on_giving_up(each.offer)
             cancels.append(
                 Step(action="cancel", need=each.need, offer=each.offer, fee=fee, booking=each.number)
             )
@@ -104,18 +118,41 @@ def plan_of(state: Workspace, choices: Choices) -> Plan:
 
 def checks_of(state: Workspace, proposal: Proposal, problem: Problem | None = None) -> list[Check]:
     """Measured against the workspace as it is now; the proposal itself is never rewritten."""
-    checks = check_plan(problem or problem_of(state), proposal.choices)
-    plan = plan_of(state, proposal.choices)
-    if proposal.kind == "undo" and not plan.confirms:
-        # Walking away leaves needs open, so only the person's locks can stand in its way.
-        checks = [c if c.id.startswith("lock:") else c.model_copy(update={"soft": True}) for c in checks]
+    problem, plan = problem or problem_of(state), plan_of(state, proposal.choices)
+    if proposal.kind == "undo":
+        checks = _checks_of_undo(state, problem, plan)
+    else:
+        checks = check_plan(problem, proposal.choices)
     if final := [step.need for step in plan.steps if step.action == "cancel" and step.offer.final]:
         message = f"{', '.join(map(state.label, final))} is booked on terms that cannot be cancelled."
         label = "Final bookings stay"
         checks.append(
-            Check(id="final", label=label, ok=False, soft=False, message=message, needs=tuple(final))
+            Check(id="final", kind="final", label=label, ok=False, message=message, needs=tuple(final))
         )
     return checks
+
+
+def passed_over(state: Workspace, proposal: Proposal) -> list[tuple[str, Verdict]]:
+    """For a repair: by need, the other offers for what it books, where a rule stood against them."""
+    if proposal.kind not in ("repair", "replacement"):
+        return []
+    problem, redone = problem_of(state), plan_of(state, proposal.choices).confirms[:EXPLAINED_NEEDS]
+    return [
+        (step.need, each)
+        for step in redone
+        for each in why_not(problem, proposal.choices, step.need)
+        if each.rule_ids and not each.chosen
+    ]
+
+
+def _checks_of_undo(state: Workspace, problem: Problem, plan: Plan) -> list[Check]:
+    intents = intents_of(state.scenario, plan, "undo")
+    given_up = {need for need, intent in intents.items() if intent.offer is None} - plan.choices.keys()
+    checks = check_plan(replace(problem, left_out=problem.left_out | given_up), plan.choices)
+    if plan.confirms:  # What it meant to keep has gone meanwhile, so it is no mere undo any more.
+        return checks
+    # Only the person's locks can stand in the way of walking away.
+    return [each if each.kind == "lock" else each.model_copy(update={"soft": True}) for each in checks]
 
 
 def _pins(state: Workspace) -> dict[str, tuple[str, str] | None]:

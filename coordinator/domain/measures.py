@@ -4,9 +4,10 @@ from collections import Counter
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.conditions import Choices
+from coordinator.domain.problem import Problem
 from coordinator.domain.rules import DeliveryDate
-from coordinator.domain.rules.loads import Burden, burdens, peak_percent, stranded
+from coordinator.domain.rules.loads import Workload, peak_percent, stranded, workloads
 from shared.models import Model
 
 
@@ -32,7 +33,7 @@ class Measures(Model):
 
 
 def measure(problem: Problem, choices: Choices) -> Measures:
-    everyone = burdens(problem, choices)
+    everyone = workloads(problem, choices)
     peak = peak_percent(everyone)
     attributes: Counter[str] = Counter()
     for offer in choices.values():
@@ -52,7 +53,7 @@ def deliveries(problem: Problem) -> list[DeliveryDate]:
     return [rule for rule in problem.rules if isinstance(rule, DeliveryDate)]
 
 
-def finish_day(problem: Problem, choices: Choices, everyone: list[Burden]) -> date | None:
+def finish_day(problem: Problem, choices: Choices, everyone: list[Workload]) -> date | None:
     """The delivery date if a rule defines one, else the day on which the last offer ends.
 
     None if nothing has a time, or if delivery waits for work that nobody can do.
@@ -63,14 +64,14 @@ def finish_day(problem: Problem, choices: Choices, everyone: list[Burden]) -> da
     return last.astimezone(ZoneInfo(problem.scenario.timezone)).date() if last else None
 
 
-def _resource_load(burden: Burden) -> ResourceLoad:
-    resource = burden.resource
+def _resource_load(workload: Workload) -> ResourceLoad:
+    resource = workload.resource
     return ResourceLoad(
         id=resource.id,
         label=resource.label,
-        load=burden.load,
-        capacity=burden.capacity,
-        percent=burden.percent,
+        load=workload.load,
+        capacity=workload.capacity,
+        percent=workload.percent,
         absent=resource.absent,
         person=resource.person,
     )

@@ -3,8 +3,8 @@
 from coordinator.domain.rules import AnyRule
 from shared.canonical import digest
 from shared.models import Model
-from shared.offers import Offer, Resource
-from shared.protocol import Action
+from shared.protocol.messages import Action
+from shared.protocol.offers import Offer, Resource
 
 
 class Step(Model):
@@ -48,6 +48,18 @@ class Plan(Model):
     @property
     def confirms(self) -> list[Step]:
         return [step for step in self.steps if step.action == "confirm"]
+
+    @property
+    def cancels(self) -> list[Step]:
+        return [step for step in self.steps if step.action == "cancel"]
+
+    @property
+    def refund(self) -> int:
+        return sum(step.refund for step in self.cancels)
+
+    @property
+    def fees(self) -> int:
+        return sum(step.fee for step in self.cancels)
 
     @property
     def choices(self) -> dict[str, Offer]:

@@ -1,58 +1,19 @@
 """The one problem behind every scenario: choose one offer per need, under the rules."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING
-
-from coordinator.domain.scenario import Scenario
-from shared.offers import Offer, Resource
-
-if TYPE_CHECKING:
-    from coordinator.domain.rules import Rule
-
-Choices = Mapping[str, Offer]
-"""Need id to offer. A need that is left out has no offer."""
+from coordinator.domain.conditions import Conditions
+from coordinator.domain.rules import Rule
+from coordinator.domain.rules.built_in import Available, EveryNeedSettled, Lock
 
 
-def loss_on_giving_up(booking: Offer) -> int:
-    return booking.price if booking.final else booking.cancel_fee
-
-
-@dataclass(frozen=True)
-class Problem:
-    scenario: Scenario
+@dataclass(frozen=True, kw_only=True)
+class Problem(Conditions):
     rules: Sequence[Rule]
-    offers: Mapping[str, Sequence[Offer]]
-    """What each need can have, with what this workspace already holds or has booked."""
-    stock: Mapping[tuple[str, str], int] = field(default_factory=dict)
-    """Units that this workspace can get, by `Offer.key`. An offer that is not listed is unlimited."""
-    resources: Mapping[str, Resource] = field(default_factory=dict)
-    locks: Mapping[str, tuple[str, str] | None] = field(default_factory=dict)
-    """Need id to the `Offer.key` it is pinned to, or None if it is pinned to having no offer."""
-    booked: Choices = field(default_factory=dict)
-    surplus: Sequence[tuple[str, Offer]] = ()
-    """Bookings that were replaced but not cancelled, by need. A plan may still go back to one."""
-    fees_paid: int = 0
+    """Those that the person or the agent wrote."""
 
     @property
-    def every_booking(self) -> list[tuple[str, Offer]]:
-        return [*self.booked.items(), *self.surplus]
-
-    @cached_property
-    def namesakes(self) -> Mapping[tuple[str, str], list[Offer]]:
-        """By need and offer id. Weighing each offer of a need checks the whole plan each time."""
-        index = defaultdict(list)
-        for need, offers in self.offers.items():
-            for offer in offers:
-                index[need, offer.id].append(offer)
-        return dict(index)
-
-    def total(self, choices: Choices) -> int:
-        """What the person ends up having paid, with the fees for bookings that `choices` gives up."""
-        given_up = (offer for need, offer in self.every_booking if choices.get(need) != offer)
-        fees = self.fees_paid + sum(map(loss_on_giving_up, given_up))
-        return self.scenario.already_spent + fees + sum(offer.price for offer in choices.values())
+    def rules_in_force(self) -> list[Rule]:
+        locks = (Lock(id=f"lock:{need}", need=need, key=key) for need, key in self.locks.items())
+        return [EveryNeedSettled(), Available(), *locks, *self.rules]

@@ -1,48 +1,56 @@
 """How far each step of a run has come."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from coordinator.domain.plan import Step
-from coordinator.domain.reservation import Reservation, Stage
+from coordinator.domain.reservation import Reservation, Route
+from coordinator.domain.status import Status
 from coordinator.domain.workspace import Run, StepResult, Workspace
 
 MAX_HOLDS_PER_STEP = 4
 MAX_CANCEL_MANDATES = 3
 
-Progress = Literal["to_hold", "holding", "ready", "sent", "unknown", "done", "failed"]
-
-_OF_CONFIRM: dict[Stage, Progress] = {
-    "holding": "holding",
-    "held": "ready",
-    "confirming": "sent",
-    "unknown": "unknown",
-    "confirmed": "done",
-    "cancelling": "done",
-    "cancelled": "failed",
-}
-
 
 class StepState(NamedTuple):
     step: Step
-    progress: Progress
-    reservation: Reservation | None
+    status: Status
+    note: str = ""
+    """Why it failed or is in doubt, in the words that the journal recorded."""
+    calls: int = 0
+    route: Route | None = None
+    reservation: Reservation | None = None
+    """Only while the run lasts."""
 
     @property
-    def note(self) -> str:
-        each = self.reservation
-        if each is None or self.progress in ("done", "ready"):
-            return ""
-        if each.stage == "cancelling" and each.failure and not each.doubt:
-            return (
-                f"{each.failure.message} A copy of the request could still land, until its mandate expires."
-            )
-        return each.doubt or (each.failure.message if each.failure else "")
+    def is_ready(self) -> bool:
+        return self.status in ("held", "to cancel")
+
+    @property
+    def is_in_flight(self) -> bool:
+        return self.status in ("confirming", "cancelling", "unknown")
+
+    @property
+    def is_done(self) -> bool:
+        return self.status == _goal(self.step)
+
+    def result(self) -> StepResult:
+        """What is recorded of it when its commit ends."""
+        return StepResult(
+            progress="done" if self.is_done else "failed" if self.status == "failed" else "skipped",
+            note=self.note,
+            calls=self.calls,
+            route=self.route,
+        )
 
 
 def step_states(state: Workspace, run: Run) -> list[StepState]:
-    """For the workspace's latest run; a finished one keeps its own `results`."""
+    if run.results:
+        return [
+            StepState(step, _goal(step) if r.progress == "done" else r.progress, r.note, r.calls, r.route)
+            for step, r in zip(run.plan.steps, run.results, strict=True)
+        ]
     by_number = {}
-    if run.plan.steps[-1].action == "cancel":
+    if run.plan.cancels:
         everything = (*state.past_reservations.values(), *state.reservations.values())
         by_number = {each.number: each for each in everything}
     return [
@@ -51,40 +59,37 @@ def step_states(state: Workspace, run: Run) -> list[StepState]:
     ]
 
 
-def step_results(state: Workspace, run: Run) -> tuple[StepResult, ...]:
-    if run.results:
-        return run.results
-    return tuple(
-        StepResult(
-            progress=each.progress,
-            note=each.note,
-            calls=each.reservation.calls if each.reservation else 0,
-            route=each.reservation.route if each.reservation else None,
-        )
-        for each in step_states(state, run)
-    )
+def _goal(step: Step) -> Status:
+    return "booked" if step.action == "confirm" else "cancelled"
 
 
 def _of_confirm(state: Workspace, run: Run, step: Step) -> StepState:
     refs = run.refs.get(step.need)
     if not refs:
-        return StepState(step, "to_hold", None)
+        return StepState(step, "waiting")
     last = state.reservation(refs[-1])
-    if last.stage == "releasing":
+    if last.status == "releasing":
         # Until the fence is signed, a mandate that went out may still book.
-        return StepState(step, "unknown" if last.approval else "holding", last)
-    if last.stage == "released":
+        return _state(step, "unknown" if last.approval else "holding", last)
+    if last.is_closed:
         again = last.failure is not None and last.failure.may_pass and len(refs) < MAX_HOLDS_PER_STEP
-        return StepState(step, "to_hold" if again else "failed", last)
-    return StepState(step, _OF_CONFIRM[last.stage], last)
+        return _state(step, "waiting" if again else "failed", last)
+    return _state(step, "booked" if last.is_booked else last.status, last)
 
 
 def _of_cancel(run: Run, step: Step, booking: Reservation) -> StepState:
-    if booking.stage == "cancelled":
-        return StepState(step, "done", booking)
-    if booking.stage == "cancelling":
-        return StepState(step, "unknown" if booking.doubt or booking.failure else "sent", booking)
+    if booking.status != "booked":
+        in_doubt = booking.status == "cancelling" and (booking.doubt or booking.failure)
+        return _state(step, "unknown" if in_doubt else booking.status, booking)
     failure = booking.failure if booking.approval == run.approval else None
-    if failure and not (failure.may_pass and booking.mandates < MAX_CANCEL_MANDATES):
-        return StepState(step, "failed", booking)
-    return StepState(step, "ready", booking)
+    is_over = failure and not (failure.may_pass and booking.mandates < MAX_CANCEL_MANDATES)
+    return _state(step, "failed" if is_over else "to cancel", booking)
+
+
+def _state(step: Step, status: Status, each: Reservation) -> StepState:
+    note = each.doubt or (each.failure.message if each.failure else "")
+    if status in (_goal(step), "held", "to cancel"):
+        note = ""
+    elif each.status == "cancelling" and each.failure and not each.doubt:
+        note += " A copy of the request could still land, until its mandate expires."
+    return StepState(step, status, note, each.calls, each.route, each)

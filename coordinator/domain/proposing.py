@@ -1,27 +1,30 @@
 """Decisions about proposals: make, edit, undo an edit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 
+from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import current_choices, standing_choices
-from coordinator.domain.events.proposing import ProposalEdited, ProposalMade
-from coordinator.domain.problem import Choices
+from coordinator.domain.events.proposing import ProposalEdited, ProposalMade, ProposalRecalled
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
-from shared.drafts import Direction
+from shared.journal.drafts import Direction
 from shared.journal.events import Event
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 from shared.refusal import Refusal
 
 MAX_OPEN_PROPOSALS = 20
 
 
-def same_proposal(state: Workspace, choices: Choices) -> Proposal | None:
-    return next((each for each in state.fresh_proposals if each.choices == choices), None)
+def same_proposal(state: Workspace, kind: ProposalKind, choices: Choices) -> Proposal | None:
+    return next(
+        (each for each in state.fresh_proposals if (each.kind, each.choices) == (kind, choices)), None
+    )
 
 
 def propose(state: Workspace, kind: ProposalKind, title: str, choices: Choices) -> list[Event]:
-    if same_proposal(state, choices):
-        return []
+    if same := same_proposal(state, kind, choices):
+        is_in_view = same is state.fresh_proposals[-1] and (not state.impasse or kind == "replacement")
+        return [] if is_in_view else [ProposalRecalled(proposal=same.id)]
     if len(state.proposals) >= MAX_OPEN_PROPOSALS:
         message = f"A workspace keeps at most {MAX_OPEN_PROPOSALS} open proposals."
         raise Refusal("too_many_proposals", message, "Discard one first.")
@@ -39,7 +42,7 @@ def find_offer(state: Workspace, need: str, offer_id: str, provider: str | None)
     found = [offer for offer in known if offer.id == offer_id and provider in (None, offer.provider)]
     if not found:
         message = f"{state.label(need)} has no offer {offer_id!r} now."
-        raise Refusal("unknown_offer", message, "Call list_offers for this need and use an id from it.")
+        raise Refusal("unknown_offer", message, "Choose among its present offers.")
     if len(found) > 1:
         providers = ", ".join(offer.provider for offer in found)
         raise Refusal(
@@ -50,7 +53,7 @@ def find_offer(state: Workspace, need: str, offer_id: str, provider: str | None)
 
 def edit(state: Workspace, proposal: Proposal, need: str, offer: Offer | None) -> list[Event]:
     if proposal.kind == "undo":
-        raise Refusal("not_editable", "An undo cannot be edited.", "Call propose_undo with other needs.")
+        raise Refusal("not_editable", "An undo cannot be edited.", "Propose another undo.")
     if need in state.locks and tuple(state.locks[need].value or ()) != (offer.key if offer else ()):
         raise Refusal(
             "locked", f"{state.label(need)} is locked.", "Only the person can unlock it, on the page."
@@ -75,7 +78,7 @@ def _edited(
     )
 
 
-def undone_choices(state: Workspace, needs: list[str] | None = None) -> dict[str, Offer]:
+def undone_choices(state: Workspace, needs: Sequence[str] | None = None) -> dict[str, Offer]:
     """How things would be with these bookings cancelled, or all that can be. Final ones stay."""
     choices, standing = current_choices(state), standing_choices(state)
     for need, booking in state.bookings.items():

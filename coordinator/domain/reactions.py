@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 
 from coordinator.domain.evaluation import basis_of, plan_of
 from coordinator.domain.events.committing import CommitFinished, HoldPlanned, ReleasePlanned, StepAuthorised
-from coordinator.domain.progress import StepState, step_results, step_states
+from coordinator.domain.progress import StepState, step_states
 from coordinator.domain.reservation import Failure, Reservation
 from coordinator.domain.workspace import Run, Workspace
-from shared.approvals import Approval, ApprovalEnded
+from shared.journal.approvals import Approval, ApprovalEnded
 from shared.journal.events import Event
-from shared.protocol import Mandate
+from shared.protocol.messages import Mandate
 
 # A cancel cannot be fenced, so one in doubt is settled only by outliving its mandate.
 MANDATE_LIFETIME = {"confirm": timedelta(seconds=60), "cancel": timedelta(seconds=20)}
@@ -25,44 +25,45 @@ class Reactions:
 
     def __call__(self, state: Workspace, now: datetime) -> Sequence[Event]:
         """One kind of step at a time; the store applies it and asks again."""
-        run, authority = state.run, state.authority
+        run = state.run
         if run is None:
             return ()
-        if authority and (ending := _ending(state, run, authority, now)):
-            return [ending]
-        if releases := [e for each in state.reservations.values() if (e := _release(state, each, now))]:
-            return releases
-        if not (authority or state.is_committing):
-            return ()
+        return _end_approval(state, run, now) or _release_holds(state, now) or self._advance(state, run, now)
+
+    def _advance(self, state: Workspace, run: Run, now: datetime) -> Sequence[Event]:
+        authority = state.authority
+        if state.is_committing:
+            return self._commit(state, run, authority, now) if authority else _wind_down(state, run)
+        return self._prepare(state, run, authority) if authority else ()
+
+    def _prepare(self, state: Workspace, run: Run, request: Approval) -> Sequence[Event]:
+        """Before the commit, keep every step held. A step that cannot be held ends the request."""
         steps = step_states(state, run)
-        if authority is None:
-            return (
-                () if any(each.progress in ("sent", "unknown") for each in steps) else [_finish(state, run)]
-            )
-        failed = [each for each in steps if each.progress == "failed"]
-        if not state.is_committing:
-            return [_lost(state, authority, failed[0])] if failed else self._holds(state, steps)
-        # After a failure only the wave that is under way goes on; before any mandate, nothing does.
-        wave = min((each.step.wave for each in steps if each.progress != "done"), default=0)
-        current = [
-            each for each in steps if each.step.wave == wave and each.progress not in ("done", "failed")
+        failed = next((each for each in steps if each.status == "failed"), None)
+        return [_lost(state, request, failed)] if failed else self._holds(state, steps)
+
+    def _commit(self, state: Workspace, run: Run, approval: Approval, now: datetime) -> Sequence[Event]:
+        """After a failure only the wave that is under way goes on; before any mandate, nothing does."""
+        steps = step_states(state, run)
+        number = min((each.step.wave for each in steps if not each.is_done), default=0)
+        wave = [each for each in steps if each.step.wave == number]
+        left = [each for each in wave if not each.is_done and each.status != "failed"]
+        has_failed = any(each.status == "failed" for each in steps)
+        has_started = any(_was_mandated(state, run, each) for each in wave)
+        if not left or (has_failed and not has_started):
+            return [_finish(run, steps)]
+        may_send = has_started or all(each.is_ready or each.is_done for each in steps)
+        return self._holds(state, left if has_failed else steps) or [
+            self._authorise(state, approval, each, now) for each in left if may_send and each.is_ready
         ]
-        started = any(_was_mandated(state, run, each) for each in steps if each.step.wave == wave)
-        if not current or (failed and not started):
-            return [_finish(state, run)]
-        if holds := self._holds(state, current if failed else steps):
-            return holds
-        if not started and any(each.progress not in ("ready", "done") for each in steps):
-            return ()
-        return [self._authorise(state, authority, each, now) for each in current if each.progress == "ready"]
 
     def _holds(self, state: Workspace, steps: list[StepState]) -> list[Event]:
         # What we are still letting go of may be the very stock that the new hold needs.
-        busy = {each.offer.provider for each in state.reservations.values() if each.stage == "releasing"}
+        busy = {each.offer.provider for each in state.reservations.values() if each.status == "releasing"}
         return [
             HoldPlanned(ref=self.new_ref(), need=each.step.need, offer=each.step.offer)
             for each in steps
-            if each.progress == "to_hold" and each.step.offer.provider not in busy
+            if each.status == "waiting" and each.step.offer.provider not in busy
         ]
 
     def _authorise(self, state: Workspace, approval: Approval, ready: StepState, now: datetime) -> Event:
@@ -73,7 +74,7 @@ class Reactions:
             fingerprint=approval.fingerprint,
             action=step.action,
             audience=step.offer.provider,
-            sandbox=state.parties[step.offer.provider].sandbox,
+            sandbox=state.providers[step.offer.provider].sandbox,
             ref=reservation.ref,
             terms_hash=reservation.terms_hash,
             fee=step.fee,
@@ -97,14 +98,24 @@ def still_covered(state: Workspace, run: Run) -> bool:
     return proposal is not None and plan_of(state, proposal.choices) == run.plan
 
 
-def _ending(state: Workspace, run: Run, authority: Approval, now: datetime) -> Event | None:
-    if authority.expires_at <= now:
-        return ApprovalEnded(approval=authority.id, ending="expired")
-    edit = state.edit
-    if edit and edit.seq > run.opened and not still_covered(state, run):
+def _end_approval(state: Workspace, run: Run, now: datetime) -> list[Event]:
+    authority, edit = state.authority, state.edit
+    if authority and authority.expires_at <= now:
+        return [ApprovalEnded(approval=authority.id, ending="expired")]
+    if authority and edit and edit.seq > run.opened and not still_covered(state, run):
         reason = f"{_WHO[edit.by]} changed what it covered. {edit.text}"
-        return ApprovalEnded(approval=authority.id, ending="void", reason=reason)
-    return None
+        return [ApprovalEnded(approval=authority.id, ending="void", reason=reason)]
+    return []
+
+
+def _release_holds(state: Workspace, now: datetime) -> list[Event]:
+    return [event for each in state.reservations.values() if (event := _release(state, each, now))]
+
+
+def _wind_down(state: Workspace, run: Run) -> list[Event]:
+    """A commit whose approval has ended sends nothing more, and ends once all that it sent is settled."""
+    steps = step_states(state, run)
+    return [] if any(each.is_in_flight for each in steps) else [_finish(run, steps)]
 
 
 def _lost(state: Workspace, authority: Approval, failed: StepState) -> Event:
@@ -119,11 +130,11 @@ def _was_mandated(state: Workspace, run: Run, each: StepState) -> bool:
 
 
 def _release(state: Workspace, each: Reservation, now: datetime) -> Event | None:
-    if each.stage in ("confirming", "unknown") and state.authority is None:
+    if each.status in ("confirming", "unknown") and state.authority is None:
         cause = Failure(code="approval_ended", message="The approval ended before the provider confirmed.")
-    elif each.stage == "held" and each.held_until and each.held_until <= now:
+    elif each.status == "held" and each.held_until and each.held_until <= now:
         cause = Failure(code="hold_expired", message="The hold lapsed.")
-    elif each.stage in ("holding", "held") and not _is_wanted(state, each):
+    elif each.status in ("holding", "held") and not _is_wanted(state, each):
         cause = Failure(code="not_needed", message="No proposal needs it now.")
     else:
         return None
@@ -136,17 +147,14 @@ def _is_wanted(state: Workspace, hold: Reservation) -> bool:
     if hold.ref not in run.refs.get(hold.need, ()):
         return False
     # A partial commit keeps its holds for the repair.
-    if state.authority or run.stage in ("committing", "partial"):
+    if state.authority or state.is_committing or (run.stage == "partial" and hold.need in state.shortfalls):
         return True
     if state.approval and state.approval.status == "rejected":
         return False
     return any(proposal.choices.get(hold.need) == hold.offer for proposal in state.proposals.values())
 
 
-def _finish(state: Workspace, run: Run) -> Event:
-    results = tuple(
-        result if result.progress in ("done", "failed") else result.model_copy(update={"progress": "skipped"})
-        for result in step_results(state, run)
-    )
-    whole = all(result.progress == "done" for result in results)
+def _finish(run: Run, steps: list[StepState]) -> Event:
+    whole = all(each.is_done for each in steps)
+    results = tuple(each.result() for each in steps)
     return CommitFinished(proposal=run.proposal, outcome="committed" if whole else "partial", results=results)

@@ -4,24 +4,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
+from coordinator.domain.status import Status
 from shared.models import Model
-from shared.offers import Offer
-from shared.protocol import Status
+from shared.protocol.messages import RefStatus
+from shared.protocol.offers import Offer
 
-Stage = Literal[
-    "holding",
-    "held",
-    "confirming",
-    "unknown",
-    "releasing",
-    "released",
-    "confirmed",
-    "cancelling",
-    "cancelled",
-]
 Route = Literal["http", "webmcp"]
 
-NEXT_CALL: dict[Stage, str] = {
+NEXT_CALL: dict[Status, str] = {
     "holding": "hold_offer",
     "confirming": "confirm_hold",
     "unknown": "get_status",
@@ -45,7 +35,7 @@ class Finding(Model):
     """What a provider signed about a ref."""
 
     tool: str
-    status: Status
+    status: RefStatus
     at: datetime
     refusal: Failure | None = None
     terms_hash: str | None = None
@@ -61,7 +51,7 @@ class Reservation:
     terms_hash: str
     number: int
     """The version at which it was planned: a name for it that is safe to show."""
-    stage: Stage = "holding"
+    status: Status = "holding"
     held_until: datetime | None = None
     approval: str | None = None
     """The approval behind the latest mandate. None means that nothing can have booked this ref."""
@@ -78,65 +68,65 @@ class Reservation:
 
     @property
     def is_booked(self) -> bool:
-        return self.stage in ("confirmed", "cancelling")
+        return self.status in ("booked", "cancelling")
 
     @property
     def is_closed(self) -> bool:
-        return self.stage in ("released", "cancelled")
+        return self.status in ("released", "cancelled")
 
     def after_finding(self, found: Finding) -> "Reservation":
         """Answers arrive late, twice and out of order, so only final statuses count out of turn."""
-        if self.stage == "cancelled":
+        if self.status == "cancelled":
             return self
         if found.status == "cancelled":
             fee = self.offer.cancel_fee if found.fee is None else found.fee
             withdrawn = Failure(code="withdrawn", message="The provider has cancelled it.")
-            return self._settled("cancelled", None if self.stage == "cancelling" else withdrawn, fee=fee)
-        if self.stage == "cancelling":
+            return self._settled("cancelled", None if self.status == "cancelling" else withdrawn, fee=fee)
+        if self.status == "cancelling":
             return self._after_cancel_attempt(found)
-        if self.stage == "confirmed":
+        if self.status == "booked":
             return self
         if found.status == "confirmed":
-            return self._settled("confirmed", None)
+            return self._settled("booked", None)
         if found.status == "released":
             fenced = Failure(code="fenced", message="The provider has closed this reservation.")
             return self._settled("released", self.failure or found.refusal or fenced)
-        if found.tool != NEXT_CALL.get(self.stage):
+        if found.tool != NEXT_CALL.get(self.status):
             return self
-        if self.stage == "holding" and found.status == "held" and not found.refusal:
+        if self.status == "holding" and found.status == "held" and not found.refusal:
             return self._after_hold(found)
         # Not booked so far, but an earlier copy of the request may still land: only the fence settles it.
         doubt = "The provider is still working on it." if found.status == "pending" else None
         unfinished = Failure(code="no_answer", message="The provider did not finish the request.")
         return replace(
-            self, stage="releasing", failure=found.refusal or self.failure or unfinished, doubt=doubt
+            self, status="releasing", failure=found.refusal or self.failure or unfinished, doubt=doubt
         )
 
     def after_silence(self, tool: str, cause: str) -> "Reservation":
-        awaited = tool == NEXT_CALL.get(self.stage) or (self.stage, tool) == ("cancelling", "get_status")
+        awaited = tool == NEXT_CALL.get(self.status) or (self.status, tool) == ("cancelling", "get_status")
         # A provider may be down for hours; the third silence in a row would tell the journal nothing new.
         if not awaited or self.silences >= 2:
             return self
         doubting = replace(self, doubt=cause, silences=self.silences + 1)
-        if self.stage not in ("holding", "confirming"):
+        if self.status not in ("holding", "confirming"):
             return doubting
-        stage: Stage = "unknown" if self.stage == "confirming" else "releasing"
-        return replace(doubting, stage=stage, failure=Failure(code="no_answer", message=cause))
+        status: Status = "unknown" if self.status == "confirming" else "releasing"
+        return replace(doubting, status=status, failure=Failure(code="no_answer", message=cause))
 
     def _after_hold(self, found: Finding) -> "Reservation":
         if found.terms_hash != self.terms_hash or found.held_until is None:
             changed = Failure(code="terms_changed", message="The provider now offers it on other terms.")
-            return replace(self, stage="releasing", failure=changed)
-        return replace(self, stage="held", held_until=found.held_until)
+            return replace(self, status="releasing", failure=changed)
+        return replace(self, status="held", held_until=found.held_until)
 
     def _after_cancel_attempt(self, found: Finding) -> "Reservation":
         assert self.mandate_expires
         if found.status == "confirmed" and found.at >= self.mandate_expires:
             unanswered = Failure(code="no_answer", message="The cancellation did not reach the provider.")
-            return self._settled("confirmed", self.failure or found.refusal or unanswered)
+            return self._settled("booked", self.failure or found.refusal or unanswered)
         if found.tool == "cancel_booking" and found.refusal and found.status != "pending":
             return replace(self, failure=found.refusal, doubt=None)
         return self
 
-    def _settled(self, stage: Stage, failure: Failure | None, fee: int = 0) -> "Reservation":
-        return replace(self, stage=stage, failure=failure, doubt=None, silences=0, fee=fee)
+    def _settled(self, status: Status, failure: Failure | None, fee: int = 0) -> "Reservation":
+        return replace(self, status=status, failure=failure, doubt=None, silences=0, fee=fee)

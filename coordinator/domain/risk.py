@@ -4,11 +4,12 @@ from collections import Counter
 from datetime import date, timedelta
 from random import Random
 
+from coordinator.domain.conditions import Choices
 from coordinator.domain.measures import finish_day
-from coordinator.domain.problem import Choices, Problem
-from coordinator.domain.rules.loads import burdens, resource_named
+from coordinator.domain.problem import Problem
+from coordinator.domain.rules.loads import resource_named, workloads
 from shared.models import Model
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 
 RUNS, FEWEST_RUNS = 200, 20
 # Runs times needs times rules. A very large plan gets fewer runs, and the result says how many.
@@ -53,7 +54,7 @@ def risk_run(problem: Problem, choices: Choices, seed: int = 0) -> Risk:
                 held[rule.id] += 1
             elif breach.resource or breach.needs:
                 blamed[breach.resource or problem.scenario.label(breach.needs[0])] += 1
-        finishes.append(finish_day(problem, outcome, burdens(problem, outcome)))
+        finishes.append(finish_day(problem, outcome, workloads(problem, outcome)))
     finishes.sort(key=lambda day: day or date.max)
     return Risk(
         seed=seed,

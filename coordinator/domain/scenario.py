@@ -4,7 +4,7 @@ from datetime import date
 from typing import Literal
 
 from shared.models import Count, Id, Json, Label, Model, Text
-from shared.offers import Currency, Offer, Query, Resource
+from shared.protocol.offers import Currency, Offer, Query, Resource
 from shared.times import Zone
 
 OBJECTIVES = ("cost", "changes", "peak_load", "finish")

@@ -4,18 +4,19 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
+from coordinator.domain.conditions import Choices
+from coordinator.domain.impasse import Impasse
 from coordinator.domain.plan import Plan
-from coordinator.domain.problem import Choices
-from coordinator.domain.reservation import NEXT_CALL, Reservation
+from coordinator.domain.reservation import NEXT_CALL, Reservation, Route
 from coordinator.domain.rules import AnyRule
 from coordinator.domain.scenario import Scenario
-from shared.approvals import Approval, Approving
-from shared.drafts import Draft
+from shared.journal.approvals import Approval, Approving
+from shared.journal.drafts import Draft
 from shared.journal.entries import Actor
 from shared.journal.events import Stamp
-from shared.locks import Locking
+from shared.journal.locks import Locking
 from shared.models import Json, Model
-from shared.offers import Listing, Resource
+from shared.protocol.offers import Listing, Offer, Resource
 from shared.refusal import Refusal
 
 ID_PREFIX = "w-"
@@ -23,7 +24,7 @@ AT_ONCE = datetime.fromtimestamp(1, UTC)
 ProposalKind = Literal["plan", "repair", "replacement", "undo"]
 
 
-class Party(Model):
+class PinnedProvider(Model):
     """A provider as this workspace pinned it."""
 
     name: str
@@ -46,6 +47,23 @@ class Edit(NamedTuple):
     text: str
 
 
+class Intent(NamedTuple):
+    """What the person last decided for a need, by approving a plan or by accepting how things are."""
+
+    offer: Offer | None
+    """None for no booking."""
+    failure: str | None = None
+    """Why its step failed, if it was sent and did."""
+
+
+def intents_of(scenario: Scenario, plan: Plan, kind: ProposalKind) -> dict[str, Intent]:
+    """A plan speaks for every need. An undo speaks only for what it cancels, unless that is all it can."""
+    wanted = {need: offer for need, offer in plan.choices.items() if not offer.standing}
+    is_limited = kind == "undo" and any(not offer.final for offer in wanted.values())
+    needs = [step.need for step in plan.steps] if is_limited else [need.id for need in scenario.needs]
+    return {need: Intent(wanted.get(need)) for need in needs}
+
+
 @dataclass(frozen=True)
 class Proposal:
     id: str
@@ -63,10 +81,10 @@ class Proposal:
 
 
 class StepResult(Model):
-    progress: str
+    progress: Literal["done", "failed", "skipped"]
     note: str = ""
     calls: int = 0
-    route: str | None = None
+    route: Route | None = None
 
 
 @dataclass(frozen=True)
@@ -87,7 +105,7 @@ class Run:
 @dataclass
 class Workspace(Approving, Locking):
     scenario: Scenario = field(init=False)
-    parties: dict[str, Party] = field(default_factory=dict)
+    providers: dict[str, PinnedProvider] = field(default_factory=dict)
     rules: dict[str, AuthoredRule] = field(default_factory=dict)
     listings: dict[str, tuple[Listing, ...]] = field(default_factory=dict)
     unheard: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -104,6 +122,9 @@ class Workspace(Approving, Locking):
     """The last plan that the person approved before `run`."""
     commits: dict[str, Run] = field(default_factory=dict)
     """Finished runs by proposal, oldest first."""
+    intents: dict[str, Intent] = field(default_factory=dict)
+    impasse: Impasse | None = None
+    """What the planner last found, for as long as nothing that it rested on has changed."""
     fees_paid: int = 0
     edit: Edit | None = None
     tour_step: int = 0
@@ -118,7 +139,7 @@ class Workspace(Approving, Locking):
         """For a decision, which may find that another caller has closed the proposal meanwhile."""
         if proposal_id not in self.proposals:
             message = f"Proposal {proposal_id} has just been discarded or committed."
-            raise Refusal("unknown_target", message, "Call get_workspace to see what is open now.")
+            raise Refusal("unknown_target", message, "Look at what is open now.")
         return self.proposals[proposal_id]
 
     def label(self, need: str) -> str:
@@ -129,8 +150,21 @@ class Workspace(Approving, Locking):
 
     @property
     def bookings(self) -> dict[str, Reservation]:
-        """Each need's booking. Where there are two, the newer replaced the older."""
-        return {each.need: each for each in self.reservations.values() if each.is_booked}
+        """Each need's booking. Of two, it is the one that the person wants, or else the newer."""
+        found: dict[str, Reservation] = {}
+        for each in self.reservations.values():
+            if each.is_booked and not (each.need in found and self._is_intended(found[each.need])):
+                found[each.need] = each
+        return found
+
+    def _is_intended(self, booking: Reservation) -> bool:
+        return booking.need in self.intents and self.intents[booking.need].offer == booking.offer
+
+    @property
+    def shortfalls(self) -> dict[str, Intent]:
+        """The needs whose booking, or lack of one, is not what the person decided."""
+        booked = {need: each.offer for need, each in self.bookings.items()}
+        return {need: intent for need, intent in self.intents.items() if intent.offer != booked.get(need)}
 
     @property
     def surplus(self) -> list[Reservation]:
@@ -143,11 +177,6 @@ class Workspace(Approving, Locking):
     @property
     def last_commit(self) -> Run | None:
         return next(reversed(self.commits.values()), None)
-
-    @property
-    def was_undone(self) -> bool:
-        """Whether the last commit was an undo, whole or partial."""
-        return self.last_commit is not None and self.proposal(self.last_commit.proposal).kind == "undo"
 
     @property
     def is_committing(self) -> bool:
@@ -173,17 +202,18 @@ class Workspace(Approving, Locking):
             return "approved" if self.pending.status == "granted" else "awaiting_approval"
         if fresh := self.fresh_proposals:
             return "simulated" if fresh[-1].simulated else "draft"
-        return self.last_commit.stage if self.last_commit else "current"
+        if not self.commits:
+            return "current"
+        return "partial" if self.shortfalls or self.surplus else "committed"
 
     def wake_at(self) -> datetime | None:
         moments = [self.authority.expires_at] if self.authority else []
         for each in self.reservations.values():
-            if each.stage in NEXT_CALL:
+            if each.status in NEXT_CALL:
                 return AT_ONCE
-            if each.stage == "held" and each.held_until:
+            if each.status == "held" and each.held_until:
                 moments.append(each.held_until)
         return min(moments, default=None)
 
     def summary(self) -> Json:
-        about = {"title": self.scenario.title, "scenario": self.scenario.name}
-        return {**about, "phase": self.phase, "booked": len(self.bookings)}
+        return {"title": self.scenario.title, "scenario": self.scenario.name}

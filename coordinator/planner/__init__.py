@@ -5,9 +5,9 @@ from importlib import import_module
 from threading import Thread
 
 from coordinator.planner.planning import default_policy, plan, repair, replace
-from coordinator.planner.solution import Relaxation, Solution
+from coordinator.planner.solution import Solution
 
-__all__ = ["Relaxation", "Solution", "default_policy", "plan", "repair", "replace", "warm_up"]
+__all__ = ["Solution", "default_policy", "plan", "repair", "replace", "warm_up"]
 
 
 def warm_up() -> None:

@@ -3,36 +3,35 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from coordinator.domain.problem import Choices
+from coordinator.domain.conditions import Choices
+from coordinator.domain.impasse import Impasse, Relaxation
 from coordinator.domain.rules import Rule
-from coordinator.domain.rules.base import Dial
+from coordinator.domain.rules.base import Adjustment
 from coordinator.domain.rules.built_in import EveryNeedSettled
 from coordinator.domain.rules.capacity import Capacity
 from coordinator.domain.rules.constraints import Forbid
 from coordinator.planner.objectives import Level
 from coordinator.planner.search import Search
-from coordinator.planner.solution import Relaxation, Solution
 from shared.words import listed
 
 MOST_RELAXATIONS = 5
 
 
-def explanation(search: Search, rules: Sequence[Rule]) -> Solution:
+def explanation(search: Search, rules: Sequence[Rule]) -> Impasse:
     """`rules` are known to have no plan."""
     scenario = search.problem.scenario
-    if bare := [scenario.label(need) for need, options in search.options.of_need.items() if not options]:
-        reason = f"Impossible, because no offer is available for {listed(bare)}."
-        return Solution("infeasible", conflict=[EveryNeedSettled().id], reason=reason)
+    if bare := tuple(need for need, options in search.options.of_need.items() if not options):
+        cause = f"no offer is available for {listed([scenario.label(need) for need in bare])}"
+        return Impasse(cause=cause, conflict=(EveryNeedSettled().id,), without_offers=bare)
     conflict = _minimal(search, [], list(rules))
     relaxations: list[Relaxation] = []
     for rule in conflict:
         if len(relaxations) < MOST_RELAXATIONS and (relaxation := _relax(search, rule, rules)):
             relaxations.append(relaxation)
-    return Solution(
-        "infeasible",
-        conflict=[rule.id for rule in conflict],
-        reason=_reason(search, conflict) + _absences(search, conflict),
-        relaxations=relaxations,
+    return Impasse(
+        cause=_cause(search, conflict) + _absences(search, conflict),
+        conflict=tuple(rule.id for rule in conflict),
+        relaxations=tuple(relaxations),
     )
 
 
@@ -55,7 +54,7 @@ def _minimal(search: Search, given: list[Rule], suspects: list[Rule]) -> list[Ru
     return [*needed(from_back, front), *from_back]
 
 
-def _reason(search: Search, conflict: list[Rule]) -> str:
+def _cause(search: Search, conflict: list[Rule]) -> str:
     scenario = search.problem.scenario
     quoted = listed([f"“{rule.describe(scenario)}”" for rule in conflict])
     forbidden = {
@@ -66,47 +65,60 @@ def _reason(search: Search, conflict: list[Rule]) -> str:
     }
     for need, options in search.options.of_need.items():
         if forbidden.issuperset(options):
-            return f"Impossible, because no offer for {scenario.label(need)} satisfies {quoted}."
+            return f"no offer for {scenario.label(need)} satisfies {quoted}"
     if len(conflict) == 1:
-        return f"Impossible, because no choice of offers satisfies {quoted}."
-    return f"Impossible, because {quoted} cannot {'both' if len(conflict) == 2 else 'all'} hold."
+        return f"no choice of offers satisfies {quoted}"
+    return f"{quoted} cannot {'both' if len(conflict) == 2 else 'all'} hold"
 
 
 def _absences(search: Search, conflict: list[Rule]) -> str:
     """A capacity rule also keeps work from whoever is away, which its own words do not say."""
     away = [resource.label for resource in search.problem.resources.values() if resource.absent]
     matters = away and any(isinstance(rule, Capacity) for rule in conflict)
-    return f" {listed(away)} can take no work." if matters else ""
+    return f"; {listed(away)} can take no work" if matters else ""
 
 
 def _relax(search: Search, rule: Rule, rules: Sequence[Rule]) -> Relaxation | None:
     """None if changing this rule alone is not enough."""
     scenario = search.problem.scenario
     others = [other for other in rules if other is not rule]
-    turns = [(turn, dial) for dial in rule.dials() if (turn := _least_turn(search, dial, others)) is not None]
-    if turns:
-        turn, dial = min(turns, key=lambda pair: pair[0])
-        relaxed = dial.turned(turn)
-        return Relaxation(rule.id, f"{relaxed.as_suggestion(scenario)} would do", relaxed)
+    amounts = [
+        (amount, adjustment)
+        for adjustment in rule.adjustments()
+        if (amount := _least_amount(search, adjustment, others)) is not None
+    ]
+    if amounts:
+        amount, adjustment = min(amounts, key=lambda pair: pair[0])
+        relaxed = adjustment.loosened(amount)
+        return Relaxation(
+            action="change_rule",
+            target=rule.id,
+            text=f"{relaxed.as_suggestion(scenario)} would do",
+            rule=relaxed,
+        )
     if search.solve(search.program(others)).taken is not None:
-        return Relaxation(rule.id, f"{rule.as_removal(scenario)} would do", None)
+        return Relaxation(
+            action=rule.removal, target=rule.target, text=f"{rule.as_removal(scenario)} would do"
+        )
     return None
 
 
-def _least_turn(search: Search, dial: Dial, others: list[Rule]) -> int | None:
+def _least_amount(search: Search, adjustment: Adjustment, others: list[Rule]) -> int | None:
     problem, options = search.problem, search.options
-    if not dial.most:
+    if not adjustment.most:
         return None
 
-    def turn_for(choices: Choices) -> int:
-        return bisect_left(range(dial.most + 1), True, key=lambda by: dial.turned(by).holds(problem, choices))
+    def amount_for(choices: Choices) -> int:
+        return bisect_left(
+            range(adjustment.most + 1), True, key=lambda by: adjustment.loosened(by).holds(problem, choices)
+        )
 
-    if dial.objective:
-        outcome = search.best(others, [dial.objective], {})
+    if adjustment.objective:
+        outcome = search.best(others, [adjustment.objective], {})
     else:
-        level = Level(turn_for, lambda by: dial.turned(by).constraints(problem, options), lowest=1)
-        outcome = search.lowest(search.program([*others, dial.turned(dial.most)]), level, None)
+        level = Level(amount_for, lambda by: adjustment.loosened(by).constraints(problem, options), lowest=1)
+        outcome = search.lowest(search.program([*others, adjustment.loosened(adjustment.most)]), level, None)
     if outcome.taken is None:
         return None
-    turn = turn_for(options.choices(outcome.taken))
-    return turn if turn <= dial.most else None
+    amount = amount_for(options.choices(outcome.taken))
+    return amount if amount <= adjustment.most else None

@@ -6,9 +6,9 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 from coordinator.planner.matrix import Block, Flags, Ints, Matrix, Row, positions
-from coordinator.planner.program import Outcome, Status
+from coordinator.planner.program import Outcome, SolveStatus
 
-_STATUS: dict[cp_model.CpSolverStatus, Status] = {
+_STATUS: dict[cp_model.CpSolverStatus, SolveStatus] = {
     cp_model.OPTIMAL: "optimal",
     cp_model.FEASIBLE: "feasible",
     cp_model.INFEASIBLE: "infeasible",

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from zoneinfo import ZoneInfo
 
+from coordinator.domain.conditions import Choices
 from coordinator.domain.measures import deliveries, finish_day
-from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.problem import Problem
 from coordinator.domain.rules.amounts import attribute_weights, cost_weights
 from coordinator.domain.rules.constraints import Constraint, Forbid, Options, Weights
-from coordinator.domain.rules.loads import burdens, peak_limits, peak_percent, stranded
+from coordinator.domain.rules.loads import peak_limits, peak_percent, stranded, workloads
 
 # Plans beyond these count as equally bad, along with plans whose work nobody can do.
 _HOPELESS_PERCENT = 10_000
@@ -47,7 +48,7 @@ def _changes(options: Options, baseline: Choices) -> Weights:
 
 def _peak_load(problem: Problem, options: Options) -> Level:
     def peak(choices: Choices) -> int:
-        everyone = burdens(problem, choices)
+        everyone = workloads(problem, choices)
         return (
             _HOPELESS_PERCENT if stranded(everyone) else min(peak_percent(everyone) or 0, _HOPELESS_PERCENT)
         )
@@ -61,7 +62,7 @@ def _delivery(problem: Problem, options: Options) -> Level:
     hopeless = planned + _HOPELESS_DAYS
 
     def day(choices: Choices) -> int:
-        finish = finish_day(problem, choices, burdens(problem, choices))
+        finish = finish_day(problem, choices, workloads(problem, choices))
         return min((finish or date.max).toordinal(), hopeless)
 
     def by(last: int) -> Iterable[Constraint]:

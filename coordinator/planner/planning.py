@@ -1,10 +1,11 @@
 """The three questions put to the planner: a plan, a repair and a replacement."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
-from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.conditions import Choices
+from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Rule
-from coordinator.domain.rules.built_in import KeepBooking, rules_in_force
+from coordinator.domain.rules.built_in import KeepBooking
 from coordinator.domain.scenario import Policy
 from coordinator.planner.conflicts import explanation
 from coordinator.planner.search import Search
@@ -31,10 +32,16 @@ def plan(
 
 
 def repair(
-    problem: Problem, intended: Choices, *, seconds: float = SECONDS, explain: bool = True
+    problem: Problem,
+    intended: Choices,
+    *,
+    unwanted: Container[str] = (),
+    seconds: float = SECONDS,
+    explain: bool = True,
 ) -> Solution:
-    """Keep every booking, stay as close to `intended` as possible, then spend least."""
-    return _solve(problem, ["changes", "cost"], intended, list(problem.booked), seconds, explain)
+    """Keep the bookings, but for `unwanted` needs'; stay close to `intended`; then spend least."""
+    kept = [need for need, booking in problem.booked.items() if booking.final or need not in unwanted]
+    return _solve(problem, ["changes", "cost"], intended, kept, seconds, explain)
 
 
 def replace(
@@ -59,22 +66,19 @@ def _solve(
     explain: bool,
 ) -> Solution:
     search = Search(problem, seconds, kept)
-    rules = rules_in_force(problem)
+    rules = problem.rules_in_force
     outcome = search.best(rules, objectives, baseline)
     if outcome.taken is not None:
         choices = search.options.choices(outcome.taken)
         _verify(problem, rules, choices)
         return Solution(outcome.status, choices, problem.total(choices))
     if outcome.status == "unknown":
-        reason = (
-            f"No plan was found in {seconds:g} s, though one may exist. Try fewer offers or looser rules."
-        )
-        return Solution("unknown", reason=reason)
+        return Solution("unknown")
     if not explain:
         return Solution("infeasible")
     hard = [rule for rule in rules if not rule.soft]
     hard += [KeepBooking(id=f"booked:{need}", need=need) for need in kept]
-    return explanation(Search(problem, seconds), hard)
+    return Solution("infeasible", impasse=explanation(Search(problem, seconds), hard))
 
 
 def _verify(problem: Problem, rules: Sequence[Rule], choices: Choices) -> None:

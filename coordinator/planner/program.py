@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from coordinator.domain.rules.constraints import Constraint, Weights
 
-Status = Literal["optimal", "feasible", "infeasible", "unknown"]
+SolveStatus = Literal["optimal", "feasible", "infeasible", "unknown"]
 Taken = Sequence[int]
 """One option from each group, in the order of the groups."""
 
@@ -25,7 +25,7 @@ class Program:
 
 @dataclass(frozen=True)
 class Outcome:
-    status: Status
+    status: SolveStatus
     taken: Taken | None = None
     beaten: Sequence[int] = ()
     """Options known to be in no plan as good as this one."""

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from time import monotonic
 
-from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.conditions import Choices
+from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Rule
 from coordinator.domain.rules.built_in import obtainable
 from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Options, Weights
 from coordinator.planner.objectives import Level, objective
 from coordinator.planner.program import Outcome, Program, Taken, decides_anything, lightest, weigh
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 
 
 class Search:
@@ -22,6 +23,8 @@ class Search:
         for need in problem.scenario.needs:
             if need.id in kept:
                 candidates[need.id] = [problem.booked[need.id]]
+            elif need.id in problem.left_out:
+                candidates[need.id] = [None]
             else:
                 offers = obtainable(problem, need.id)
                 candidates[need.id] = [None, *offers] if need.optional else offers

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
+from coordinator.accounts.proof import Proof, approval_decision, key_name
 from coordinator.domain.events.committing import (
     CommitFinished,
     HoldPlanned,
@@ -15,27 +16,26 @@ from coordinator.domain.events.committing import (
     StepAuthorised,
 )
 from coordinator.domain.plan import Plan
-from coordinator.owner.proof import Proof, approval_decision, key_name
-from coordinator.receipt.chain import Problem
+from coordinator.receipt.chain import Flaw
 from coordinator.receipt.history import History, Record
-from shared.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested, ApprovalUsed
 from shared.canonical import digest
+from shared.journal.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested, ApprovalUsed
 from shared.journal.events import Stamp
 from shared.models import validate
-from shared.protocol import Action, Answer, Mandate
+from shared.protocol.messages import Action, Answer, Mandate
+from shared.protocol.signing import BadSignature, Claims, PublicKey
 from shared.refusal import Refusal
-from shared.signing import BadSignature, Claims, PublicKey
 
 C = TypeVar("C", bound=Claims)
 
 
-class Breach(Exception):
+class Unproven(Exception):
     pass
 
 
 def _require(condition: object, breach: str) -> None:
     if not condition:
-        raise Breach(breach)
+        raise Unproven(breach)
 
 
 class StepKey(NamedTuple):
@@ -65,7 +65,7 @@ class Authorised(NamedTuple):
 
 class Audit:
     def __init__(self, history: History, coordinator_key: str) -> None:
-        self.problems: list[Problem] = []
+        self.problems: list[Flaw] = []
         self.passkeys: dict[int, str | None] = {}
         """By the entry of each approval, the passkey that gave it."""
         self.mandates = self.answers = 0
@@ -79,8 +79,8 @@ class Audit:
         for record in history.records:
             try:
                 self._check(record)
-            except (Breach, Refusal) as breach:
-                self.problems.append(Problem(f"Entry {record.stamp.seq}: {breach}", record.stamp.seq))
+            except (Unproven, Refusal) as breach:
+                self.problems.append(Flaw(f"Entry {record.stamp.seq}: {breach}", record.stamp.seq))
 
     def _check(self, record: Record) -> None:
         stamp, event, data = record
@@ -133,14 +133,14 @@ class Audit:
         )
         passkey = None
         if event.how == "passkey":
-            from coordinator.owner.ceremonies import check_assertion
+            from coordinator.accounts.ceremonies import check_assertion
 
             proof = validate(Proof, event.proof)
             check_assertion(proof, approval_decision(request.id, request.fingerprint))
             passkey = key_name(proof.public_key)
         elif event.how != "terminal":
-            parties = (self._state.parties[provider] for provider, _, _ in request.terms.values())
-            _require(all(party.sandbox for party in parties), "A click or script approved a real booking.")
+            parties = (self._state.providers[provider] for provider, _, _ in request.terms.values())
+            _require(all(pinned.sandbox for pinned in parties), "A click or script approved a real booking.")
         self.passkeys[stamp.seq] = passkey
         request.status, request.expires_at = "granted", event.expires_at
 
@@ -148,7 +148,7 @@ class Audit:
         request = self._live(event.approval, "used", stamp)
         mandate = self._signed(self._coordinator_key, event.mandate, Mandate, "the coordinator")
         reservation = self._state.reservation(event.ref)
-        party = self._state.parties[reservation.offer.provider]
+        pinned = self._state.providers[reservation.offer.provider]
         recorded = (event.ref, event.action, event.expires_at, request.id, request.fingerprint)
         signed = (mandate.ref, mandate.action, mandate.expires_at, mandate.approval, mandate.fingerprint)
         _require(signed == recorded, "The mandate is not the one that the entry describes.")
@@ -157,23 +157,23 @@ class Audit:
         )
         _require(
             request.terms.get(step) == (mandate.audience, mandate.terms_hash, mandate.fee)
-            and (mandate.terms_hash, mandate.sandbox) == (reservation.terms_hash, party.sandbox),
+            and (mandate.terms_hash, mandate.sandbox) == (reservation.terms_hash, pinned.sandbox),
             "The mandate is for a step that was not approved.",
         )
         self._authorised[event.ref, event.action] = Authorised(mandate, request, step)
         self.mandates += 1
 
     def _answered(self, event: ProviderAnswered) -> None:
-        party = self._state.parties[self._state.reservation(event.ref).offer.provider]
-        answer, found = self._signed(party.key, event.signature, Answer, party.name), event.finding
+        pinned = self._state.providers[self._state.reservation(event.ref).offer.provider]
+        answer, found = self._signed(pinned.key, event.signature, Answer, pinned.name), event.finding
         recorded = dict(found) | {"refusal": found.refusal and found.refusal.code, "ref": event.ref}
-        recorded |= {"provider": event.provider, "sandbox": party.sandbox}
+        recorded |= {"provider": event.provider, "sandbox": pinned.sandbox}
         if answer.reason:
             recorded["reason"] = found.refusal and found.refusal.message
         differing = [name for name, value in recorded.items() if getattr(answer, name) != value]
-        _require(not differing, f"It differs from what {party.name} signed in: {', '.join(differing)}.")
+        _require(not differing, f"It differs from what {pinned.name} signed in: {', '.join(differing)}.")
         is_signed = not event.other_terms or event.other_terms.terms_hash() == answer.terms_hash
-        _require(is_signed, f"Its other terms are not those that {party.name} signed.")
+        _require(is_signed, f"Its other terms are not those that {pinned.name} signed.")
         self.answers += 1
         if answer.status not in ("confirmed", "cancelled"):
             return
@@ -200,4 +200,4 @@ class Audit:
                 self._keys[key] = PublicKey(key)
             return self._keys[key].verify(token, claims)
         except BadSignature:
-            raise Breach(f"It does not bear the signature of {signer}.") from None
+            raise Unproven(f"It does not bear the signature of {signer}.") from None

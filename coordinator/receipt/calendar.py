@@ -25,7 +25,7 @@ def _event(facts: Facts, item: Item) -> Event:
     is_cancelled = item.status == "cancelled"
     lines = [
         "A simulation: nothing real is booked." if provider.simulated else "",
-        f"{wording.STATUS[item.status]} at {provider.title}, {format_money(item.price, currency)}.",
+        f"{wording.tag(item).label} at {provider.title}, {format_money(item.price, currency)}.",
         wording.terms(item, currency),
         item.detail,
     ]

@@ -13,9 +13,10 @@ from coordinator.domain.events.committing import (
 )
 from coordinator.receipt.history import History
 from coordinator.receipt.summary import Decision, Recovery, Setback, SetbackKind
-from shared.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested
+from shared.journal.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested
 from shared.journal.events import Event, Stamp
-from shared.protocol import Action
+from shared.protocol.messages import Action
+from shared.protocol.offers import Offer
 
 
 class Course:
@@ -87,7 +88,7 @@ class Course:
         if found.refusal:
             self._setback(stamp, event.ref, "refused", found.refusal.message)
         elif found.tool == "hold_offer" and found.terms_hash not in (None, reservation.terms_hash):
-            self._setback(stamp, event.ref, "terms_changed")
+            self._setback(stamp, event.ref, "terms_changed", new_terms=event.other_terms)
         if found.status == "cancelled":
             self._recover(stamp, event.ref, "cancel")
         elif found.status == "confirmed" and event.ref not in self._cancelling:
@@ -97,14 +98,19 @@ class Course:
         """Any booking of the need makes up for a failed one; only that booking's own cancel does."""
         return action, ref if action == "cancel" else self._state.reservation(ref).need
 
-    def _setback(self, stamp: Stamp, ref: str, kind: SetbackKind, *causes: str) -> None:
+    def _setback(
+        self, stamp: Stamp, ref: str, kind: SetbackKind, *causes: str, new_terms: Offer | None = None
+    ) -> None:
         action: Action = "cancel" if ref in self._cancelling else "confirm"
         approval, reservation = self.decisions[self._latest].number, self._state.reservation(ref)
         goal = self._goal(ref, action)
         # Retries are folded together: a step has at most one setback for silence and one for failure.
         index = self._told.setdefault((goal, approval, kind == "unanswered"), len(self.setbacks))
+        new_price = new_terms.price if new_terms and new_terms.price != reservation.offer.price else None
         if index < len(self.setbacks):
-            self._revise(index, causes=tuple(dict.fromkeys([*self.setbacks[index].causes, *causes])))
+            told = self.setbacks[index]
+            new_price = told.new_price if new_price is None else new_price
+            self._revise(index, causes=tuple(dict.fromkeys([*told.causes, *causes])), new_price=new_price)
             return
         self._awaiting[goal].append(index)
         self.setbacks.append(
@@ -115,6 +121,8 @@ class Course:
                 label=self.labels[reservation.need],
                 provider=reservation.offer.provider,
                 title=reservation.offer.title,
+                price=reservation.offer.price,
+                new_price=new_price,
                 action=action,
                 approval=approval,
                 kind=kind,

@@ -11,9 +11,9 @@ from coordinator.receipt.summary import Summary
 from shared.canonical import digest
 from shared.journal.entries import Entry
 from shared.models import Json, Model
-from shared.signing import Claims, SigningKey, Token
+from shared.protocol.signing import Claims, SigningKey, Token
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Seal(Claims):

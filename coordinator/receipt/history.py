@@ -14,7 +14,7 @@ E = TypeVar("E", bound=Event)
 _KINDS: dict[str, type[Event]] = {event.__name__: event for event in WORKSPACE_EVENTS}
 
 
-class Senseless(Exception):
+class ImpossibleEntry(Exception):
     """An entry that no coordinator could have written after the ones before it."""
 
     def __init__(self, seq: int) -> None:
@@ -40,7 +40,7 @@ class History:
             try:
                 history._add(seq, entry)
             except (AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
-                raise Senseless(seq) from error
+                raise ImpossibleEntry(seq) from error
         return history
 
     def _add(self, seq: int, entry: Json) -> None:

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from shared.approvals import Ending, How
+from shared.journal.approvals import Ending, How
 from shared.journal.entries import Actor
 from shared.models import Model
-from shared.protocol import Action
+from shared.protocol.messages import Action
 from shared.times import Instant, Zone, format_span
 
 SetbackKind = Literal["refused", "terms_changed", "unanswered", "released"]
@@ -42,10 +42,20 @@ class Item(Model):
 
 
 class Gap(Model):
-    """A need that the plan must settle and has not."""
+    """A required need that has no booking."""
 
     need: str
     label: str
+    by_choice: bool
+
+
+class Unfinished(Model):
+    """A booking that stands, although the person approved changing or cancelling it."""
+
+    need: str
+    label: str
+    number: int
+    """The booking's."""
 
 
 class Totals(Model):
@@ -53,6 +63,7 @@ class Totals(Model):
     already_spent: int
     bookings: int
     fees: int
+    refunds: int
     total: int
 
 
@@ -88,11 +99,14 @@ class Setback(Model):
     label: str
     provider: str
     title: str
+    price: int
     action: Action
     approval: int
     kind: SetbackKind
     causes: tuple[str, ...]
     """In the words that the journal recorded at the time."""
+    new_price: int | None = None
+    """What the provider asked in place of `price`."""
     recovery: Recovery | None = None
 
 
@@ -111,6 +125,7 @@ class Facts(Model):
     providers: dict[str, Provider]
     itinerary: tuple[Item, ...]
     gaps: tuple[Gap, ...]
+    troubles: tuple[Unfinished, ...]
     totals: Totals
     approvals: tuple[Decision, ...]
     setbacks: tuple[Setback, ...]

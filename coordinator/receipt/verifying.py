@@ -7,15 +7,16 @@ from typing import Any
 
 from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.receipt.audit import Audit
-from coordinator.receipt.chain import Problem, chain_problems
+from coordinator.receipt.chain import Flaw, chain_problems
 from coordinator.receipt.document import FORMAT, Receipt, Seal
-from coordinator.receipt.history import History, Senseless
+from coordinator.receipt.format_1 import as_format_1
+from coordinator.receipt.history import History, ImpossibleEntry
 from coordinator.receipt.summarising import facts_of
 from coordinator.receipt.wording import headline
 from shared.canonical import digest
 from shared.models import Json, Model, printable, validate
+from shared.protocol.signing import BadSignature, PublicKey
 from shared.refusal import Refusal
-from shared.signing import BadSignature, PublicKey
 
 Expected = Mapping[str, Set[str]]
 """By name, the keys to accept: `coordinator`, `passkey`, or a provider's."""
@@ -30,7 +31,7 @@ class Key(Model):
 
 
 class Verdict(Model):
-    problems: tuple[Problem, ...]
+    problems: tuple[Flaw, ...]
     keys: tuple[Key, ...] = ()
     checked: dict[str, int] = {}  # noqa: RUF012
     headline: str = ""
@@ -67,25 +68,26 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
 
 
 def _verify(receipt: Receipt, expected: Expected) -> Verdict:
-    problems: list[Problem] = []
+    problems: list[Flaw] = []
     seal = None
     with suppress(BadSignature):
         seal = PublicKey(receipt.coordinator_key).verify(receipt.signature, Seal)
     if seal is None or seal.format != receipt.format:
-        problems.append(Problem("The receipt does not bear the signature of its coordinator."))
+        problems.append(Flaw("The receipt does not bear the signature of its coordinator."))
     elif seal.summary != digest(receipt.summary):
-        problems.append(Problem("The summary is not the one that was signed."))
+        problems.append(Flaw("The summary is not the one that was signed."))
     if broken := list(chain_problems(receipt.entries, seal)):
         return Verdict(problems=(*broken, *problems))
     try:
         history = History.of(receipt.entries)
         audit, facts = Audit(history, receipt.coordinator_key), facts_of(history)
-    except Senseless as error:
+    except ImpossibleEntry as error:
         message = f"Entry {error.seq} cannot follow the entries before it, or is from a newer Planpact."
-        return Verdict(problems=(Problem(message, error.seq), *problems))
+        return Verdict(problems=(Flaw(message, error.seq), *problems))
     except (LookupError, ValueError):
-        return Verdict(problems=(Problem("The entries name things that none of them introduced."), *problems))
-    for name, derived in facts.as_json().items():
+        return Verdict(problems=(Flaw("The entries name things that none of them introduced."), *problems))
+    expected_summary = as_format_1(facts, history.state) if receipt.format == 1 else facts.as_json()
+    for name, derived in expected_summary.items():
         problems += _differences(f"summary.{name}", receipt.summary.get(name), derived)
     keys = _keys(receipt, history, audit, expected)
     problems += [*audit.problems, *_key_problems(receipt, history, audit, keys, expected)]
@@ -99,7 +101,7 @@ def _verify(receipt: Receipt, expected: Expected) -> Verdict:
     return Verdict(problems=tuple(problems), keys=keys, checked=checked, headline=headline(facts))
 
 
-def _differences(path: str, stated: Any, derived: Any) -> Iterator[Problem]:
+def _differences(path: str, stated: Any, derived: Any) -> Iterator[Flaw]:
     if stated == derived:
         return
     if isinstance(stated, dict) and isinstance(derived, dict) and stated.keys() == derived.keys():
@@ -109,31 +111,31 @@ def _differences(path: str, stated: Any, derived: Any) -> Iterator[Problem]:
         for index, pair in enumerate(zip(stated, derived, strict=True)):
             yield from _differences(f"{path}[{index}]", *pair)
     elif isinstance(derived, dict | list):
-        yield Problem(f"{path} does not have the parts that the entries give.")
+        yield Flaw(f"{path} does not have the parts that the entries give.")
     else:
         said, found = (printable(json.dumps(value, ensure_ascii=False)[:80]) for value in (stated, derived))
-        yield Problem(f"{path} says {said}, but the entries give {found}.")
+        yield Flaw(f"{path} says {said}, but the entries give {found}.")
 
 
 def _keys(receipt: Receipt, history: History, audit: Audit, expected: Expected) -> tuple[Key, ...]:
     used = [("coordinator", receipt.coordinator_key)]
-    used += [(party.name, party.key) for party in history.state.parties.values()]
+    used += [(provider.name, provider.key) for provider in history.state.providers.values()]
     used += [("passkey", key) for key in dict.fromkeys(audit.passkeys.values()) if key]
     return tuple(Key(name=name, key=key, expected=key in expected.get(name, ())) for name, key in used)
 
 
 def _key_problems(
     receipt: Receipt, history: History, audit: Audit, keys: tuple[Key, ...], expected: Expected
-) -> Iterator[Problem]:
+) -> Iterator[Flaw]:
     _, opened = next(history.each(WorkspaceOpened))
     if opened.coordinator_key != receipt.coordinator_key:
-        yield Problem("The receipt was signed by another coordinator than the one in entry 1.", 1)
+        yield Flaw("The receipt was signed by another coordinator than the one in entry 1.", 1)
     for each in keys:
         if each.name in expected and not each.expected:
-            yield Problem(f"The key of {each.name} is {each.key}, which is not the expected one.")
+            yield Flaw(f"The key of {each.name} is {each.key}, which is not the expected one.")
     # A mistyped name must not look like a check that passed.
     for name in sorted(expected.keys() - {each.name for each in keys} - {"passkey"}):
-        yield Problem(f"A key was expected for {name!r}, but the receipt has no such party.")
+        yield Flaw(f"A key was expected for {name!r}, but the receipt has no such provider.")
     for entry, key in audit.passkeys.items() if "passkey" in expected else ():
         if key is None:
-            yield Problem(f"Entry {entry}: A passkey was expected, but this approval has none.", entry)
+            yield Flaw(f"Entry {entry}: A passkey was expected, but this approval has none.", entry)

@@ -1,19 +1,12 @@
 """A receipt's facts in words, shared by the page, the terminal, the calendar and the agent's tool."""
 
-from coordinator.receipt.summary import Decision, Facts, Item, Setback
+from coordinator.receipt.summary import Decision, Facts, Gap, Item, Setback
+from coordinator.wording.labels import STATUS, Tag, cancellation_cost, cancellation_terms
 from shared.models import Json
 from shared.money import format_money
 from shared.times import format_moment
 from shared.words import counted
 
-STATUS = {
-    "booked": "Booked",
-    "cancelling": "Being cancelled",
-    "surplus": "Replaced, still to cancel",
-    "cancelled": "Cancelled",
-    "unknown": "Outcome unknown",
-    "standing": "As it stands",
-}
 WHO = {"human": "Person", "agent": "Agent", "system": "Planpact"}
 _HOW = {
     "page": "by a click on the page",
@@ -40,26 +33,35 @@ def headline(facts: Facts) -> str:
         parts.append(f"{cancelled} cancelled.")
     if unknown := statuses.count("unknown"):
         parts.append(f"{counted(unknown, 'outcome')} not known yet.")
-    if facts.gaps:
-        parts.append(f"{counted(len(facts.gaps), 'need')} not settled.")
+    if gaps := sum(not gap.by_choice for gap in facts.gaps):
+        parts.append(f"{counted(gaps, 'need')} not settled.")
+    if unfinished := len(facts.troubles) + statuses.count("surplus"):
+        parts.append(f"{counted(unfinished, 'booking')} still to change or cancel.")
     if facts.setbacks:
         recovered = sum(each.recovery is not None for each in facts.setbacks)
         parts.append(f"{counted(len(facts.setbacks), 'setback')}, {recovered} recovered.")
     return " ".join(parts)
 
 
+def tag(row: Item | Gap) -> Tag:
+    if isinstance(row, Gap):
+        return STATUS["left out" if row.by_choice else "open"]
+    return STATUS["as it is" if row.status == "standing" else row.status]
+
+
 def terms(item: Item, currency: str) -> str:
     if item.status == "standing":
         return ""
     if item.status == "cancelled":
-        return f"Fee paid: {format_money(item.fee_paid, currency)}" if item.fee_paid else "No fee"
-    if item.final:
-        return "Cannot be cancelled"
-    return f"Cancels for {format_money(item.cancel_fee, currency)}" if item.cancel_fee else "Free to cancel"
+        return ", ".join(cancellation_cost(item.fee_paid, max(item.price - item.fee_paid, 0), currency))
+    return cancellation_terms(item.final, item.cancel_fee, currency)
 
 
-def failure(setback: Setback) -> str:
+def failure(setback: Setback, currency: str) -> str:
     step = f"{'Booking' if setback.action == 'confirm' else 'Cancelling'} “{setback.title}”"
+    if setback.new_price is not None:
+        old, new = (format_money(price, currency) for price in (setback.price, setback.new_price))
+        return f"{step} stopped, because the price changed from {old} to {new}."
     what = {
         "refused": "was refused",
         "terms_changed": "stopped, because the provider changed its terms",
@@ -79,12 +81,18 @@ def recovery(setback: Setback) -> str:
     return f"{done} under {which} (no. {found.approval})."
 
 
+def gaps(facts: Facts) -> list[Gap]:
+    """Those that need a row of their own: a cancelled booking already shows what was left out."""
+    listed = {item.need for item in facts.itinerary}
+    return [gap for gap in facts.gaps if not (gap.by_choice and gap.need in listed)]
+
+
 def item_rows(facts: Facts) -> list[Json]:
     currency = facts.totals.currency
     rows = [
         {
             "need": item.label,
-            "status": STATUS[item.status],
+            "status": tag(item).label,
             "title": item.title,
             "provider": item.provider,
             "when": item.when,
@@ -93,7 +101,7 @@ def item_rows(facts: Facts) -> list[Json]:
         }
         for item in facts.itinerary
     ]
-    return [*({"need": gap.label, "status": "Not booked"} for gap in facts.gaps), *rows]
+    return [*({"need": gap.label, "status": tag(gap).label} for gap in gaps(facts)), *rows]
 
 
 def total_rows(facts: Facts) -> dict[str, str]:
@@ -103,13 +111,15 @@ def total_rows(facts: Facts) -> dict[str, str]:
         "Bookings": totals.bookings,
         **{name: n for name, n in parts.items() if n},
         "Total": totals.total,
+        **({"Refunded": totals.refunds} if totals.refunds else {}),
     }
     return {name: format_money(amount, totals.currency) for name, amount in shown.items()}
 
 
 def setback_rows(facts: Facts) -> list[Json]:
     return [
-        {"need": each.label, "failure": failure(each), "recovery": recovery(each)} for each in facts.setbacks
+        {"need": each.label, "failure": failure(each, facts.totals.currency), "recovery": recovery(each)}
+        for each in facts.setbacks
     ]
 
 

@@ -6,7 +6,7 @@ from coordinator.domain.scenario import Need
 from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_unique
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenNeed, WrittenOffer, WrittenQuery
-from shared.offers import Offer, Query
+from shared.protocol.offers import Offer, Query
 
 LISTED = "listed"
 """Stands in as the provider of an offer that names none."""

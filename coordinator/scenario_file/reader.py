@@ -16,7 +16,7 @@ from coordinator.scenario_file.rules import listed_attributes, require_no_cycle,
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenScenario
 from coordinator.scenario_file.syntax import parse
-from shared.offers import Resource
+from shared.protocol.offers import Resource
 from shared.words import hyphenated
 
 
@@ -55,7 +55,9 @@ def listed_problem(file: ScenarioFile) -> Problem:
         mistake = Mistake("planning from a file alone asks no provider", fix, [*asking, "facts_from"][0])
         raise mistake.refusal("invalid_scenario")
     offers = {need.id: need.offers for need in scenario.needs}
-    return Problem(scenario, file.rules, offers, resources={each.id: each for each in scenario.resources})
+    return Problem(
+        scenario, offers, rules=file.rules, resources={each.id: each for each in scenario.resources}
+    )
 
 
 def _setting(written: WrittenScenario, today: date | None) -> Setting:

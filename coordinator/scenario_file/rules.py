@@ -1,24 +1,20 @@
 """Rules as they are written in files, tools and forms, and back again."""
 
-from collections.abc import Sequence
-from datetime import datetime, time
+from collections.abc import Iterable, Sequence
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
-from typing import cast, get_args
+from itertools import chain, pairwise
+from typing import cast
 
-from coordinator.domain.rules import AnyRule, Budget, Order, Rule
+from coordinator.domain.rules import KINDS, AnyRule, Order, Rule
 from coordinator.domain.rules.built_in import is_reserved
+from coordinator.domain.rules.fields import Spelling
 from coordinator.domain.scenario import Scenario
 from coordinator.scenario_file.mistakes import Mistake, build, quoted, require_known
-from coordinator.scenario_file.moments import read_clock, write_clock, write_moment
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenRule
+from coordinator.scenario_file.spellings import SYNTAX
 from shared.models import Json
-from shared.money import major_units
-
-KINDS: dict[str, type[Rule]] = {
-    rule.model_fields["kind"].default: rule for rule in get_args(get_args(AnyRule)[0])
-}
 
 
 def read_rule(written: Json, scenario: Scenario) -> AnyRule:
@@ -30,50 +26,39 @@ def read_rule(written: Json, scenario: Scenario) -> AnyRule:
 
 
 def write_rule(rule: Rule, scenario: Scenario) -> Json:
-    written = {"id": rule.id, "kind": rule.kind} | rule.model_dump(mode="json", exclude_defaults=True)
-    for name, value in rule:
-        if isinstance(value, datetime):
-            written[name] = write_moment(value, scenario.timezone)
-        elif isinstance(value, time):
-            written[name] = write_clock(value)
-    if isinstance(rule, Budget):
-        written["max"] = str(major_units(rule.max, scenario.currency))
-    return written
+    setting, filled = Setting.of(scenario), rule.model_dump(exclude_defaults=True)
+    return {"id": rule.id, "kind": rule.kind} | {
+        name: SYNTAX[how.spelling].write(setting, getattr(rule, name))
+        for name, how in rule.written_fields().items()
+        if name in filled
+    }
 
 
 def resolve_rule(written: WrittenRule, scenario: Scenario) -> Rule:
     if is_reserved(written.id):
         raise Mistake(f"{quoted(written.id)} is the id of a built-in check", "Choose another id.", "id")
-    if written.needs == []:
-        raise Mistake("names no need", "Name some, or leave the field out to mean all of them.", "needs")
-    setting = Setting(scenario.currency, scenario.timezone, scenario.today)
-    fields = interpret(
-        written.given(),
-        not_before=read_clock,
-        not_after=read_clock,
-        at=setting.latest,
-        planned=setting.day,
-        by=setting.day,
-    )
-    if written.kind == "budget":
-        fields = interpret(fields, max=setting.money)
-    if "planned" in fields:
-        fields.setdefault("by", fields["planned"])
-    rule = build(KINDS[written.kind], fields)
-    needs = [need.id for need in scenario.needs]
-    require_known(written.needs or (), needs, "need", "needs")
-    if isinstance(rule, Order):
-        require_known([rule.first], needs, "need", "first")
-        require_known([rule.then], needs, "need", "then")
-    if not scenario.providers:
-        # With every offer in the file, a misspelt name would make a rule that quietly checks nothing.
-        if written.attribute:
-            require_known([written.attribute], listed_attributes(scenario), "attribute", "attribute")
-        loaded = (name for need in scenario.needs for offer in need.offers for name in offer.loads)
-        if written.resources:
-            known = [*(resource.id for resource in scenario.resources), *loaded]
-            require_known(written.resources, known, "resource", "resources")
+    require_known([written.kind], KINDS, "kind of rule", "kind")
+    kind, setting = KINDS[written.kind], Setting.of(scenario)
+    readers = {
+        name: partial(SYNTAX[how.spelling].read, setting) for name, how in kind.written_fields().items()
+    }
+    rule = build(kind, interpret(written.given(), **readers))
+    _require_known_names(rule, scenario)
     return rule
+
+
+def _require_known_names(rule: Rule, scenario: Scenario) -> None:
+    """A misspelt name would make a rule that quietly checks nothing."""
+    needs = [need.id for need in scenario.needs]
+    known: dict[Spelling, tuple[str, Iterable[str]]] = {"need": ("need", needs), "needs": ("need", needs)}
+    if not scenario.providers:
+        loaded = (name for need in scenario.needs for offer in need.offers for name in offer.loads)
+        known["attribute"] = "attribute", listed_attributes(scenario)
+        known["resources"] = "resource", chain((each.id for each in scenario.resources), loaded)
+    for name, how in rule.written_fields().items():
+        if how.spelling in known and (value := getattr(rule, name)):
+            noun, names = known[how.spelling]
+            require_known([value] if isinstance(value, str) else value, names, noun, name)
 
 
 def listed_attributes(scenario: Scenario) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 
+from coordinator.domain.scenario import Scenario
 from coordinator.scenario_file.amounts import read_money
 from coordinator.scenario_file.mistakes import inside
 from coordinator.scenario_file.moments import read_day, read_moment
@@ -15,6 +16,10 @@ class Setting:
     currency: str
     zone: str
     today: date
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> "Setting":
+        return cls(scenario.currency, scenario.timezone, scenario.today)
 
     def money(self, written: object) -> int:
         return read_money(written, self.currency)

@@ -1,13 +1,17 @@
 """The shape of a scenario file, before its amounts and times are read. The JSON Schema comes from here."""
 
-from typing import Annotated, Any, Literal
+from collections import ChainMap, defaultdict
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSchema
 
-from coordinator.domain.ruling import MAX_RULES
+from coordinator.domain.constraining import MAX_RULES
+from coordinator.domain.rules import KINDS
+from coordinator.domain.rules.fields import RuleField
 from coordinator.domain.scenario import Policy, StoryStep
+from coordinator.scenario_file.spellings import SYNTAX
 from shared.models import Id, Json, Label, Model, Text
-from shared.offers import Amounts, Resource
+from shared.protocol.offers import Amounts, Resource
 from shared.times import Zone
 
 MAX_NEEDS = 200
@@ -27,17 +31,6 @@ def _not_a_flag(value: object) -> object:
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Names = Annotated[
     list[Id], Field(max_length=MAX_NEEDS), BeforeValidator(lambda n: [n] if isinstance(n, str) else n)
-]
-Kind = Literal[
-    "budget",
-    "daily_window",
-    "no_overlap",
-    "order",
-    "deadline",
-    "limit",
-    "capacity",
-    "skills",
-    "delivery_date",
 ]
 
 
@@ -61,28 +54,38 @@ class Written(Model):
         }
 
 
+def _with_rule_fields(schema: Json) -> None:
+    """One flat object serves every kind; each field's description says which kinds take it."""
+    _compact(schema)
+    uses: dict[str, dict[RuleField, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for kind, rule in KINDS.items():
+        for name, how in rule.written_fields().items():
+            uses[name][how].append(kind)
+    for name, kinds_by_use in uses.items():
+        description = " ".join(_field_use(how, kinds) for how, kinds in kinds_by_use.items())
+        schemas = [SYNTAX[how.spelling].schema for how in kinds_by_use]
+        types = list(dict.fromkeys(each for one in schemas for each in _as_list(one["type"])))
+        merged = dict(ChainMap(*schemas)) | {"type": types if types[1:] else types[0]}
+        schema["properties"][name] = merged | {"description": description}
+    schema["properties"]["kind"]["enum"] = list(KINDS)
+    schema["additionalProperties"] = False
+
+
+def _as_list(types: str | list[str]) -> list[str]:
+    return [types] if isinstance(types, str) else types
+
+
+def _field_use(how: RuleField, kinds: list[str]) -> str:
+    example = f', such as "{how.example}"' if how.example else ""
+    return ("" if len(kinds) == len(KINDS) else f"{', '.join(kinds)}: ") + f"{how.label}{example}."
+
+
 class WrittenRule(Written):
+    # The class of its kind checks the other fields.
+    model_config = ConfigDict(extra="allow", json_schema_extra=_with_rule_fields)
+
     id: Id
-    kind: Kind
-    soft: bool = Field(False, description="A preference: kept if possible, and never blocks a plan.")
-    max: Amount = Field(None, description='budget: an amount, such as "5000". limit: a whole number.')
-    min: Whole | None = Field(None, description="limit")
-    attribute: str | None = Field(None, description="limit: the offers' attribute to sum.")
-    each: bool = Field(False, description="limit: bound each offer, not the sum.")
-    needs: Names | None = Field(None, description="daily_window, no_overlap, deadline, limit: only these.")
-    not_before: Spelt = Field(None, description='daily_window: earliest start, such as "10:00".')
-    not_after: Spelt = Field(None, description="daily_window: latest end.")
-    first: str | None = Field(None, description="order: the need that ends first.")
-    then: str | None = Field(None, description="order: the need that starts after it.")
-    gap_minutes: Whole | None = Field(None, description="no_overlap, order: least time between.")
-    max_gap_minutes: Whole | None = Field(None, description="order: most time between.")
-    at: Spelt = Field(None, description='deadline: such as "2027-03-05 18:00" or "+7d 18:00".')
-    max_overload_percent: Whole | None = Field(None, description="capacity")
-    resources: Names | None = Field(None, description="capacity: only these.")
-    planned: Spelt = Field(None, description="delivery_date: the date if nothing slips.")
-    by: Spelt = Field(None, description="delivery_date: the last acceptable date; planned if left out.")
-    slips_above: Whole | None = Field(None, description="delivery_date: peak load, in percent.")
-    points_per_day: Whole | None = Field(None, description="delivery_date: excess load per day of slip.")
+    kind: str
 
 
 class WrittenOffer(Written):

@@ -7,7 +7,7 @@ from typing import Literal
 
 from providers.kit.refusals import SEARCH_AGAIN
 from providers.kit.stock import Stock
-from shared.offers import Offer, Resource
+from shared.protocol.offers import Offer, Resource
 from shared.refusal import Refusal
 
 Found = Literal["none", "confirmed", "cancelled"]

@@ -1,18 +1,15 @@
 """One tool call, from raw arguments to a signed envelope."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
 
-from providers.kit.ledger import Reservation
+from providers.kit.outcome import Outcome
+from providers.kit.provider import Provider
 from shared.canonical import digest
-from shared.envelope import Envelope, Reply, accepted, refused
 from shared.models import Json
-from shared.protocol import MAX_NONCE, Answer
+from shared.protocol.messages import MAX_NONCE, Answer
 from shared.refusal import Refusal
-
-if TYPE_CHECKING:
-    from providers.kit.provider import Provider
+from shared.tools.envelope import Envelope, Reply, accepted, refused
+from shared.tools.registry import Toolset
 
 SUMMARIES = {
     "none": "This ref has not been seen.",
@@ -25,22 +22,9 @@ SUMMARIES = {
 }
 
 
-class Outcome(NamedTuple):
-    """A ref as its transaction left it, and the time read inside that transaction."""
-
-    reservation: Reservation
-    at: datetime
-    refusal: Refusal | None = None
-
-    @property
-    def fee(self) -> int | None:
-        terms = self.reservation.terms
-        return terms.cancel_fee if terms and self.reservation.status == "cancelled" else None
-
-
 @dataclass
 class Call:
-    provider: "Provider"
+    provider: Provider
     sandbox: str | None
     outcome: Outcome | None = None
 
@@ -59,13 +43,13 @@ class Call:
         return Reply(SUMMARIES[found.status], data)
 
 
-def answer(call: Call, tool: str, arguments: object) -> Envelope:
+def signed_answer(tools: Toolset[Call], call: Call, tool: str, arguments: object) -> Envelope:
     nonce = arguments.get("nonce") if isinstance(arguments, dict) else None
     request = None
     try:
         if isinstance(nonce, str) and len(nonce) <= MAX_NONCE:
             request = digest(arguments)  # First, so that nothing is done that could not be signed for.
-        envelope = accepted(call.provider.tools.find(tool).run(call, arguments))
+        envelope = accepted(tools.find(tool).run(call, arguments))
     except Refusal as refusal:
         envelope = refused(refusal)
     if request:

@@ -10,20 +10,19 @@ from filelock import FileLock, Timeout
 
 from providers.kit import refusals
 from providers.kit.backend import Backend, Declined
-from providers.kit.calls import Outcome
 from providers.kit.ledger import Ledger, Reservation, Work
+from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider, Step
 from providers.kit.stock import Stock
-from providers.kit.tools import add_facts
 from shared.canonical import sha256
-from shared.protocol import Action, HoldOffer, Status
+from shared.protocol.messages import Action, HoldOffer, RefStatus
 from shared.refusal import Refusal
 
 log = logging.getLogger(__name__)
 
 WAIT_FOR_TURN_SECONDS = 1.5
 RELEASES_PER_SWEEP = 20
-_DONE: dict[Work, Status] = {"hold": "held", "confirm": "confirmed", "cancel": "cancelled"}
+_DONE: dict[Work, RefStatus] = {"hold": "held", "confirm": "confirmed", "cancel": "cancelled"}
 
 
 def _no_answer() -> Refusal:
@@ -39,7 +38,7 @@ class Gateway(Provider):
         self._tidy_up: Work | None = "release" if backend.release else None
         locks.mkdir(parents=True, exist_ok=True)
         if resources := backend.resources:
-            add_facts(self.tools, lambda sandbox: resources())
+            self.resources = lambda sandbox: resources()
 
     def on_sale(self, sandbox: str | None) -> Sequence[Stock]:
         offered = self._offered()

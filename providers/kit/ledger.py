@@ -5,31 +5,45 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from shared.offers import Offer
-from shared.protocol import Status
-from shared.signing import SigningKey, new_private_key
+from sqlite_utils import Database, Migrations
+
+from shared.protocol.messages import RefStatus
+from shared.protocol.offers import Offer
+from shared.protocol.signing import SigningKey, new_private_key
 from shared.sqlite import Sqlite
 
 Work = Literal["hold", "confirm", "cancel", "release"]
 
-SCHEMA = (
-    "CREATE TABLE signing_key (pem TEXT NOT NULL)",
-    """CREATE TABLE reservations (
-        id INTEGER PRIMARY KEY, sandbox TEXT NOT NULL, ref TEXT NOT NULL, status TEXT NOT NULL,
-        terms TEXT, terms_hash TEXT, pool TEXT, quantity INTEGER NOT NULL, held_until REAL,
-        mandate TEXT, cancel_mandate TEXT, unfinished TEXT, UNIQUE (sandbox, ref))""",
-    "CREATE INDEX reservations_by_status ON reservations (sandbox, status)",
-    "CREATE INDEX unfinished ON reservations (sandbox, unfinished) WHERE unfinished IS NOT NULL",
-    """CREATE TABLE sandboxes (
-        id TEXT PRIMARY KEY, today TEXT NOT NULL, market TEXT NOT NULL, trouble TEXT, state TEXT NOT NULL)""",
-)
+MIGRATIONS = Migrations("provider")
+
+
+@MIGRATIONS()
+def format_1(db: Database) -> None:
+    """A file from 0.1.0 has these tables, but no record of a migration."""
+    statements = (
+        "CREATE TABLE IF NOT EXISTS signing_key (pem TEXT NOT NULL)",
+        """CREATE TABLE IF NOT EXISTS reservations (
+            id INTEGER PRIMARY KEY, sandbox TEXT NOT NULL, ref TEXT NOT NULL, status TEXT NOT NULL,
+            terms TEXT, terms_hash TEXT, pool TEXT, quantity INTEGER NOT NULL, held_until REAL,
+            mandate TEXT, cancel_mandate TEXT, unfinished TEXT, UNIQUE (sandbox, ref))""",
+        "CREATE INDEX IF NOT EXISTS reservations_by_status ON reservations (sandbox, status)",
+        """CREATE INDEX IF NOT EXISTS unfinished ON reservations (sandbox, unfinished)
+            WHERE unfinished IS NOT NULL""",
+        """CREATE TABLE IF NOT EXISTS sandboxes (
+            id TEXT PRIMARY KEY, today TEXT NOT NULL, market TEXT NOT NULL, trouble TEXT,
+            state TEXT NOT NULL)""",
+    )
+    for statement in statements:
+        db.execute(statement)
+
+
 _COLUMNS = "ref, status, terms, terms_hash, pool, held_until, mandate, cancel_mandate, unfinished"
 
 
 @dataclass(frozen=True)
 class Reservation:
     ref: str
-    status: Status = "none"
+    status: RefStatus = "none"
     terms: Offer | None = None
     terms_hash: str | None = None
     pool: str | None = None
@@ -102,7 +116,7 @@ class Ledger:
             (leaving, self._scope, self.now.timestamp()),
         )
 
-    def units(self, *statuses: Status) -> dict[str, int]:
+    def units(self, *statuses: RefStatus) -> dict[str, int]:
         """Units in each pool that have one of these statuses. A lapsed hold has none."""
         return dict(
             self.db.execute(

@@ -6,11 +6,11 @@ from flask import Blueprint, Flask, Response, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from providers.kit.backend import Backend
-from providers.kit.calls import Call
 from providers.kit.gateway import Gateway
-from providers.kit.ledger import SCHEMA
-from shared.protocol import HOLD_SECONDS, MANIFEST_PATH, Manifest
-from shared.site_config import SiteConfig
+from providers.kit.ledger import MIGRATIONS
+from providers.kit.tools import answer, listing
+from shared.protocol.messages import HOLD_SECONDS, MANIFEST_PATH, Manifest
+from shared.protocol.site_config import SiteConfig
 from shared.sqlite import Sqlite
 from shared.web.site import (
     MAX_REQUEST_BYTES,
@@ -37,7 +37,7 @@ def add_provider(
         backend,
         config.data / "locks",
         config.name,
-        Sqlite(config.data / "provider.db", SCHEMA),
+        Sqlite(config.data / "provider.db", MIGRATIONS),
         lambda: config.trusted_key,
         hold_seconds=hold_seconds,
     )
@@ -55,13 +55,13 @@ def add_provider(
 
     @routes.get("/tools")
     def list_tools() -> Response:
-        return json_response(gateway.tools.listing(Call(gateway, None)))
+        return json_response(listing(gateway, None))
 
     @routes.post("/tools/<name>")
     def call_tool(name: str) -> Response:
         refuse_other_origins(config.origin)
         request.max_content_length = MAX_REQUEST_BYTES
-        return envelope_response(gateway.call(None, name, json_body()))
+        return envelope_response(answer(gateway, None, name, json_body()))
 
     @routes.get("/planpact/tools.js")
     def register_in_page() -> Response:

@@ -5,12 +5,11 @@ import json
 from pydantic import BaseModel, Field
 from pydantic.json_schema import models_json_schema
 
-from providers.kit.tools import PROTOCOL, add_facts
+from providers.kit.tools import WITH_FACTS
 from shared.models import Count, Json
-from shared.offers import Offer
-from shared.protocol import MANIFEST_PATH, Answer, Facts, Mandate, Manifest, OfferPage, Status
+from shared.protocol.messages import MANIFEST_PATH, Answer, Facts, Mandate, Manifest, OfferPage, RefStatus
+from shared.protocol.offers import Offer
 from shared.times import Instant
-from shared.tools import Toolset
 
 _SCHEMAS = "#/components/schemas/"
 
@@ -34,7 +33,7 @@ class Envelope(BaseModel):
 class RefState(BaseModel):
     """`data` of the tools that take a ref. Only the signed Answer is evidence."""
 
-    status: Status
+    status: RefStatus
     terms: Offer | None = Field(default=None, description="From hold_offer.")
     held_until: Instant | None = Field(default=None, description="From hold_offer.")
     fee: Count | None = Field(default=None, description="Once cancelled.")
@@ -61,8 +60,7 @@ def _responses(data: type[BaseModel]) -> Json:
 
 
 def document() -> Json:
-    tools = Toolset(PROTOCOL)
-    add_facts(tools, lambda sandbox: ())
+    tools = WITH_FACTS
     data: dict[str, type[BaseModel]] = {"search_offers": OfferPage, "get_facts": Facts}
     listing = {"type": "object", "required": ["tools"], "properties": {"tools": {"type": "array"}}}
     paths: Json = {

@@ -8,17 +8,15 @@ from dataclasses import replace
 from datetime import timedelta
 
 from providers.kit import refusals
-from providers.kit.calls import Call, Outcome, answer
 from providers.kit.ledger import Ledger, Reservation, stored_key
+from providers.kit.outcome import Outcome
 from providers.kit.stock import Stock, choose
-from providers.kit.tools import PROTOCOL
-from shared.envelope import Envelope
-from shared.protocol import HOLD_SECONDS, Action, HoldOffer, Mandate, WithMandate
+from shared.protocol.messages import HOLD_SECONDS, Action, HoldOffer, Mandate, WithMandate
+from shared.protocol.offers import Resource
+from shared.protocol.signing import BadSignature, PublicKey, SigningKey
 from shared.refusal import Refusal
-from shared.signing import BadSignature, PublicKey, SigningKey
 from shared.sqlite import Sqlite
 from shared.times import Clock, real_clock
-from shared.tools import Toolset
 
 Step = Callable[[Ledger, Reservation], Reservation]
 
@@ -34,17 +32,15 @@ class Provider(ABC):
         key: SigningKey | None = None,
         hold_seconds: float = HOLD_SECONDS,
     ) -> None:
-        """`db` has the kit's `ledger.SCHEMA`; `trusted_key` gives the coordinator's."""
+        """`db` has the kit's `ledger.MIGRATIONS`; `trusted_key` gives the coordinator's."""
         self.name = name
         self.db = db
         self.clock = clock
         self.key = key or stored_key(db)
-        self.tools = Toolset(PROTOCOL)
+        self.resources: Callable[[str | None], Sequence[Resource]] | None = None
+        """For a provider that knows resources. It gets the sandbox."""
         self._trusted_key = trusted_key
         self._hold_time = timedelta(seconds=hold_seconds)
-
-    def call(self, sandbox: str | None, tool: str, arguments: object) -> Envelope:
-        return answer(Call(self, sandbox), tool, arguments)
 
     @abstractmethod
     def on_sale(self, sandbox: str | None) -> Sequence[Stock]:

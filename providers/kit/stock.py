@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from providers.kit import refusals
-from shared.offers import Offer, Query
+from shared.protocol.offers import Offer, Query
 
 
 @dataclass(frozen=True)

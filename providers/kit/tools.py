@@ -1,12 +1,11 @@
 """The protocol's tools, declared once for HTTP, WebMCP and OpenAPI."""
 
-from collections.abc import Callable, Sequence
-
-from providers.kit.calls import Call
-from shared.envelope import Reply
-from shared.offers import Resource
-from shared.protocol import ByRef, HoldOffer, Request, SearchOffers, WithMandate
-from shared.tools import Toolset
+from providers.kit.calls import Call, signed_answer
+from providers.kit.provider import Provider
+from shared.models import Json
+from shared.protocol.messages import ByRef, HoldOffer, Request, SearchOffers, WithMandate
+from shared.tools.envelope import Envelope, Reply
+from shared.tools.registry import Toolset
 
 PROTOCOL: Toolset[Call] = Toolset()
 
@@ -66,11 +65,25 @@ def cancel_booking(call: Call, arguments: WithMandate) -> Reply:
     return call.report(call.provider.cancel(call.sandbox, arguments))
 
 
-def add_facts(tools: Toolset[Call], resources: Callable[[str | None], Sequence[Resource]]) -> None:
-    """For a provider that knows resources. `resources` gets the sandbox."""
+WITH_FACTS = Toolset(PROTOCOL)
 
-    @tools.add("Read facts", read_only=True, untrusted=True)
-    def get_facts(call: Call, arguments: Request) -> Reply:
-        """List the people and pools that a plan's checks rely on, with capacity, skills and absence."""
-        known = [each.model_dump(mode="json", exclude_defaults=True) for each in resources(call.sandbox)]
-        return Reply(f"{len(known)} resources.", {"resources": known})
+
+@WITH_FACTS.add("Read facts", read_only=True, untrusted=True)
+def get_facts(call: Call, arguments: Request) -> Reply:
+    """List the people and pools that a plan's checks rely on, with capacity, skills and absence."""
+    assert call.provider.resources
+    resources = call.provider.resources(call.sandbox)
+    known = [each.model_dump(mode="json", exclude_defaults=True) for each in resources]
+    return Reply(f"{len(known)} resources.", {"resources": known})
+
+
+def _tools_of(provider: Provider) -> Toolset[Call]:
+    return WITH_FACTS if provider.resources else PROTOCOL
+
+
+def listing(provider: Provider, sandbox: str | None) -> Json:
+    return _tools_of(provider).listing(Call(provider, sandbox))
+
+
+def answer(provider: Provider, sandbox: str | None, tool: str, arguments: object) -> Envelope:
+    return signed_answer(_tools_of(provider), Call(provider, sandbox), tool, arguments)

@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from shared.canonical import inexact, sha256
 from shared.models import Json
 
-FORMAT = 1
+FORMAT = 2
 Actor = Literal["human", "agent", "system"]
 
 

@@ -1,1 +1,1 @@
-"""The Flask side of a site: headers, sign-in and the routes of a desk."""
+"""The Flask side of a site: headers, sign-in and the routes of its tools."""

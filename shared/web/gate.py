@@ -9,14 +9,14 @@ from urllib.parse import urlencode, urlsplit
 from flask import Flask, redirect, request
 from werkzeug import Response
 
-from shared.desk import AGENT, Caller
 from shared.journal.entries import Journal
 from shared.models import printable
-from shared.protocol import Ticket
+from shared.protocol.messages import Ticket
+from shared.protocol.signing import BadSignature, PublicKey
+from shared.protocol.site_config import SiteConfig
 from shared.refusal import Refusal
-from shared.signing import BadSignature, PublicKey
-from shared.site_config import SiteConfig
 from shared.times import real_clock
+from shared.tools.dispatch import AGENT, Caller
 
 SESSION = timedelta(days=90)
 # Marks the way back from the coordinator, so that a browser that drops the cookie is not sent round again.

@@ -10,10 +10,10 @@ from jinja2 import StrictUndefined
 from pydantic_core import to_json
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from shared.envelope import Envelope, refused
 from shared.models import parse_json
 from shared.money import format_money
 from shared.refusal import Refusal
+from shared.tools.envelope import Envelope, refused
 from shared.words import counted
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
@@ -32,7 +32,7 @@ _STATUS = {
     "storage_failed": 503,
 }
 
-assets = Blueprint("shared", __name__, static_folder="../static", static_url_path="/shared")
+assets = Blueprint("shared", __name__, static_folder="static", static_url_path="/shared")
 
 
 def create_site(

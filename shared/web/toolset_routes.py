@@ -1,14 +1,14 @@
-"""The HTTP face of tools that belong to no desk, such as those of a home page."""
+"""The HTTP face of tools that belong to no stream, such as those of a home page."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
 from flask import Blueprint, Response
 
-from shared.desk import Caller
-from shared.envelope import accepted, refused
 from shared.refusal import Refusal
-from shared.tools import Toolset
+from shared.tools.dispatch import Caller
+from shared.tools.envelope import accepted, refused
+from shared.tools.registry import Toolset
 from shared.web.gate import Gate
 from shared.web.site import envelope_response, json_body, json_response
 

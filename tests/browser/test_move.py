@@ -51,7 +51,7 @@ def test_a_newcomer_finishes_the_move_by_clicks_without_webmcp(plain_tab):
     tab.press("Arm slot-lost at Monsoon Fibre")
     tab.sees("#faults", "slot-lost is armed at Monsoon Fibre")
     tab.lead("Book now")
-    tab.sees("#headline", "3 of 4 steps went through")
+    tab.sees("#headline", "1 step did not go through")
     expect(tab.page.locator("#headline")).to_be_focused()
     tab.sees("#booked", "Electricity, Movers and Mail forwarding")
     tab.sees("#need-internet", "Not booked")

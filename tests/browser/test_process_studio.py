@@ -52,7 +52,7 @@ def open_by_hand(tab, template):
 
 
 def latest(page):
-    return page.locator(".desk-log li").first
+    return page.locator(".activity-log li").first
 
 
 def centre(locator):

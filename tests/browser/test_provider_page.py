@@ -5,7 +5,7 @@ from flask import Flask
 from playwright.sync_api import expect
 
 from providers.kit import add_provider
-from providers.slots import create_app
+from providers.simulated.slots import create_app
 from tests.support.providers import Business, serving
 from tests.support.signer import control_header, site_config
 

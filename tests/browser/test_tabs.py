@@ -23,7 +23,7 @@ def test_closing_the_tab_that_carries_a_commit_loses_nothing(tab):
     watcher, carrier = tab, tab.another()
     carrier.relays_for(PROVIDERS)
     carrier.page.get_by_role("button", name="Book now").click()
-    carrier.sees("[data-step='confirm movers']", "Sent")
+    carrier.sees("[data-step='confirm movers']", "Being booked")
     carrier.page.close()
 
     watcher.in_phase("committed")
@@ -40,7 +40,7 @@ def test_an_outcome_in_doubt_shows_as_unknown_and_the_approval_can_be_withdrawn(
     page.get_by_role("combobox", name="At").select_option("mail")
     tab.press("Arm the fault")
     page.get_by_role("button", name="Book now").click()
-    tab.sees("[data-step='confirm mail']", "Unknown", "calls")
+    tab.sees("[data-step='confirm mail']", "Outcome unknown", "calls")
     tab.sees("#wrong", "Whether Mail forwarding was booked is unknown")
     tab.press("Stop further steps")
     tab.sees("#ended", "You revoked")

@@ -15,7 +15,7 @@ def test_a_lost_flight_leads_to_a_replacement_and_then_an_undo(plain_tab):
     tab.press("Undo all")
     tab.sees("#stage", "Flight is final and stays booked", "Fee ₹2,000")
     tab.lead("Review for approval", "Approve", "Cancel now")
-    tab.sees("#headline", "The undo is done")
+    tab.sees("#headline", "The rest is booked")
     assert trip.confirmed(["flights", "hotels", "transfers"]) == {"flights": 1, "hotels": 0, "transfers": 0}
 
 
@@ -33,5 +33,5 @@ def test_a_booking_whose_cancellation_is_in_doubt_is_never_shown_as_not_booked(p
     tab.page.get_by_role("button", name="Cancel now").click()
 
     tab.sees("#headline", "Waiting for a clear answer")
-    tab.sees("#need-hotel", "Bloomsbury double", "Unknown")
+    tab.sees("#need-hotel", "Bloomsbury double", "Outcome unknown")
     assert trip.confirmed(["hotels"]) == {"hotels": 1}

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from coordinator.launcher.layout import NAMES
-from coordinator.launcher.stack import free_port_range
+from coordinator.dev.launcher.layout import NAMES
+from coordinator.dev.launcher.stack import free_port_range
 from shared.refusal import Refusal
 from tests.support.servers import Service, temporal_server
 from tests.support.stack import Stack, Workspace, eventually, planpact_up

@@ -9,12 +9,12 @@ from datetime import timedelta
 
 import pytest
 
-from coordinator.clients import http_route
-from coordinator.tools import finish
+from coordinator.adapters.providers import http_route
+from coordinator.app import committing
 from shared.http import fetch
-from shared.protocol import MAX_REPLY_BYTES, Answer
+from shared.protocol.messages import MAX_REPLY_BYTES, Answer
+from shared.protocol.signing import SigningKey, new_private_key
 from shared.refusal import Refusal
-from shared.signing import SigningKey, new_private_key
 from tests.support.faulty import InProcess, judged, stand_in
 from tests.support.stack import eventually
 
@@ -47,9 +47,9 @@ def internet(stack):
 
 
 def commit_without_waiting(move, monkeypatch):
-    monkeypatch.setattr(finish, "COMMIT_WAIT_SECONDS", 0)
+    monkeypatch.setattr(committing, "COMMIT_WAIT_SECONDS", 0)
     move.ok("commit_proposal")
-    eventually(lambda: "Internet is unknown" in move.call("get_workspace")["summary"])
+    eventually(lambda: "Whether Internet was booked is unknown" in move.call("get_workspace")["summary"])
 
 
 @pytest.mark.parametrize("kind", SPOILT)

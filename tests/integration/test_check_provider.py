@@ -9,13 +9,13 @@ import pytest
 from click.testing import CliRunner
 from flask import Flask
 
-from coordinator.cli import main
-from coordinator.conformance import holding
-from coordinator.conformance.examination import examine
+from coordinator.dev.conformance import holding
+from coordinator.dev.conformance.examination import examine
+from coordinator.ui.cli import main
 from providers.bundled import PROVIDERS, create_site_app
 from providers.kit import add_provider
 from providers.kit.gateway import Gateway
-from shared.signing import SigningKey, new_private_key
+from shared.protocol.signing import SigningKey, new_private_key
 from shared.times import real_clock
 from tests.support.providers import Business, offer, serving
 from tests.support.signer import KEY, site_config

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from coordinator.cli import COMMANDS, main
+from coordinator.ui.cli import COMMANDS, main
 from tests.support.stack import PLANPACT
 
 TWO_VISITS = """

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from coordinator.launcher.layout import NAMES
-from coordinator.launcher.stack import free_port_range
+from coordinator.dev.launcher.layout import NAMES
+from coordinator.dev.launcher.stack import free_port_range
 from tests.support.servers import Service
 from tests.support.stack import Stack, Workspace
 

@@ -106,5 +106,5 @@ def test_an_optional_need_that_is_gone_leaves_nothing_to_repair(stack):
     workspace.approve("A")
     workspace.fault("mail", "slot-lost")
     assert workspace.call("commit_proposal")["phase"] == "partial"
-    assert "Nothing is left to book" in workspace.call("propose_repair")["summary"]
+    assert "what stands keeps every rule" in workspace.call("propose_repair")["summary"]
     assert "create_proposal" in workspace.tools()

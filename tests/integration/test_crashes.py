@@ -1,6 +1,6 @@
 from benchmarks.crashes import campaign
+from coordinator.app.wiring import workspace_store
 from coordinator.domain import approving
-from coordinator.wiring import workspace_store
 from shared.times import real_clock
 from tests.support.faulty import InProcess, stand_in
 
@@ -32,7 +32,7 @@ def test_a_full_disk_sends_no_call_and_loses_no_approval(stack, tmp_path):
     with stand_in(stack.layout.site("internet").address) as internet:
         move = InProcess(stack, tmp_path, internet=internet.url)
         proposal = move.approved_plan()
-        db = move.coordinator.desk.store.journal.db
+        db = move.coordinator.store.journal.db
         db.rows("PRAGMA max_page_count = 1")  # SQLite raises this to the present size.
         internet.calls.clear()
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from shared.protocol import FAULTS
+from shared.protocol.messages import FAULTS
 from tests.support.faulty import InProcess, judged, judged_file
 from tests.support.stack import eventually
 
@@ -61,7 +61,7 @@ def test_while_a_provider_is_down_its_step_is_unknown_and_nothing_may_replace_it
     move.fault("internet", "down")
     with ThreadPoolExecutor() as agent:
         agent.submit(move.call, "commit_proposal", proposal_id=proposal)
-        eventually(lambda: "Internet is unknown" in move.call("get_workspace")["summary"])
+        eventually(lambda: "Whether Internet was booked is unknown" in move.call("get_workspace")["summary"])
         for tool in ("propose_repair", "create_proposal", "propose_undo", "request_approval"):
             assert move.call(tool)["error"]["code"] == "commit_unsettled"
         move.fault("internet", "clear")
@@ -128,7 +128,7 @@ def test_a_cancel_that_fails_is_never_shown_as_undone_and_the_others_are(stack):
     move.fault("movers", "cancel-fails")
     assert commit_with_short_mandates(move, move.approved_plan("propose_undo")) == "partial"
     assert move.confirmed() == {**dict.fromkeys(ONE_EACH, 0), "movers": 1}
-    assert "Movers failed. The provider declined the cancellation." in move.call("get_workspace")["summary"]
+    assert "is still booked. The provider declined the cancellation." in move.call("get_workspace")["summary"]
     assert move.carry_out("propose_repair") == "committed"
     assert move.statuses("movers") == ["cancelled"]
     move.assert_promises()

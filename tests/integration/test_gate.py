@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 import urllib3
 
-from coordinator.cli.server_file import ServerFile
+from coordinator.ui.server_file import ServerFile
 
 
 def test_only_the_owners_own_page_approves(stack, move):

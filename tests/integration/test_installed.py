@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from coordinator.launcher.layout import NAMES
+from coordinator.dev.launcher.layout import NAMES
 from coordinator.scenario_file import bundled
 from tests.support.stack import planpact_up
 

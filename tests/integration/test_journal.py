@@ -1,6 +1,5 @@
 """The journal's contract, on both databases."""
 
-import sqlite3
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import pytest
+from sqlite_utils import Database, Migrations
 
 from shared.canonical import digest
 from shared.journal.copying import copy_streams
@@ -161,6 +161,8 @@ def test_a_copy_is_exact_and_can_be_resumed(connect):
 def test_sqlite_is_durable_and_refuses_a_newer_file(tmp_path):
     db = SqliteJournal(tmp_path / "journal.db").db
     assert (db.rows("PRAGMA journal_mode"), db.rows("PRAGMA synchronous")) == ([("wal",)], [(2,)])
-    sqlite3.connect(tmp_path / "journal.db").execute("PRAGMA user_version=999")
+    later = Migrations("journal")
+    later(name="from_a_later_release")(lambda db: None)
+    later.apply(Database(tmp_path / "journal.db"))
     with pytest.raises(Refusal, match="newer Planpact"):
         SqliteJournal(tmp_path / "journal.db")

@@ -5,7 +5,7 @@ from itertools import islice, product
 
 import pytest
 
-from coordinator.clients import catalogue
+from coordinator.app import offer_reader
 from coordinator.domain.proposing import MAX_OPEN_PROPOSALS
 from shared.web.site import MAX_REQUEST_BYTES
 from tests.support.faulty import InProcess
@@ -42,7 +42,7 @@ def test_open_proposals_are_limited_and_discarding_one_makes_room(move):
 
 def test_a_search_with_too_many_offers_is_refused(stack, tmp_path, monkeypatch):
     move = InProcess(stack, tmp_path)
-    monkeypatch.setattr(catalogue, "MAX_OFFERS_PER_SEARCH", 2)
+    monkeypatch.setattr(offer_reader, "MAX_OFFERS_PER_SEARCH", 2)
     refusal = move.call("create_proposal")["error"]
     assert refusal["code"] == "too_many_offers"
     assert "Narrow" in refusal["fix"]

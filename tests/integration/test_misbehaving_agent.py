@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from coordinator.scenario_file import bundled
-from coordinator.tools import WORKSPACE_TOOLS
+from coordinator.ui.tools import WORKSPACE_TOOLS
 from tests.support.faulty import judged
 
 AGENT_TOOLS = [tool.name for tool in WORKSPACE_TOOLS if not tool.human_only]
@@ -40,7 +40,7 @@ class Session(RuleBasedStateMachine):
             "need": need,
             "needs": [need],
             "offer": dice.choice([*(each.terms.id for each in state.listings.get(need, ())), "gone"]),
-            "provider": dice.choice(list(state.parties)) if name == "arm_fault" else None,
+            "provider": dice.choice(list(state.providers)) if name == "arm_fault" else None,
             "history": dice.choice([None, None, None, "undo", "redo"]),
             "start_from": dice.choice(["planner", "current"]),
             "section": dice.choice(["needs", "rules", "proposals", "loads", "steps"]),

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from providers.people.domain import eligibility
-from providers.people.tools import TOOLS
-from shared.paging import OUTPUT_BUDGET, size
+from providers.simulated.people.domain import eligibility
+from providers.simulated.people.tools import TOOLS
+from shared.tools.paging import OUTPUT_BUDGET, size
 from tests.support.budgets import assert_within_budgets
 from tests.support.people_desk import PeopleDesk
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from providers.process.domain.batch import MAX_OPERATIONS
-from providers.process.domain.graph import MAX_EDGES, MAX_STEPS
-from providers.process.tools import TOOLS, home
-from shared.paging import OUTPUT_BUDGET, size
+from providers.showcase.process.domain.batch import MAX_OPERATIONS
+from providers.showcase.process.domain.graph import MAX_EDGES, MAX_STEPS
+from providers.showcase.process.tools import TOOLS, home
+from shared.tools.paging import OUTPUT_BUDGET, size
 from tests.support.budgets import assert_within_budgets
 from tests.support.process_studio import Session, add, connect, demand, disconnect, update
 

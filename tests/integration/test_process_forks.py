@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from providers.process.domain.forks import MAX_FORKS
+from providers.showcase.process.domain.forks import MAX_FORKS
 from tests.support.process_studio import Session
 
 

@@ -1,6 +1,6 @@
 from urllib.parse import parse_qs, urlsplit
 
-from providers.process.tools.home import LISTED
+from providers.showcase.process.tools.home import LISTED
 from tests.support.process_studio import Session, studio_app
 from tests.support.signer import sign_in_path
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from shared.paging import OUTPUT_BUDGET, size
+from shared.tools.paging import OUTPUT_BUDGET, size
 from tests.support.stories import bundled_scenario
 
 PROMPTS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))["prompts"]

@@ -8,28 +8,30 @@ import pytest
 from flask import Flask
 
 from providers.bundled import PROVIDERS
-from providers.kit import add_provider, controls, openapi, transit
-from providers.kit.site import open_simulation, simulated_site
-from providers.kit.trouble import IN_TRANSIT, ON_THE_MERITS
-from providers.slots import create_app
-from providers.slots.shop import load_shop
+from providers.kit import add_provider, openapi
+from providers.kit.tools import answer
+from providers.simulated import controls, transit
+from providers.simulated.faults import IN_TRANSIT, ON_THE_MERITS
+from providers.simulated.site import open_simulation, simulated_site
+from providers.simulated.slots import create_app
+from providers.simulated.slots.shop import load_shop
 from shared.canonical import digest
-from shared.offers import Offer
-from shared.paging import OUTPUT_BUDGET
-from shared.protocol import FAULTS
-from shared.signing import SigningKey, new_private_key
+from shared.protocol.messages import FAULTS
+from shared.protocol.offers import Offer
+from shared.protocol.signing import SigningKey, new_private_key
+from shared.tools.paging import OUTPUT_BUDGET
 from tests.support.budgets import assert_within_budgets
 from tests.support.providers import Business, Clock, Customer
 from tests.support.signer import control_header, site_config
 
-SLOT_SELLERS = [name for name, module in PROVIDERS.items() if module == "providers.slots"]
+SLOT_SELLERS = [name for name, module in PROVIDERS.items() if module == "providers.simulated.slots"]
 DOCS = Path(__file__).parents[2] / "docs"
 
 
 class Site:
     def __init__(self, folder):
         config, shop = site_config(folder, "internet"), load_shop("internet")
-        self.simulation = open_simulation(config, shop.catalog("internet"))
+        self.simulation = open_simulation(config, shop.seller("internet"))
         self.simulation.clock = Clock()
         self.app = simulated_site(config, self.simulation, shop.look)
         self.app.add_url_rule("/s/<sandbox>/control/extra", "extra", lambda sandbox: "done")
@@ -207,9 +209,9 @@ def test_the_published_openapi_is_current_and_describes_real_answers(site):
         ("hold_offer", hold),
         ("hold_offer", hold | {"quantity": 2}),
     ):
-        answer = published["paths"][f"/tools/{tool}"]["post"]["responses"]["200"]
-        schema = {**answer["content"]["application/json"]["schema"], "components": published["components"]}
-        jsonschema.validate(site.simulation.call("a", tool, {"nonce": "n", **arguments}), schema)
+        response = published["paths"][f"/tools/{tool}"]["post"]["responses"]["200"]
+        schema = {**response["content"]["application/json"]["schema"], "components": published["components"]}
+        jsonschema.validate(answer(site.simulation, "a", tool, {"nonce": "n", **arguments}), schema)
 
 
 def test_the_documented_terms_hash_is_right():

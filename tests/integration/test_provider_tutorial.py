@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from coordinator.conformance.examination import examine
+from coordinator.dev.conformance.examination import examine
 from providers.kit import SiteConfig
 from tests.support.providers import serving
 from tests.support.stack import Workspace, owner_key, planpact_up

@@ -4,8 +4,8 @@ import pytest
 import urllib3
 from icalendar import Calendar
 
-from coordinator.cli.server_file import ServerFile
-from shared.paging import OUTPUT_BUDGET, size
+from coordinator.ui.server_file import ServerFile
+from shared.tools.paging import OUTPUT_BUDGET, size
 from tests.support.receipts import export, problems
 
 ROUTES = ["/receipt", "/receipt.json", "/receipt.ics"]

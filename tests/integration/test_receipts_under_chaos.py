@@ -1,6 +1,6 @@
 """However stormy a history is, an honest receipt of it verifies."""
 
-from coordinator.launcher.chaos.run import Bench, Run
+from coordinator.dev.chaos.run import Bench, Run
 from coordinator.receipt.document import issue
 from tests.support.receipts import problems
 

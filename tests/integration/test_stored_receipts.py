@@ -4,21 +4,20 @@ import json
 
 import pytest
 
+from coordinator.app.wiring import workspace_store
 from coordinator.domain.events import ProviderAnswered
 from coordinator.receipt import wording
-from coordinator.receipt.document import FORMAT
-from coordinator.wiring import workspace_store
-from shared.journal.entries import Stream
+from shared.journal.entries import Entry, Stream, written
 from shared.journal.events import Change
 from shared.journal.sqlite import SqliteJournal
-from shared.signing import SigningKey, new_private_key
+from shared.protocol.signing import SigningKey, new_private_key
 from shared.times import real_clock
-from tests.support.receipts import STORED, problems, rechained
+from tests.support.receipts import STORED, problems
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=sorted(STORED.glob("receipt-*.json")), ids=lambda path: path.stem)
 def stored(request):
-    return json.loads((STORED / f"receipt-{request.param}.json").read_bytes())
+    return json.loads(request.param.read_bytes())
 
 
 def test_it_verifies(stored):
@@ -33,7 +32,10 @@ def test_it_verifies_after_the_wording_has_changed(stored, monkeypatch):
 
 def test_its_journal_opens(stored, tmp_path):
     journal, workspace = SqliteJournal(tmp_path / "journal.db"), stored["summary"]["workspace"]
-    entries = rechained(stored["entries"])
+    entries = [
+        Entry(row["seq"], written({name: row[name] for name in row.keys() - {"hash"}}).decode(), row["hash"])
+        for row in stored["entries"]
+    ]
     journal.append(Stream(workspace, len(entries), 0, None, "{}"), entries)
     state = workspace_store(journal, SigningKey(new_private_key()), real_clock).load(workspace)
     assert (state.phase, len(state.bookings)) == ("committed", 4)

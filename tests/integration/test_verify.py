@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coordinator.cli import main
-from shared.protocol import Mandate
-from shared.signing import SigningKey, new_private_key
+from coordinator.ui.cli import main
+from shared.protocol.messages import Mandate
+from shared.protocol.signing import SigningKey, new_private_key
 from tests.support.receipts import export, problems, rechained, reissued, repair_with_passkey
 from tests.support.stack import Workspace, owner_key, planpact_up
 

@@ -1,13 +1,13 @@
 import pytest
 
-from shared.paging import OUTPUT_BUDGET, size
+from shared.tools.paging import OUTPUT_BUDGET, size
 from tests.support.stack import eventually
 from tests.support.stories import bundled_scenario
 
 
 def other_offer(workspace, need, proposal_id="A"):
     offers = workspace.ok("list_offers", need=need, proposal_id=proposal_id)["offers"]
-    return next(row["offer"] for row in offers if row["verdict"] != "taken")
+    return next(row["offer"] for row in offers if row["verdict"] != "selected")
 
 
 def offer_in(workspace, need, proposal_id="A"):

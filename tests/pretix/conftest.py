@@ -1,7 +1,7 @@
 import pytest
 
-from providers.pretix.settings import Settings
-from providers.pretix.site import Site
+from providers.connectors.pretix.settings import Settings
+from providers.connectors.pretix.site import Site
 from tests.pretix.server import ORGANIZER, TOKEN, pretix_server
 from tests.pretix.wire import wire_to
 from tests.support.signer import site_config

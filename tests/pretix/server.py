@@ -10,7 +10,7 @@ from pathlib import Path
 import urllib3
 from filelock import FileLock
 
-from coordinator.launcher.stack import free_port_range
+from coordinator.dev.launcher.stack import free_port_range
 from shared.canonical import digest
 from tests.support.servers import is_listening
 from tests.support.stack import eventually

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 import urllib3
 
-from coordinator.launcher.stack import free_port_range, wait_until_healthy
+from coordinator.dev.launcher.stack import free_port_range, wait_until_healthy
 from tests.pretix.box_office import BoxOffice, payments
 from tests.pretix.server import ORGANIZER, TOKEN
 from tests.support.stack import PLANPACT, Workspace, eventually, planpact_up

@@ -2,7 +2,7 @@
 
 import pytest
 
-from providers.pretix.shop import UNLIMITED
+from providers.connectors.pretix.shop import UNLIMITED
 from tests.pretix.box_office import BoxOffice, evening, payments
 from tests.support.providers import Customer, said
 

@@ -9,13 +9,14 @@ from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from benchmarks.audit import Audit
+from coordinator.app.wiring import build
 from coordinator.scenario_file import bundled, read_scenario
 from coordinator.settings import Site, open_journal
-from coordinator.wiring import build
-from shared.desk import Caller
+from coordinator.ui.tools import dispatcher_of
 from shared.http import fetch
 from shared.models import parse_json
 from shared.times import real_clock
+from shared.tools.dispatch import Caller
 from tests.support.stack import Workspace
 
 
@@ -74,14 +75,14 @@ class InProcess(Judged):
         super().__init__(stack, workspace_id, data)
 
     def call(self, tool, **arguments):
-        return self.coordinator.desk.call(self.id, tool, arguments)
+        return dispatcher_of(self.coordinator).call(self.id, tool, arguments)
 
     def act(self, action, **arguments):
-        return self.coordinator.desk.call(self.id, action, arguments, Caller("human", "scripted"))
+        return dispatcher_of(self.coordinator).call(self.id, action, arguments, Caller("human", "scripted"))
 
     @property
     def phase(self):
-        return self.coordinator.desk.context(self.id).state.phase
+        return dispatcher_of(self.coordinator).context(self.id).state.phase
 
     def ledger(self, provider, status=None):
         rows = self.coordinator.services.simulations.ledger(provider, self.id)

@@ -2,7 +2,7 @@
 
 from datetime import UTC, date, datetime
 
-from providers.people import create_app
+from providers.simulated.people import create_app
 from tests.support.signer import ORIGIN, control_header, sign_in_path, site_config
 
 TODAY = date(2027, 9, 2)

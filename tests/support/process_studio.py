@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from pydantic import TypeAdapter
 
-from providers.process import create_app
-from providers.process.domain.batch import Operation, apply_all
-from providers.process.domain.graph import Graph
+from providers.showcase.process import create_app
+from providers.showcase.process.domain.batch import Operation, apply_all
+from providers.showcase.process.domain.graph import Graph
 from shared.times import real_clock
 from tests.support.signer import ORIGIN, sign_in_path, site_config
 

@@ -8,7 +8,8 @@ from datetime import UTC, date, datetime, timedelta
 from werkzeug.serving import make_server
 
 from providers.kit import Backend, Declined, Offer, Stock
-from shared.protocol import Answer, Mandate
+from providers.kit.tools import answer
+from shared.protocol.messages import Answer, Mandate
 from tests.support.signer import KEY
 
 TODAY = date(2027, 3, 1)
@@ -37,7 +38,9 @@ class Customer:
         self.ref = secrets.token_urlsafe(18)
 
     def call(self, tool, **arguments):
-        self.envelope = self.provider.call(self.sandbox, tool, {"ref": self.ref, "nonce": "n", **arguments})
+        self.envelope = answer(
+            self.provider, self.sandbox, tool, {"ref": self.ref, "nonce": "n", **arguments}
+        )
         return self.provider.key.public.verify(self.envelope["signature"], Answer)
 
     def mandate(self, step, key=KEY, **altered):

@@ -6,7 +6,7 @@ from itertools import product
 from coordinator.domain import rules
 from coordinator.domain.problem import Problem
 from coordinator.domain.scenario import Need, Scenario
-from shared.offers import Offer, Resource
+from shared.protocol.offers import Offer, Resource
 
 MORNING = datetime(2027, 3, 5, 3, 30, tzinfo=UTC)  # 09:00 on a Friday in the scenario's zone.
 FRIDAY = date(2027, 3, 5)
@@ -30,8 +30,8 @@ def random_problem(rng):
     locked = [need for need in names if rng.random() < 0.12]
     return Problem(
         scenario,
-        [_rule(rng, names, f"r{number}") for number in range(rng.randint(1, 5))],
         offers,
+        rules=[_rule(rng, names, f"r{number}") for number in range(rng.randint(1, 5))],
         stock={offers["a"][0].key: rng.choice([0, 1, 1, 2])} if rng.random() < 0.4 else {},
         resources={resource.id: resource for resource in _resources(rng)},
         locks={need: rng.choice([None, *(offer.key for offer in offers[need] * 2)]) for need in locked},

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from coordinator.cli import COMMANDS, main
-from coordinator.tools import WORKSPACE_TOOLS, home
+from coordinator.domain.rules import KINDS
+from coordinator.ui.cli import COMMANDS, main
+from coordinator.ui.tools import WORKSPACE_TOOLS, home
 
 PATH = Path(__file__).parents[2] / "docs" / "reference.md"
 INTRODUCTION = """# Commands and tools
@@ -41,6 +42,17 @@ def tool_table(title, about, tools):
     return text
 
 
+def rule_table():
+    text = (
+        "\n## Kinds of rule\n\nEach rule has an `id` and a `kind`. With `soft = true` it is a preference.\n\n"
+    )
+    text += "| Kind | Means | Fields |\n|---|---|---|\n"
+    for kind, rule in KINDS.items():
+        fields = " ".join(f"`{name}`" for name in rule.written_fields() if name != "soft")
+        text += f"| `{kind}` | {' '.join(rule.__doc__.split())} | {fields} |\n"
+    return text
+
+
 def reference():
     text = INTRODUCTION + "".join(command_row(name, main.get_command(None, name)) for name in COMMANDS)
     for place, prefix, tools in [
@@ -53,7 +65,7 @@ def reference():
         text += tool_table(
             f"The person's actions {place}", about, [tool for tool in tools if tool.human_only]
         )
-    return text
+    return text + rule_table()
 
 
 if __name__ == "__main__":

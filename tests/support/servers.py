@@ -9,7 +9,7 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from coordinator.launcher.stack import free_port_range, wait_until_healthy
+from coordinator.dev.launcher.stack import free_port_range, wait_until_healthy
 from tests.support.stack import PLANPACT, eventually
 
 

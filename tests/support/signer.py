@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from shared.protocol import Ticket
-from shared.signing import SigningKey, new_private_key
-from shared.site_config import SiteConfig
+from shared.protocol.messages import Ticket
+from shared.protocol.signing import SigningKey, new_private_key
+from shared.protocol.site_config import SiteConfig
 from shared.times import real_clock
 
 KEY = SigningKey(new_private_key())

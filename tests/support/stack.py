@@ -9,11 +9,11 @@ from contextlib import contextmanager
 
 import urllib3
 
-from coordinator.cli.remote import Remote
-from coordinator.keys import journal_key
-from coordinator.launcher.layout import Layout
-from coordinator.launcher.stack import free_port_range
+from coordinator.accounts.keys import journal_key
+from coordinator.dev.launcher.layout import Layout
+from coordinator.dev.launcher.stack import free_port_range
 from coordinator.settings import Settings, open_journal
+from coordinator.ui.remote import Remote
 
 PLANPACT = [sys.executable, "-m", "coordinator"]
 

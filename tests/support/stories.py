@@ -1,7 +1,7 @@
 """Plays a bundled story with any agent client, while a script plays the person."""
 
 from coordinator.scenario_file import bundled, read_scenario
-from shared.paging import OUTPUT_BUDGET, size
+from shared.tools.paging import OUTPUT_BUDGET, size
 
 
 def bundled_scenario(name):

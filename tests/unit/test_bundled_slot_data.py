@@ -10,7 +10,7 @@ from coordinator import planner
 from coordinator.domain.problem import Problem
 from coordinator.scenario_file import bundled, read_scenario
 from providers.kit.stock import Stock
-from providers.slots.shop import load_shop
+from providers.simulated.slots.shop import load_shop
 from tests.support.providers import TODAY
 
 shop_of = cache(load_shop)
@@ -23,7 +23,7 @@ def problem_on(name, today=TODAY):
         return [entry.terms(need.query.quantity) for entry in stock if entry.matches(need.query)]
 
     file = read_scenario(bundled()[name].read_bytes(), f"{name}.toml", today)
-    return Problem(file.scenario, file.rules, {need.id: offers(need) for need in file.scenario.needs})
+    return Problem(file.scenario, {need.id: offers(need) for need in file.scenario.needs}, rules=file.rules)
 
 
 def after_losing(problem, choices, need):

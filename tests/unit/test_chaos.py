@@ -4,11 +4,11 @@ from itertools import count, islice
 import pytest
 from click.testing import CliRunner
 
-from coordinator.cli import main
+from coordinator.dev.chaos import network, node
+from coordinator.dev.chaos.run import Bench
 from coordinator.domain.plan import Step
 from coordinator.domain.workspace import Workspace
-from coordinator.launcher.chaos import network, node
-from coordinator.launcher.chaos.run import Bench
+from coordinator.ui.cli import main
 from providers.kit.provider import Provider
 
 

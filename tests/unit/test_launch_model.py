@@ -12,8 +12,9 @@ from coordinator.domain.checks import blocking, check_plan
 from coordinator.domain.measures import measure
 from coordinator.domain.problem import Problem
 from coordinator.scenario_file import bundled, read_scenario
+from coordinator.wording.planning import impossible
 from providers.bundled import create_site_app
-from shared.protocol import Facts, OfferPage
+from shared.protocol.messages import Facts, OfferPage
 from tests.support.people_desk import TODAY, Site
 
 TEAM = ["jonas", "lena", "maya", "omar", "priya"]
@@ -38,7 +39,7 @@ def launch(tmp_path_factory):
             offers[need.id] = [each.terms for each in OfferPage.model_validate(found).offers]
         facts = [Facts.model_validate(sites[name].ask("get_facts")) for name in FILE.scenario.facts_from]
         resources = {each.id: each for known in facts for each in known.resources}
-        return Problem(FILE.scenario, FILE.rules, offers, resources=resources)
+        return Problem(FILE.scenario, offers, rules=FILE.rules, resources=resources)
 
     def problem(*absent, locked=()):
         posed = read(absent)
@@ -70,8 +71,10 @@ def assert_sound_or_explained(problem, policy=None):
     solution = planner.plan(problem, policy)
     if not solution.found:
         assert solution.status == "infeasible"
-        assert solution.conflict
-        assert all(each.label in solution.reason for each in problem.resources.values() if each.absent)
+        assert solution.impasse.conflict
+        assert all(
+            each.label in impossible(solution.impasse) for each in problem.resources.values() if each.absent
+        )
         return False
     chosen = solution.choices.values()
     for key, resource in problem.resources.items():
@@ -148,4 +151,4 @@ def test_any_two_absences_have_a_sound_plan_or_a_reason(launch, absent):
 def test_any_lock_has_a_sound_plan_or_a_reason_that_names_it(launch, need):
     problem = launch("maya", locked=[need])
     if not assert_sound_or_explained(problem):
-        assert f"lock:{need}" in planner.plan(problem).conflict
+        assert f"lock:{need}" in planner.plan(problem).impasse.conflict

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coordinator.scenario_file.rules import KINDS
-from coordinator.web.pages.axis import MOST_DAYS_BY_THE_HOUR, Axis
-from coordinator.web.pages.rule_forms import RuleForm
-from coordinator.web.pages.telemetry import MOST_WORKSPACES, Telemetry
-from shared.desk import AGENT
+from coordinator.ui.web.pages.axis import MOST_DAYS_BY_THE_HOUR, Axis
+from coordinator.ui.web.pages.rule_forms import RuleForm
+from coordinator.ui.web.pages.telemetry import MOST_WORKSPACES, Telemetry
+from shared.tools.dispatch import AGENT
 
 MONDAY = datetime(2027, 3, 1, tzinfo=UTC)
 HOUR = timedelta(hours=1)
@@ -42,7 +42,7 @@ def test_a_visit_sits_under_its_hour_on_the_day_that_the_clocks_change():
 def test_a_rules_form_has_every_field_so_saving_it_loses_nothing(kind):
     form = RuleForm("some", kind, {})
     assert form.title
-    assert {field.name for field in form.fields} == KINDS[kind].model_fields.keys() - {"id", "kind"}
+    assert form.fields.keys() == KINDS[kind].model_fields.keys() - {"id", "kind"}
 
 
 def test_telemetry_forgets_the_workspace_that_was_used_longest_ago():

@@ -6,11 +6,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from webauthn.helpers import base64url_to_bytes, bytes_to_base64url
 
-from coordinator.owner.guard import Guard
-from coordinator.owner.passkeys import CODE_ATTEMPTS
-from shared.desk import Caller
+from coordinator.accounts.guard import Guard
+from coordinator.accounts.passkeys import CODE_ATTEMPTS
 from shared.journal.sqlite import SqliteJournal
 from shared.refusal import Refusal
+from shared.tools.dispatch import Caller
 from tests.support.authenticator import PRESENT, Authenticator
 
 ORIGIN = "http://localhost:8400"

@@ -11,6 +11,7 @@ from benchmarks import planning_peer
 from benchmarks.planning_families import FAMILIES
 from coordinator import planner
 from coordinator.planner import engine
+from coordinator.wording.planning import impossible
 from tests.support.problems import choose, ids_of, problem_with, slot
 
 NEEDS = {
@@ -24,12 +25,16 @@ def test_an_impossible_repair_names_the_conflict_and_what_would_do():
     problem = problem_with(NEEDS, *RULES)
     intended = choose(problem, movers="am", net="noon")
     solution = planner.repair(replace(problem, booked={"movers": intended["movers"]}), intended)
-    assert solution.conflict == ["no_overlap", "budget", "booked:movers"]
-    assert solution.reason == (
+    assert solution.impasse.conflict == (
+        "no_overlap",
+        "budget",
+        "booked:movers",
+    )
+    assert impossible(solution.impasse) == (
         "Impossible, because “One thing at a time”, “Spend at most ₹5,000” "
         "and “Movers stays as booked” cannot all hold."
     )
-    assert [relaxation.text for relaxation in solution.relaxations] == [
+    assert [relaxation.text for relaxation in solution.impasse.relaxations] == [
         "dropping the rule “One thing at a time” would do",
         "a budget of ₹5,150 would do",
         "giving up the booking for Movers would do",
@@ -45,14 +50,17 @@ def test_a_replacement_pays_the_fee_of_the_booking_it_gives_up():
 
 def test_a_need_with_nothing_on_offer_is_named():
     solution = planner.plan(problem_with(NEEDS | {"net": []}))
-    assert solution.reason == "Impossible, because no offer is available for Net."
-    assert solution.conflict == ["every-need-settled"]
+    assert impossible(solution.impasse) == "Impossible, because no offer is available for Net."
+    assert solution.impasse.conflict == ("every-need-settled",)
 
 
 def test_a_need_whose_offers_all_break_a_rule_is_named():
     solution = planner.plan(problem_with(NEEDS, {"kind": "daily_window", "not_after": "13:30"}))
-    assert solution.reason == "Impossible, because no offer for Movers satisfies “Nothing ends after 13:30”."
-    assert solution.relaxations[0].text == "changing the rule to “Nothing ends after 14:00” would do"
+    assert (
+        impossible(solution.impasse)
+        == "Impossible, because no offer for Movers satisfies “Nothing ends after 13:30”."
+    )
+    assert solution.impasse.relaxations[0].text == "changing the rule to “Nothing ends after 14:00” would do"
 
 
 def test_the_default_policy_changes_once_its_needs_are_locked():

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from coordinator import planner
 from coordinator.domain.checks import check_plan
 from coordinator.domain.measures import deliveries, measure
-from coordinator.domain.rules.built_in import rules_in_force
 from coordinator.domain.scenario import Policy
 from coordinator.planner import engine
 from tests.support.random_problems import every_plan, random_problem
@@ -29,6 +28,9 @@ def either_route(request, monkeypatch):
         monkeypatch.setattr(engine, "FIRST_SHARE", 1)
 
 
+PREFIXES = {"unlock": "lock:", "give_up_booking": "booked:"}
+
+
 def with_bookings(rng, problem):
     intended = {need: rng.choice(offers) for need, offers in problem.offers.items()}
     return replace(problem, booked={n: o for n, o in intended.items() if rng.random() < 0.35}), intended
@@ -36,7 +38,7 @@ def with_bookings(rng, problem):
 
 def failures(problem, kept):
     """Every plan, with the ids of the hard rules that it breaks."""
-    hard = [rule for rule in rules_in_force(problem) if not rule.soft]
+    hard = [rule for rule in problem.rules_in_force if not rule.soft]
     return [
         (
             plan,
@@ -109,7 +111,7 @@ def test_conflicts_are_minimal_and_relaxations_are_the_least_that_work(seed):
     rng = Random(seed)
     problem, intended = with_bookings(rng, random_problem(rng))
     solution = planner.repair(problem, intended)
-    if solution.status != "infeasible" or solution.conflict == ["every-need-settled"]:
+    if solution.status != "infeasible" or solution.impasse.conflict == ("every-need-settled",):
         return
     sold_out = {key for key, left in problem.stock.items() if not left}
     plans = [
@@ -118,20 +120,22 @@ def test_conflicts_are_minimal_and_relaxations_are_the_least_that_work(seed):
         if "every-need-settled" not in broken
         and all(offer.key not in sold_out or problem.booked.get(n) == offer for n, offer in plan.items())
     ]
-    conflict = set(solution.conflict)
+    conflict = set(solution.impasse.conflict)
     assert all(broken & conflict for _, broken in plans)
     for member in conflict:
         assert any(broken & conflict == {member} for _, broken in plans)
     enough_alone = {member for member in conflict if any(broken == {member} for _, broken in plans)}
-    assert {relaxation.rule_id for relaxation in solution.relaxations} == enough_alone
-    for relaxation in (each for each in solution.relaxations if each.rule):
-        candidates = [plan for plan, broken in plans if broken == {relaxation.rule_id}]
+    assert {
+        PREFIXES.get(each.action, "") + each.target for each in solution.impasse.relaxations
+    } == enough_alone
+    for relaxation in (each for each in solution.impasse.relaxations if each.rule):
+        candidates = [plan for plan, broken in plans if broken == {relaxation.target}]
         assert any(relaxation.rule.holds(problem, plan) for plan in candidates)
-        [original] = [rule for rule in problem.rules if rule.id == relaxation.rule_id]
-        dial, turn = next(
-            (dial, turn)
+        [original] = [rule for rule in problem.rules if rule.id == relaxation.target]
+        adjustment, turn = next(
+            (adjustment, turn)
             for turn in range(1, 10_000)
-            for dial in original.dials()
-            if turn <= dial.most and dial.turned(turn) == relaxation.rule
+            for adjustment in original.adjustments()
+            if turn <= adjustment.most and adjustment.loosened(turn) == relaxation.rule
         )
-        assert not any(dial.turned(turn - 1).holds(problem, plan) for plan in candidates)
+        assert not any(adjustment.loosened(turn - 1).holds(problem, plan) for plan in candidates)

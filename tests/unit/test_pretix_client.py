@@ -6,13 +6,13 @@ import pytest
 from click.testing import CliRunner
 from flask import Flask, request
 
-from coordinator.cli import main
+from coordinator.ui.cli import main
+from providers.connectors.pretix.api import Api, NoVerdict
+from providers.connectors.pretix.orders import Orders
+from providers.connectors.pretix.records import TaxRule
+from providers.connectors.pretix.settings import Settings
+from providers.connectors.pretix.shop import Recent, Shop
 from providers.kit import Declined
-from providers.pretix.api import Api, NoVerdict
-from providers.pretix.orders import Orders
-from providers.pretix.records import TaxRule
-from providers.pretix.settings import Settings
-from providers.pretix.shop import Recent, Shop
 from shared.times import real_clock
 from tests.support.providers import offer, serving
 
@@ -58,7 +58,7 @@ def fake():
 @pytest.mark.parametrize("status", [409, 429])
 def test_nothing_is_sent_until_retry_after_has_passed(fake, status, monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 100.0)
-    monkeypatch.setattr("providers.pretix.api.time", clock)
+    monkeypatch.setattr("providers.connectors.pretix.api.time", clock)
     fake.replies.append(({}, status, {"Retry-After": "1"}))
     fake.shows("p")
     for _ in range(3):

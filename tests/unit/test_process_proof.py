@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from providers.process.domain.graph import CENT
-from providers.process.domain.proof import find_breach
-from providers.process.domain.sample import refund_process
+from providers.showcase.process.domain.graph import CENT
+from providers.showcase.process.domain.proof import find_breach
+from providers.showcase.process.domain.sample import refund_process
 from tests.support.process_studio import add, build, connect, demand, disconnect
 
 LIMIT = Decimal(500)

@@ -3,9 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from providers.process.domain.graph import Graph
-from providers.process.domain.sample import refund_process
-from providers.process.domain.simulation import simulate
+from providers.showcase.process.domain.graph import Graph
+from providers.showcase.process.domain.sample import refund_process
+from providers.showcase.process.domain.simulation import simulate
 from shared.refusal import Refusal
 from tests.support.process_studio import add, build, connect, demand, update
 

@@ -3,11 +3,11 @@ from random import Random
 
 import pytest
 
-from providers.process.domain.graph import MAX_EDGES, MAX_STEPS
-from providers.process.domain.layout import is_laid_out, laid_out
-from providers.process.domain.sample import refund_process
-from providers.process.domain.validation import problems
-from providers.process.web.drawing import draw
+from providers.showcase.process.domain.graph import MAX_EDGES, MAX_STEPS
+from providers.showcase.process.domain.layout import is_laid_out, laid_out
+from providers.showcase.process.domain.sample import refund_process
+from providers.showcase.process.domain.validation import problems
+from providers.showcase.process.web.drawing import draw
 from tests.support.process_studio import add, build, connect, disconnect
 
 TRAP = [add("a"), add("b", after="a"), connect("b", "a"), connect("check", "a", above=700)]

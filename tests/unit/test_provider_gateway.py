@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from providers.kit import Declined, gateway
-from providers.kit.ledger import SCHEMA
+from providers.kit.ledger import MIGRATIONS
+from providers.kit.tools import answer
 from shared.sqlite import Sqlite
 from tests.support.providers import Business, Clock, Customer, said
 from tests.support.signer import KEY
@@ -30,7 +31,7 @@ def business():
 @pytest.fixture
 def start(tmp_path, business):
     def process(with_holds=False):
-        db = Sqlite(tmp_path / "provider.db", SCHEMA)
+        db = Sqlite(tmp_path / "provider.db", MIGRATIONS)
         backend = business.backend(with_holds)
         return gateway.Gateway(backend, tmp_path / "locks", "shop", db, lambda: KEY.public, clock=Clock())
 
@@ -119,7 +120,7 @@ def test_released_and_lapsed_holds_go_back_to_the_business(start, business):
     released.release()
     assert business.holds == {lapsing.ref: 1}
     provider.clock.advance(minutes=15)
-    assert provider.call(None, "search_offers", {})["data"]["offers"][0]["available"] == 2
+    assert answer(provider, None, "search_offers", {})["data"]["offers"][0]["available"] == 2
     assert said(lapsing.confirm()) == ("hold_expired", "expired")
 
 
@@ -150,6 +151,6 @@ def test_a_fence_during_a_slow_hold_is_not_overwritten(start, business, monkeypa
 
 def test_a_failure_to_list_offers_reveals_nothing_of_its_cause(business, customer):
     business.offers = failing(RuntimeError("password=hunter2"))
-    envelope = customer.provider.call(None, "search_offers", {})
+    envelope = answer(customer.provider, None, "search_offers", {})
     assert envelope["error"]["code"] == "internal_error"
     assert "hunter2" not in str(envelope)

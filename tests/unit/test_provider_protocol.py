@@ -3,14 +3,15 @@ from datetime import timedelta
 
 import pytest
 
-from providers.kit.ledger import SCHEMA, all_reservations
-from providers.kit.sandbox import Catalog
-from providers.kit.simulation import Simulation
+from providers.kit.ledger import MIGRATIONS, all_reservations
 from providers.kit.stock import Stock
+from providers.kit.tools import answer
+from providers.simulated.sandbox import Seller
+from providers.simulated.simulation import Simulation
 from shared.canonical import digest
-from shared.offers import Resource
-from shared.protocol import Answer
-from shared.signing import SigningKey, new_private_key
+from shared.protocol.messages import Answer
+from shared.protocol.offers import Resource
+from shared.protocol.signing import SigningKey, new_private_key
 from shared.sqlite import Sqlite
 from tests.support.providers import TODAY, Clock, Customer, offer, said
 from tests.support.signer import KEY
@@ -25,9 +26,9 @@ STOCK = [
 ]
 
 
-def simulation(path=None, catalog=None):
-    catalog = catalog or Catalog(lambda sandbox: STOCK)
-    made = Simulation(catalog, "shop", Sqlite(path, SCHEMA), lambda: KEY.public, clock=Clock())
+def simulation(path=None, seller=None):
+    seller = seller or Seller(lambda sandbox: STOCK)
+    made = Simulation(seller, "shop", Sqlite(path, MIGRATIONS), lambda: KEY.public, clock=Clock())
     made.seed("a", TODAY)
     return made
 
@@ -43,7 +44,7 @@ def customer(shop):
 
 
 def listed(shop, sandbox="a", **query):
-    found = shop.call(sandbox, "search_offers", {"query": query, "limit": 50})["data"]["offers"]
+    found = answer(shop, sandbox, "search_offers", {"query": query, "limit": 50})["data"]["offers"]
     return {each["terms"]["id"]: each for each in found}
 
 
@@ -166,14 +167,14 @@ def test_offers_share_a_pool_within_one_sandbox_only(shop):
 
 def test_an_answer_signs_the_request_and_the_data(shop):
     arguments = {"nonce": "once", "limit": 1}
-    envelope = shop.call("a", "search_offers", arguments)
-    answer = shop.key.public.verify(envelope["signature"], Answer)
-    assert (answer.nonce, answer.request, answer.data) == (
+    envelope = answer(shop, "a", "search_offers", arguments)
+    signed = shop.key.public.verify(envelope["signature"], Answer)
+    assert (signed.nonce, signed.request, signed.data) == (
         "once",
         digest(arguments),
         digest(envelope["data"]),
     )
-    assert "signature" not in shop.call("a", "search_offers", {})
+    assert "signature" not in answer(shop, "a", "search_offers", {})
 
 
 def test_a_missing_sandbox_never_vouches_for_a_fence(shop):
@@ -182,17 +183,17 @@ def test_a_missing_sandbox_never_vouches_for_a_fence(shop):
 
 @pytest.mark.parametrize("arguments", [[], None, {"nonce": 3}, {"nonce": "n", "limit": 2**60}, {"limit": 0}])
 def test_malformed_arguments_are_refused(shop, arguments):
-    assert shop.call("a", "search_offers", arguments)["error"]["code"] == "invalid_input"
+    assert answer(shop, "a", "search_offers", arguments)["error"]["code"] == "invalid_input"
 
 
 def test_facts_are_served_only_where_there_are_resources_and_follow_the_bookings(shop):
     def funds(sandbox):
         return [Resource(id="funds", label="Funds", capacity=sum(each.price for each in sandbox.bookings()))]
 
-    bank = simulation(catalog=Catalog(lambda sandbox: STOCK, funds))
+    bank = simulation(seller=Seller(lambda sandbox: STOCK, funds))
     Customer(bank, SLOT, "a").booked()
-    assert bank.call("a", "get_facts", {})["data"]["resources"][0]["capacity"] == 1000
-    assert shop.call("a", "get_facts", {})["error"]["code"] == "unknown_tool"
+    assert answer(bank, "a", "get_facts", {})["data"]["resources"][0]["capacity"] == 1000
+    assert answer(shop, "a", "get_facts", {})["error"]["code"] == "unknown_tool"
 
 
 @pytest.mark.parametrize(

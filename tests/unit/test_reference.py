@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from coordinator.tools import WORKSPACE_TOOLS, home
+from coordinator.ui.tools import WORKSPACE_TOOLS, home
 from tests.support import reference
 from tests.support.budgets import assert_within_budgets
 

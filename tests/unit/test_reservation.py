@@ -8,7 +8,7 @@ from coordinator.domain.plan import Basis, Plan, Step
 from coordinator.domain.progress import step_states
 from coordinator.domain.reservation import Finding, Reservation
 from coordinator.domain.workspace import Run, Workspace
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 
 NOW = datetime(2030, 1, 7, tzinfo=UTC)
 OFFER = Offer(provider="shop", id="slot", title="A slot", price=100, currency="USD")
@@ -31,12 +31,12 @@ def step_after(*answers):
 
 
 @pytest.mark.parametrize(
-    ("fence", "progress"), [("pending", "unknown"), ("confirmed", "done"), ("released", "to_hold")]
+    ("fence", "status"), [("pending", "unknown"), ("confirmed", "booked"), ("released", "waiting")]
 )
-def test_a_pending_booking_is_unknown_until_the_fence_is_answered(fence, progress):
-    assert step_after(("confirm_hold", "pending"), ("release_hold", fence)).progress == progress
+def test_a_pending_booking_is_unknown_until_the_fence_is_answered(fence, status):
+    assert step_after(("confirm_hold", "pending"), ("release_hold", fence)).status == status
 
 
 def test_a_booking_that_its_provider_withdrew_is_not_done():
     step = step_after(("get_status", "cancelled"), ("confirm_hold", "confirmed"))
-    assert (step.progress, step.note) == ("failed", "The provider has cancelled it.")
+    assert (step.status, step.note) == ("failed", "The provider has cancelled it.")

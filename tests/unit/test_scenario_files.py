@@ -10,7 +10,6 @@ import jsonschema
 import pytest
 
 from coordinator import planner
-from coordinator.cli.output import exit_status
 from coordinator.scenario_file import (
     MAX_BYTES,
     bundled,
@@ -20,6 +19,7 @@ from coordinator.scenario_file import (
     read_scenario,
     write_rule,
 )
+from coordinator.ui.cli.output import exit_status
 from shared.refusal import Refusal
 from tests.support.problems import TODAY, ids_of, read, slot
 from tests.support.random_problems import random_problem

@@ -11,13 +11,16 @@ from coordinator.domain.events.committing import (
     StepAuthorised,
 )
 from coordinator.domain.events.proposing import (
+    NoPlanFound,
     ProposalDiscarded,
     ProposalEdited,
     ProposalMade,
+    ProposalRecalled,
     ProposalSimulated,
 )
 from coordinator.domain.events.setting import (
     FactsRead,
+    KeptAsItIs,
     NeedLocked,
     NeedUnlocked,
     OffersRead,
@@ -27,12 +30,12 @@ from coordinator.domain.events.setting import (
     TourAdvanced,
     WorkspaceOpened,
 )
-from shared.approvals import APPROVAL_EVENTS
+from shared.journal.approvals import APPROVAL_EVENTS
 
 WORKSPACE_EVENTS = (
     *(WorkspaceOpened, OffersRead, FactsRead, RuleSet, RuleRemoved, NeedLocked, NeedUnlocked),
-    *(SimulationAltered, TourAdvanced),
-    *(ProposalMade, ProposalEdited, ProposalSimulated, ProposalDiscarded),
+    *(KeptAsItIs, SimulationAltered, TourAdvanced),
+    *(ProposalMade, ProposalEdited, ProposalSimulated, ProposalDiscarded, ProposalRecalled, NoPlanFound),
     *APPROVAL_EVENTS,
     *(PlanShown, HoldPlanned, ReleasePlanned, CommitStarted, StepAuthorised),
     *(ProviderAnswered, ProviderSilent, CommitFinished),

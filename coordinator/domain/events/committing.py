@@ -6,11 +6,11 @@ from typing import Literal
 from coordinator.domain.events.proposing import close_proposal
 from coordinator.domain.plan import Plan
 from coordinator.domain.reservation import Failure, Finding, Reservation, Route
-from coordinator.domain.workspace import Run, StepResult, Workspace
+from coordinator.domain.workspace import Run, StepResult, Workspace, intents_of
 from shared.journal.events import Change, Event, Stamp
 from shared.money import format_money
-from shared.offers import Listing, Offer
-from shared.protocol import Action
+from shared.protocol.messages import Action
+from shared.protocol.offers import Listing, Offer
 from shared.times import Instant
 from shared.words import counted
 
@@ -41,7 +41,7 @@ class PlanShown(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         wanted = {step.need: step.offer for step in self.plan.confirms}
-        usable = (each for each in state.reservations.values() if each.stage in ("holding", "held"))
+        usable = (each for each in state.reservations.values() if each.status in ("holding", "held"))
         inherited: dict[str, tuple[str, ...]] = {
             e.need: (e.ref,) for e in usable if wanted.get(e.need) == e.offer
         }
@@ -77,7 +77,7 @@ class ReleasePlanned(Event):
     cause: Failure
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
-        _put(state, replace(state.reservations[self.ref], stage="releasing", failure=self.cause))
+        _put(state, replace(state.reservations[self.ref], status="releasing", failure=self.cause))
 
     def describe(self) -> Change:
         return Change(f"Releasing the hold at {self.provider}. {self.cause.message}")
@@ -89,6 +89,8 @@ class CommitStarted(Event):
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         assert state.run
         state.run = replace(state.run, stage="committing")
+        state.intents.update(intents_of(state.scenario, state.run.plan, state.proposals[self.proposal].kind))
+        state.impasse = None
         close_proposal(state, self.proposal, "used")
 
     def describe(self) -> Change:
@@ -107,7 +109,7 @@ class StepAuthorised(Event):
         before = state.reservations[self.ref]
         state.reservations[self.ref] = replace(
             before,
-            stage="confirming" if self.action == "confirm" else "cancelling",
+            status="confirming" if self.action == "confirm" else "cancelling",
             approval=self.approval,
             mandate=self.mandate,
             mandate_expires=self.expires_at,
@@ -189,6 +191,9 @@ class CommitFinished(Event):
         assert state.run
         state.run = replace(state.run, stage=self.outcome, finished=stamp.seq, results=self.results)
         state.commits[self.proposal] = state.run
+        for step, result in zip(state.run.plan.steps, self.results, strict=True):
+            if result.progress == "failed":
+                state.intents[step.need] = state.intents[step.need]._replace(failure=result.note)
 
     def describe(self) -> Change:
         done = sum(result.progress == "done" for result in self.results)

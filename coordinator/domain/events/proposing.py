@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Literal
 
-from coordinator.domain.problem import Choices
+from coordinator.domain.conditions import Choices
+from coordinator.domain.impasse import Impasse
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
-from shared.drafts import Direction, Draft
+from shared.journal.drafts import Direction, Draft
 from shared.journal.events import Change, Event, Stamp
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 
 
 def close_proposal(state: Workspace, proposal_id: str, status: Literal["discarded", "used"]) -> None:
@@ -28,9 +29,33 @@ class ProposalMade(Event):
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         made = Proposal(self.proposal, self.kind, self.title, stamp.actor, Draft(self.choices), stamp.seq)
         state.proposals[self.proposal] = made
+        state.impasse = None
 
     def describe(self) -> Change:
         return Change(f"Made proposal {self.proposal}: {self.title}")
+
+
+class ProposalRecalled(Event):
+    """An older draft was asked for again, which makes it the newest."""
+
+    proposal: str
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        state.proposals[self.proposal] = replace(state.proposals[self.proposal], touched=stamp.seq)
+        state.impasse = None
+
+    def describe(self) -> Change:
+        return Change(f"Went back to proposal {self.proposal}")
+
+
+class NoPlanFound(Event):
+    impasse: Impasse
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        state.impasse = self.impasse
+
+    def describe(self) -> Change:
+        return Change(f"Found no plan, because {self.impasse.cause}")
 
 
 class ProposalEdited(Event):
@@ -51,6 +76,7 @@ class ProposalEdited(Event):
             proposal, draft=draft, title=_title(proposal.title, draft), touched=stamp.seq, simulated=False
         )
         state.note_edit(stamp, self.describe().text)
+        state.impasse = None
 
     def describe(self) -> Change:
         before, after = (

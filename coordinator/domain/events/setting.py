@@ -5,27 +5,28 @@ from dataclasses import replace
 from coordinator.domain.reservation import Route
 from coordinator.domain.rules import AnyRule
 from coordinator.domain.scenario import Scenario
-from coordinator.domain.workspace import AuthoredRule, Party, Workspace
+from coordinator.domain.workspace import AuthoredRule, Intent, PinnedProvider, Workspace
 from shared.journal.events import Change, Event, Stamp
-from shared.locks import Locked, Unlocked
-from shared.offers import Listing, Resource
+from shared.journal.locks import Locked, Unlocked
+from shared.protocol.offers import Listing, Resource
 
 
 def _basis_moved(state: Workspace, stamp: Stamp, event: Event) -> None:
     state.note_edit(stamp, event.describe().text)
+    state.impasse = None
     state.proposals = {name: replace(each, simulated=False) for name, each in state.proposals.items()}
 
 
 class WorkspaceOpened(Event):
     scenario: Scenario
     rules: tuple[AnyRule, ...]
-    parties: tuple[Party, ...]
+    parties: tuple[PinnedProvider, ...]
     coordinator_key: str
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.scenario = self.scenario
         state.resources = {each.id: each for each in self.scenario.resources}
-        state.parties = {party.name: party for party in self.parties}
+        state.providers = {provider.name: provider for provider in self.parties}
         # A scenario's rules are the person's, whoever opened it.
         state.rules = {rule.id: AuthoredRule(rule, "human") for rule in self.rules}
 
@@ -43,6 +44,7 @@ class OffersRead(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.listings.update(self.listings)
+        state.impasse = None
         kept = {need: names for need, names in state.unheard.items() if need not in self.listings}
         state.unheard = kept | self.unheard
 
@@ -111,6 +113,21 @@ class NeedUnlocked(Unlocked):
     def apply(self, state: Workspace, stamp: Stamp) -> None:  # type: ignore[override]
         super().apply(state, stamp)
         _basis_moved(state, stamp, self)
+
+
+class KeptAsItIs(Event):
+    """The person accepts these needs as they are: with the booking that stands, or with none."""
+
+    needs: tuple[str, ...]
+    text: str
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        booked = {need: each.offer for need, each in state.bookings.items()}
+        state.intents.update({need: Intent(booked.get(need)) for need in self.needs})
+        _basis_moved(state, stamp, self)
+
+    def describe(self) -> Change:
+        return Change(self.text)
 
 
 class SimulationAltered(Event):

@@ -1,6 +1,6 @@
 """Rules over a whole plan. Each kind is one class, with its check and its constraints side by side."""
 
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import Field
 
@@ -15,8 +15,13 @@ AnyRule = Annotated[
     Budget | DailyWindow | NoOverlap | Order | Deadline | Limit | Capacity | Skills | DeliveryDate,
     Field(discriminator="kind"),
 ]
+"""Adding a class here registers its kind."""
+KINDS: dict[str, type[Rule]] = {
+    rule.model_fields["kind"].default: rule for rule in get_args(get_args(AnyRule)[0])
+}
 
 __all__ = [
+    "KINDS",
     "AnyRule",
     "Budget",
     "Capacity",

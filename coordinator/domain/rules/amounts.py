@@ -1,23 +1,24 @@
 """Rules about sums: money, and any number that offers carry."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import model_validator
 
-from coordinator.domain.problem import Choices, Problem, loss_on_giving_up
-from coordinator.domain.rules.base import Breach, Dial, Rule, ScopedRule, breach_by
+from coordinator.domain.conditions import Choices, Conditions, loss_on_giving_up
+from coordinator.domain.rules.base import Adjustment, Breach, Rule, ScopedRule, breach_by
 from coordinator.domain.rules.constraints import AtMost, Constraint, Options
+from coordinator.domain.rules.fields import RuleField
 from coordinator.domain.scenario import Scenario
 from shared.models import MAX_NUMBER, Count, Id, Number
 from shared.money import format_money
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 
 
-def cost_weights(problem: Problem, options: Options) -> dict[int, int]:
-    """What each option adds to `problem.total({})`. Keeping a booking saves the loss of giving it up."""
+def cost_weights(conditions: Conditions, options: Options) -> dict[int, int]:
+    """What each option adds to `conditions.total({})`. Keeping a booking saves the loss of giving it up."""
     weights = {option: offer.price for option, offer in options.each()}
-    for need, booking in problem.every_booking:
+    for need, booking in conditions.every_booking:
         for option in options.matching(need, booking):
             weights[option] -= loss_on_giving_up(booking)
     return weights
@@ -28,24 +29,28 @@ def attribute_weights(name: str, options: Options, needs: Sequence[str] = ()) ->
 
 
 class Budget(Rule):
+    """The total, with what is already spent and any cancellation fees, is at most `max`."""
+
+    title: ClassVar[str] = "Budget"
+
     kind: Literal["budget"] = "budget"
-    max: Count
+    max: Annotated[Count, RuleField("money", "At most", "5000")]
 
     def describe(self, scenario: Scenario) -> str:
         return f"Spend at most {format_money(self.max, scenario.currency)}"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
-        if (total := problem.total(choices)) > self.max:
-            yield Breach(self._compared(problem.scenario, total, "over"))
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
+        if (total := conditions.total(choices)) > self.max:
+            yield Breach(self._compared(conditions.scenario, total, "over"))
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
-        yield AtMost(cost_weights(problem, options), self.max - problem.total({}))
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
+        yield AtMost(cost_weights(conditions, options), self.max - conditions.total({}))
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
-        return self._compared(problem.scenario, problem.total(choices), "within")
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
+        return self._compared(conditions.scenario, conditions.total(choices), "within")
 
-    def dials(self) -> Sequence[Dial]:
-        return [Dial(MAX_NUMBER - self.max, lambda more: self.changed(max=self.max + more), "cost")]
+    def adjustments(self) -> Sequence[Adjustment]:
+        return [Adjustment(MAX_NUMBER - self.max, lambda more: self.changed(max=self.max + more), "cost")]
 
     def as_suggestion(self, scenario: Scenario) -> str:
         return f"a budget of {format_money(self.max, scenario.currency)}"
@@ -61,11 +66,13 @@ class Limit(ScopedRule):
     A missing attribute counts as 0, except that `each` with no `needs` passes over offers that lack it.
     """
 
+    title: ClassVar[str] = "Limit on an attribute"
+
     kind: Literal["limit"] = "limit"
-    attribute: Id
-    min: Number | None = None
-    max: Number | None = None
-    each: bool = False
+    attribute: Annotated[Id, RuleField("attribute", "Attribute", "stops")]
+    min: Annotated[Number | None, RuleField("number", "At least")] = None
+    max: Annotated[Number | None, RuleField("number", "At most")] = None
+    each: Annotated[bool, RuleField("flag", "Bound each offer, not the sum")] = False
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -81,17 +88,17 @@ class Limit(ScopedRule):
         subject = f"Each offer’s {self._name}" if self.each else f"Total {self._name}"
         return f"{subject} is {bounds}{self.scope(scenario)}"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
         covered = self.covered(choices)
         if self.each:
             for need, offer in covered.items():
                 if fault := self._fault_in(offer):
-                    yield breach_by(problem.scenario, need, f"has {self._name} {fault}")
+                    yield breach_by(conditions.scenario, need, f"has {self._name} {fault}")
         elif fault := self._fault(self._sum(choices)):
             needs = tuple(need for need, offer in covered.items() if offer.attributes.get(self.attribute))
             yield Breach(f"total {self._name} is {fault}", needs)
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         if self.each:
             yield options.forbid(self._fault_in, self.needs)
             return
@@ -101,16 +108,16 @@ class Limit(ScopedRule):
         if self.min is not None:
             yield AtMost({option: -weight for option, weight in weights.items()}, -self.min)
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         return "every offer is in range" if self.each else f"total {self._name} is {self._sum(choices):,}"
 
-    def dials(self) -> Sequence[Dial]:
-        low, high, dials = self.min, self.max, []
+    def adjustments(self) -> Sequence[Adjustment]:
+        low, high, adjustments = self.min, self.max, []
         if high is not None:
-            dials.append(Dial(MAX_NUMBER - high, lambda more: self.changed(max=high + more)))
+            adjustments.append(Adjustment(MAX_NUMBER - high, lambda more: self.changed(max=high + more)))
         if low is not None:
-            dials.append(Dial(MAX_NUMBER + low, lambda less: self.changed(min=low - less)))
-        return dials
+            adjustments.append(Adjustment(MAX_NUMBER + low, lambda less: self.changed(min=low - less)))
+        return adjustments
 
     @property
     def _name(self) -> str:

@@ -4,15 +4,16 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field
 
-from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.conditions import Choices, Conditions
 from coordinator.domain.rules.constraints import Constraint, Options
+from coordinator.domain.rules.fields import RuleField
 from coordinator.domain.scenario import Scenario
 from shared.models import Id, Model
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 from shared.words import listed, sentences
 
 MAX_MINUTES = 366 * 24 * 60
@@ -22,11 +23,14 @@ Ids = Annotated[tuple[Id, ...], AfterValidator(lambda ids: tuple(dict.fromkeys(i
 
 class Check(Model):
     id: str
+    kind: str
     label: str
     ok: bool
     soft: bool = False
     message: str
     needs: tuple[str, ...] = ()
+    applies: bool = True
+    """False if there was nothing to check, which blocks no plan and earns no tick."""
 
 
 @dataclass(frozen=True)
@@ -41,34 +45,54 @@ class Breach:
     """The label of the resource at fault."""
 
 
-class Dial(NamedTuple):
-    """One figure of a rule that can give way. Turning it further never refuses a plan it allowed before."""
+class Adjustment(NamedTuple):
+    """One figure of a rule that can give way. Loosening it further never refuses a plan it allowed before."""
 
     most: int
-    turned: Callable[[int], "Rule"]
+    loosened: Callable[[int], "Rule"]
     objective: str | None = None
-    """Minimising this finds the least turn in one search."""
+    """Minimising this finds the least amount in one search."""
+
+
+Removal = Literal["drop_rule", "unlock", "give_up_booking", "more_stock"]
 
 
 class Rule(Model):
+    """A kind's docstring is its entry in the reference."""
+
+    title: ClassVar[str]
+    removal: ClassVar[Removal] = "drop_rule"
+    """What it takes to be rid of the rule."""
+
     id: Id
     kind: str
-    soft: bool = False
+    soft: Annotated[bool, RuleField("flag", "A preference: it never blocks a plan")] = False
+
+    @classmethod
+    def written_fields(cls) -> dict[str, RuleField]:
+        """The kind's own fields first, then those that it inherits."""
+        fields = sorted(cls.model_fields.items(), key=lambda pair: (pair[0] == "soft", pair[0] == "needs"))
+        return {name: how for name, field in fields for how in field.metadata if isinstance(how, RuleField)}
+
+    @property
+    def target(self) -> str:
+        """What its `removal` acts on."""
+        return self.id
 
     @abstractmethod
     def describe(self, scenario: Scenario) -> str: ...
 
     @abstractmethod
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]: ...
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]: ...
 
     @abstractmethod
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         """Met by exactly the plans that have no breach."""
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         return "the plan keeps to this"
 
-    def dials(self) -> Sequence[Dial]:
+    def adjustments(self) -> Sequence[Adjustment]:
         return ()
 
     def as_suggestion(self, scenario: Scenario) -> str:
@@ -77,17 +101,18 @@ class Rule(Model):
     def as_removal(self, scenario: Scenario) -> str:
         return f"dropping the rule “{self.describe(scenario)}”"
 
-    def holds(self, problem: Problem, choices: Choices) -> bool:
-        return next(self.breaches(problem, choices), None) is None
+    def holds(self, conditions: Conditions, choices: Choices) -> bool:
+        return next(self.breaches(conditions, choices), None) is None
 
-    def check(self, problem: Problem, choices: Choices) -> Check:
-        breaches = list(self.breaches(problem, choices))
+    def check(self, conditions: Conditions, choices: Choices) -> Check:
+        breaches = list(self.breaches(conditions, choices))
         return Check(
             id=self.id,
-            label=self.describe(problem.scenario),
+            kind=self.kind,
+            label=self.describe(conditions.scenario),
             ok=not breaches,
             soft=self.soft,
-            message=sentences([breach.text for breach in breaches] or [self.all_clear(problem, choices)]),
+            message=sentences([breach.text for breach in breaches] or [self.all_clear(conditions, choices)]),
             needs=tuple(dict.fromkeys(need for breach in breaches for need in breach.needs)),
         )
 
@@ -103,8 +128,7 @@ class Timed(NamedTuple):
 
 
 class ScopedRule(Rule):
-    needs: Ids = ()
-    """The needs that the rule is about; all of them if empty."""
+    needs: Annotated[Ids, RuleField("needs", "Only these needs (none means all)")] = ()
 
     def scope(self, scenario: Scenario) -> str:
         return f" ({listed([scenario.label(need) for need in self.needs])})" if self.needs else ""

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Literal
+from typing import ClassVar, Literal
 
-from coordinator.domain.problem import Choices, Problem
-from coordinator.domain.rules.base import Breach, Rule, breach_by
+from coordinator.domain.conditions import Choices, Conditions
+from coordinator.domain.rules.base import Breach, Removal, Rule, breach_by
 from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Options, same_terms
 from coordinator.domain.scenario import Scenario
-from shared.offers import Offer
-from shared.words import counted
+from shared.protocol.offers import Offer
+from shared.words import counted, listed
 
 
 def is_reserved(rule_id: str) -> bool:
@@ -23,39 +23,45 @@ class EveryNeedSettled(Rule):
     def describe(self, scenario: Scenario) -> str:
         return "Every need is settled"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
-        for need in problem.scenario.needs:
-            if not need.optional and need.id not in choices:
-                yield breach_by(problem.scenario, need.id, "has no offer")
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
+        for need in conditions.scenario.needs:
+            if not need.optional and need.id not in choices and need.id not in conditions.left_out:
+                yield breach_by(conditions.scenario, need.id, "has no offer")
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         # The planner gives only optional needs the option of staying unsettled.
         return iter(())
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
-        return f"{counted(len(choices), 'need')} settled"
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
+        without = [conditions.scenario.label(need) for need in sorted(conditions.left_out - choices.keys())]
+        by_choice = f"; {listed(without)} left out by choice" if without else ""
+        return f"{counted(len(choices), 'need')} settled{by_choice}"
 
 
 class Available(Rule):
+    removal: ClassVar[Removal] = "more_stock"
+
     id: str = "available"
     kind: Literal["available"] = "available"
 
     def describe(self, scenario: Scenario) -> str:
         return "Every chosen offer is still available"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
-        stock = _stock(problem)
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
+        stock = _stock(conditions)
         wanted: Counter[tuple[str, str]] = Counter()
         for offer in choices.values():
             wanted[offer.key] += offer.quantity
         for need, offer in choices.items():
             left = stock.get(offer.key, wanted[offer.key])
-            if fault := _withdrawn(problem, need, offer) or _short(left, wanted[offer.key]):
-                yield Breach(f"{problem.scenario.label(need)}: {offer.title} {fault}", (need,), {need: fault})
+            if fault := _withdrawn(conditions, need, offer) or _short(left, wanted[offer.key]):
+                yield Breach(
+                    f"{conditions.scenario.label(need)}: {offer.title} {fault}", (need,), {need: fault}
+                )
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         """Only needs that compete for one offer are left to constrain; see `obtainable`."""
-        stock = _stock(problem)
+        stock = _stock(conditions)
         takers: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
         if stock:
             for option, offer in options.each():
@@ -64,40 +70,40 @@ class Available(Rule):
             if key in stock and sum(weights.values()) > stock[key]:
                 yield AtMost(weights, stock[key])
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         return "all are on offer on the same terms"
 
     def as_removal(self, scenario: Scenario) -> str:
         return "more stock of the offers that several needs want"
 
 
-def obtainable(problem: Problem, need: str) -> list[Offer]:
+def obtainable(conditions: Conditions, need: str) -> list[Offer]:
     """The offers that a need could have if no other need competed for them. Its booking comes first."""
-    currency, stock, booking = problem.scenario.currency, problem.stock, problem.booked.get(need)
+    currency, stock, booking = conditions.scenario.currency, conditions.stock, conditions.booked.get(need)
     offers = [
         offer
-        for offer in problem.offers.get(need, ())
+        for offer in conditions.offers.get(need, ())
         if offer.currency == currency
         and (not stock or stock.get(offer.key, offer.quantity) >= offer.quantity)
     ]
     return [booking, *(offer for offer in offers if not same_terms(offer, booking))] if booking else offers
 
 
-def _stock(problem: Problem) -> Mapping[tuple[str, str], int]:
+def _stock(conditions: Conditions) -> Mapping[tuple[str, str], int]:
     """What is booked stays available, whatever the provider has left for others."""
     booked: Counter[tuple[str, str]] = Counter()
-    for offer in problem.booked.values():
+    for offer in conditions.booked.values():
         booked[offer.key] += offer.quantity
-    owned = {key: units for key, units in booked.items() if problem.stock.get(key, units) < units}
-    return {**problem.stock, **owned} if owned else problem.stock
+    owned = {key: units for key, units in booked.items() if conditions.stock.get(key, units) < units}
+    return {**conditions.stock, **owned} if owned else conditions.stock
 
 
-def _withdrawn(problem: Problem, need: str, offer: Offer) -> str | None:
-    if same_terms(problem.booked.get(need), offer):
+def _withdrawn(conditions: Conditions, need: str, offer: Offer) -> str | None:
+    if same_terms(conditions.booked.get(need), offer):
         return None
-    if offer.currency != problem.scenario.currency:
-        return f"is priced in {offer.currency}, not {problem.scenario.currency}"
-    namesakes = problem.namesakes.get((need, offer.id), [])
+    if offer.currency != conditions.scenario.currency:
+        return f"is priced in {offer.currency}, not {conditions.scenario.currency}"
+    namesakes = conditions.namesakes.get((need, offer.id), [])
     if offer in namesakes:
         return None
     changed = any(each.provider == offer.provider for each in namesakes)
@@ -110,26 +116,35 @@ def _short(left: int, wanted: int) -> str | None:
     return f"is wanted {wanted} times, with only {left} left" if left else "is sold out"
 
 
-class Lock(Rule):
+class _AboutOneNeed(Rule):
     id: str
-    kind: Literal["lock"] = "lock"
     need: str
+
+    @property
+    def target(self) -> str:
+        return self.need
+
+
+class Lock(_AboutOneNeed):
+    removal: ClassVar[Removal] = "unlock"
+
+    kind: Literal["lock"] = "lock"
     key: tuple[str, str] | None
 
     def describe(self, scenario: Scenario) -> str:
         return f"{scenario.label(self.need)} is locked"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
         if not self._allows(choices.get(self.need)):
-            titles = (offer.title for offer in problem.offers.get(self.need, ()) if offer.key == self.key)
+            titles = (offer.title for offer in conditions.offers.get(self.need, ()) if offer.key == self.key)
             pinned = next(titles, "an offer that is gone") if self.key else "having no offer"
-            words = f"{problem.scenario.label(self.need)} is locked to {pinned}"
+            words = f"{conditions.scenario.label(self.need)} is locked to {pinned}"
             yield Breach(words, (self.need,))
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         yield Forbid([o for o in options.of_need[self.need] if not self._allows(options.offers[o])])
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         return "the plan leaves it as it was locked"
 
     def as_removal(self, scenario: Scenario) -> str:
@@ -139,28 +154,23 @@ class Lock(Rule):
         return (offer.key if offer else None) == self.key
 
 
-class KeepBooking(Rule):
+class KeepBooking(_AboutOneNeed):
     """Not a check on plans: the planner adds it for each booking that it may not give up."""
 
-    id: str
+    removal: ClassVar[Removal] = "give_up_booking"
+
     kind: Literal["booked"] = "booked"
-    need: str
 
     def describe(self, scenario: Scenario) -> str:
         return f"{scenario.label(self.need)} stays as booked"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
-        if not same_terms(choices.get(self.need), problem.booked[self.need]):
-            yield breach_by(problem.scenario, self.need, "is already booked")
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
+        if not same_terms(choices.get(self.need), conditions.booked[self.need]):
+            yield breach_by(conditions.scenario, self.need, "is already booked")
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
-        kept = options.matching(self.need, problem.booked[self.need])
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
+        kept = options.matching(self.need, conditions.booked[self.need])
         yield Forbid([option for option in options.of_need[self.need] if option not in kept])
 
     def as_removal(self, scenario: Scenario) -> str:
         return f"giving up the booking for {scenario.label(self.need)}"
-
-
-def rules_in_force(problem: Problem) -> list[Rule]:
-    locks = (Lock(id=f"lock:{need}", need=need, key=key) for need, key in problem.locks.items())
-    return [EveryNeedSettled(), Available(), *locks, *problem.rules]

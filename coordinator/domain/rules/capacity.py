@@ -1,23 +1,24 @@
 """Rules about who does the work."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from coordinator.domain.problem import Choices, Problem
-from coordinator.domain.rules.base import Breach, Dial, Ids, Rule, breach_by
+from coordinator.domain.conditions import Choices, Conditions
+from coordinator.domain.rules.base import Adjustment, Breach, Ids, Rule, breach_by
 from coordinator.domain.rules.constraints import Constraint, Options
+from coordinator.domain.rules.fields import RuleField
 from coordinator.domain.rules.loads import (
-    Burden,
+    Workload,
     absentees,
-    burdens,
     load_limits,
     peak_percent,
     resource_named,
+    workloads,
 )
 from coordinator.domain.scenario import Scenario
-from shared.offers import Offer, Resource
+from shared.protocol.offers import Offer, Resource
 from shared.words import listed
 
 MAX_PERCENT = 1000
@@ -26,10 +27,13 @@ MAX_PERCENT = 1000
 class Capacity(Rule):
     """People may be overloaded up to a point, pools never, and whoever is absent gets no work."""
 
+    title: ClassVar[str] = "Capacity"
+
     kind: Literal["capacity"] = "capacity"
-    max_overload_percent: int = Field(default=0, ge=0, le=MAX_PERCENT)
-    resources: Ids = ()
-    """The resources that the rule is about; all of them if empty."""
+    max_overload_percent: Annotated[int, RuleField("number", "Overload allowed, %")] = Field(
+        default=0, ge=0, le=MAX_PERCENT
+    )
+    resources: Annotated[Ids, RuleField("resources", "Only these resources (none means all)")] = ()
 
     def describe(self, scenario: Scenario) -> str:
         scope = f" ({listed(self.resources)})" if self.resources else ""
@@ -37,29 +41,29 @@ class Capacity(Rule):
             return f"Nobody is overloaded by more than {self.max_overload_percent}%{scope}"
         return f"Work stays within capacity{scope}"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
-        for burden in self._burdens(problem, choices):
-            resource = burden.resource
-            if not resource.absent and burden.exceeds(self._allowed(resource)):
-                yield Breach(self._overloaded(burden), burden.needs, resource=resource.label)
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
+        for workload in self._workloads(conditions, choices):
+            resource = workload.resource
+            if not resource.absent and workload.exceeds(self._allowed(resource)):
+                yield Breach(self._overloaded(workload), workload.needs, resource=resource.label)
         for need, offer in choices.items():
-            for resource in self._absent(problem, offer):
-                yield breach_by(problem.scenario, need, f"relies on {resource.label}, who is unavailable")
+            for resource in self._absent(conditions, offer):
+                yield breach_by(conditions.scenario, need, f"relies on {resource.label}, who is unavailable")
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
-        if any(resource.absent for resource in problem.resources.values()):
-            yield options.forbid(lambda offer: self._absent(problem, offer))
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
+        if any(resource.absent for resource in conditions.resources.values()):
+            yield options.forbid(lambda offer: self._absent(conditions, offer))
         yield from load_limits(
-            problem, options, lambda resource: self._allowed(resource) if self._covers(resource) else None
+            conditions, options, lambda resource: self._allowed(resource) if self._covers(resource) else None
         )
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
-        peak = peak_percent(self._burdens(problem, choices))
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
+        peak = peak_percent(self._workloads(conditions, choices))
         return "everything fits" if peak is None else f"the highest load is {peak}%"
 
-    def dials(self) -> Sequence[Dial]:
+    def adjustments(self) -> Sequence[Adjustment]:
         now = self.max_overload_percent
-        return [Dial(MAX_PERCENT - now, lambda more: self.changed(max_overload_percent=now + more))]
+        return [Adjustment(MAX_PERCENT - now, lambda more: self.changed(max_overload_percent=now + more))]
 
     def as_suggestion(self, scenario: Scenario) -> str:
         return f"allowing {self.max_overload_percent}% overload"
@@ -70,40 +74,44 @@ class Capacity(Rule):
     def _allowed(self, resource: Resource) -> int:
         return 100 + self.max_overload_percent if resource.person else 100
 
-    def _burdens(self, problem: Problem, choices: Choices) -> list[Burden]:
-        return [burden for burden in burdens(problem, choices) if self._covers(burden.resource)]
+    def _workloads(self, conditions: Conditions, choices: Choices) -> list[Workload]:
+        return [workload for workload in workloads(conditions, choices) if self._covers(workload.resource)]
 
-    def _absent(self, problem: Problem, offer: Offer) -> list[Resource]:
-        return [resource for resource in absentees(problem, offer) if self._covers(resource)]
+    def _absent(self, conditions: Conditions, offer: Offer) -> list[Resource]:
+        return [resource for resource in absentees(conditions, offer) if self._covers(resource)]
 
-    def _overloaded(self, burden: Burden) -> str:
-        resource = burden.resource
-        if resource.person and burden.percent is not None:
-            return f"{resource.label} is at {burden.percent}%, over the {self._allowed(resource)}% allowed"
-        return f"{resource.label}: {burden.load:,} needed, {burden.capacity:,} available"
+    def _overloaded(self, workload: Workload) -> str:
+        resource = workload.resource
+        if resource.person and workload.percent is not None:
+            return f"{resource.label} is at {workload.percent}%, over the {self._allowed(resource)}% allowed"
+        return f"{resource.label}: {workload.load:,} needed, {workload.capacity:,} available"
 
 
 class Skills(Rule):
+    """Every resource that an offer loads has the skill that the offer asks for."""
+
+    title: ClassVar[str] = "Skills"
+
     kind: Literal["skills"] = "skills"
 
     def describe(self, scenario: Scenario) -> str:
         return "Work goes only to those with the skill for it"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
         for need, offer in choices.items():
-            for resource in _unskilled(problem, offer):
+            for resource in _unskilled(conditions, offer):
                 words = f"needs the skill {offer.skill}, which {resource.label} lacks"
-                yield breach_by(problem.scenario, need, words)
+                yield breach_by(conditions.scenario, need, words)
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
-        yield options.forbid(lambda offer: _unskilled(problem, offer))
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
+        yield options.forbid(lambda offer: _unskilled(conditions, offer))
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         return "everyone has the skill for their work"
 
 
-def _unskilled(problem: Problem, offer: Offer) -> list[Resource]:
+def _unskilled(conditions: Conditions, offer: Offer) -> list[Resource]:
     if offer.skill is None:
         return []
-    loaded = (resource_named(problem, name) for name, load in offer.loads.items() if load)
+    loaded = (resource_named(conditions, name) for name, load in offer.loads.items() if load)
     return [resource for resource in loaded if offer.skill not in resource.skills]

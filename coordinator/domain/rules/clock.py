@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
-from typing import Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import model_validator
 
-from coordinator.domain.problem import Choices, Problem
-from coordinator.domain.rules.base import MAX_MINUTES, Breach, Dial, ScopedRule, breach_by
+from coordinator.domain.conditions import Choices, Conditions
+from coordinator.domain.rules.base import MAX_MINUTES, Adjustment, Breach, ScopedRule, breach_by
 from coordinator.domain.rules.constraints import Constraint, Forbid, Options
+from coordinator.domain.rules.fields import RuleField
 from coordinator.domain.scenario import Scenario
 from shared.times import Instant, format_moment
 
@@ -19,9 +20,11 @@ _LAST_MINUTE = 24 * 60 - 1
 class DailyWindow(ScopedRule):
     """Offers start no earlier than `not_before`, and end by `not_after` on the day that they start."""
 
+    title: ClassVar[str] = "Hours of the day"
+
     kind: Literal["daily_window"] = "daily_window"
-    not_before: time | None = None
-    not_after: time | None = None
+    not_before: Annotated[time | None, RuleField("clock", "Not before", "10:00")] = None
+    not_after: Annotated[time | None, RuleField("clock", "Not after", "18:00")] = None
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -36,20 +39,20 @@ class DailyWindow(ScopedRule):
         limits = " or ".join(f"{side} {limit:%H:%M}" for side, limit in sides if limit is not None)
         return f"Nothing {limits}{self.scope(scenario)}"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
-        zone = ZoneInfo(problem.scenario.timezone)
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
+        zone = ZoneInfo(conditions.scenario.timezone)
         for start, end, need, _ in self.timed(choices):
             first, last = start.astimezone(zone), end.astimezone(zone)
             if self._early(first):
                 words = f"starts at {first:%H:%M}, before {self.not_before:%H:%M}"
-                yield breach_by(problem.scenario, need, words)
+                yield breach_by(conditions.scenario, need, words)
             if self._late(first, last):
                 day = "" if first.date() == last.date() else " on a later day"
                 words = f"ends at {last:%H:%M}{day}, after {self.not_after:%H:%M}"
-                yield breach_by(problem.scenario, need, words)
+                yield breach_by(conditions.scenario, need, words)
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
-        zone = ZoneInfo(problem.scenario.timezone)
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
+        zone = ZoneInfo(conditions.scenario.timezone)
         yield Forbid(
             [
                 option
@@ -58,20 +61,24 @@ class DailyWindow(ScopedRule):
             ]
         )
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         return "everything is within these hours"
 
-    def dials(self) -> Sequence[Dial]:
-        dials = []
+    def adjustments(self) -> Sequence[Adjustment]:
+        adjustments = []
         if self.not_before is not None:
             opens = _minute_of(self.not_before)
-            dials.append(Dial(opens, lambda by: self.changed(not_before=time(*divmod(opens - by, 60)))))
+            adjustments.append(
+                Adjustment(opens, lambda by: self.changed(not_before=time(*divmod(opens - by, 60))))
+            )
         if self.not_after is not None:
             shuts = _minute_of(self.not_after)
-            dials.append(
-                Dial(_LAST_MINUTE - shuts, lambda by: self.changed(not_after=time(*divmod(shuts + by, 60))))
+            adjustments.append(
+                Adjustment(
+                    _LAST_MINUTE - shuts, lambda by: self.changed(not_after=time(*divmod(shuts + by, 60)))
+                )
             )
-        return dials
+        return adjustments
 
     def _early(self, first: datetime) -> bool:
         return self.not_before is not None and first.time() < self.not_before
@@ -85,25 +92,31 @@ def _minute_of(clock: time) -> int:
 
 
 class Deadline(ScopedRule):
+    """Offers end by `at`. A bare date means the end of that day."""
+
+    title: ClassVar[str] = "Deadline"
+
     kind: Literal["deadline"] = "deadline"
-    at: Instant
+    at: Annotated[Instant, RuleField("end", "Done by", "+7d 18:00")]
 
     def describe(self, scenario: Scenario) -> str:
         subject = "Done" if self.needs else "Everything is done"
         return f"{subject} by {format_moment(self.at, scenario.timezone)}{self.scope(scenario)}"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
         for _, end, need, _ in self.timed(choices):
             if end > self.at:
-                ends, due = (format_moment(moment, problem.scenario.timezone) for moment in (end, self.at))
-                yield breach_by(problem.scenario, need, f"ends {ends}, after the deadline of {due}")
+                ends, due = (format_moment(moment, conditions.scenario.timezone) for moment in (end, self.at))
+                yield breach_by(conditions.scenario, need, f"ends {ends}, after the deadline of {due}")
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         yield Forbid([option for option, _, end in options.spans(self.needs) if end > self.at])
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         last = max((timed.end for timed in self.timed(choices)), default=None)
-        return f"done {format_moment(last, problem.scenario.timezone)}" if last else "nothing has a time"
+        return f"done {format_moment(last, conditions.scenario.timezone)}" if last else "nothing has a time"
 
-    def dials(self) -> Sequence[Dial]:
-        return [Dial(MAX_MINUTES, lambda minutes: self.changed(at=self.at + timedelta(minutes=minutes)))]
+    def adjustments(self) -> Sequence[Adjustment]:
+        return [
+            Adjustment(MAX_MINUTES, lambda minutes: self.changed(at=self.at + timedelta(minutes=minutes)))
+        ]

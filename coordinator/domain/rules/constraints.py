@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from shared.offers import Offer
+from shared.protocol.offers import Offer
 
 Weights = Mapping[int, int]
 """Option to weight. A plan weighs the sum over the options that it takes."""

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from coordinator.domain.problem import Choices, Problem
-from coordinator.domain.rules.base import Breach, Dial, Rule
+from coordinator.domain.conditions import Choices, Conditions
+from coordinator.domain.rules.base import Adjustment, Breach, Rule
 from coordinator.domain.rules.capacity import MAX_PERCENT
 from coordinator.domain.rules.constraints import AtMost, Constraint, Options
-from coordinator.domain.rules.loads import burdens, peak_limits, peak_percent, stranded
+from coordinator.domain.rules.fields import RuleField
+from coordinator.domain.rules.loads import peak_limits, peak_percent, stranded, workloads
 from coordinator.domain.scenario import Scenario
 from shared.times import format_day
 from shared.words import counted
@@ -23,20 +24,35 @@ _LONGEST_SLIP = 1_000_000  # Keeps an absurd load from running off the end of th
 class DeliveryDate(Rule):
     """Slips a working day for each `points_per_day`, or part of it, of peak load above `slips_above`."""
 
+    title: ClassVar[str] = "Delivery date"
+
     kind: Literal["delivery_date"] = "delivery_date"
-    planned: Day
-    by: Day
-    slips_above: int = Field(default=100, ge=0, le=MAX_PERCENT)
-    points_per_day: int = Field(default=5, ge=1, le=MAX_PERCENT)
+    planned: Annotated[Day, RuleField("day", "Date if nothing slips", "2027-09-30")]
+    by: Annotated[Day, RuleField("day", "Last acceptable date, if later")]
+    slips_above: Annotated[int, RuleField("number", "Slips above this load, %", "100")] = Field(
+        default=100, ge=0, le=MAX_PERCENT
+    )
+    points_per_day: Annotated[int, RuleField("number", "Load points per day of slip", "5")] = Field(
+        default=5, ge=1, le=MAX_PERCENT
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _due_as_planned(cls, fields: Any) -> Any:
+        return (
+            {"by": fields["planned"], **fields}
+            if isinstance(fields, dict) and "planned" in fields
+            else fields
+        )
 
     def describe(self, scenario: Scenario) -> str:
         return f"Deliver by {format_day(self.by)}"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
-        everyone = burdens(problem, choices)
-        for burden in stranded(everyone):
-            who = burden.resource.label
-            yield Breach(f"nobody can take over the work of {who}", burden.needs, resource=who)
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
+        everyone = workloads(conditions, choices)
+        for workload in stranded(everyone):
+            who = workload.resource.label
+            yield Breach(f"nobody can take over the work of {who}", workload.needs, resource=who)
         peak = peak_percent(everyone)
         if (day := self.delivered(peak)) <= self.by:
             return
@@ -49,18 +65,18 @@ class DeliveryDate(Rule):
         else:
             yield Breach(late)
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         if self.by < self.planned:
             yield AtMost({}, -1)
         else:
             spare = _working_day_number(self.by) - _working_day_number(self.planned)
-            yield from peak_limits(problem, options, self.slips_above + spare * self.points_per_day)
+            yield from peak_limits(conditions, options, self.slips_above + spare * self.points_per_day)
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
-        return f"delivery is {format_day(self.delivered(peak_percent(burdens(problem, choices))))}"
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
+        return f"delivery is {format_day(self.delivered(peak_percent(workloads(conditions, choices))))}"
 
-    def dials(self) -> Sequence[Dial]:
-        return [Dial(366, lambda days: self.changed(by=self.by + timedelta(days=days)))]
+    def adjustments(self) -> Sequence[Adjustment]:
+        return [Adjustment(366, lambda days: self.changed(by=self.by + timedelta(days=days)))]
 
     def as_suggestion(self, scenario: Scenario) -> str:
         return f"delivering by {format_day(self.by)}"

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from coordinator.domain.problem import Choices, Problem
+from coordinator.domain.conditions import Choices, Conditions
 from coordinator.domain.rules.constraints import AtMost, Options
 from shared.models import MAX_NUMBER
-from shared.offers import Offer, Resource
+from shared.protocol.offers import Offer, Resource
 
 
 @dataclass(frozen=True)
-class Burden:
+class Workload:
     resource: Resource
     load: int
     capacity: int
@@ -28,22 +28,22 @@ class Burden:
         return 100 * self.load > percent * self.capacity
 
 
-def resource_named(problem: Problem, name: str) -> Resource:
+def resource_named(conditions: Conditions, name: str) -> Resource:
     """A resource that nobody describes is a pool with only what offers supply."""
-    return problem.resources.get(name) or Resource(id=name, label=name, capacity=0, person=False)
+    return conditions.resources.get(name) or Resource(id=name, label=name, capacity=0, person=False)
 
 
-def absentees(problem: Problem, offer: Offer) -> list[Resource]:
-    loaded = (problem.resources.get(name) for name, load in offer.loads.items() if load)
+def absentees(conditions: Conditions, offer: Offer) -> list[Resource]:
+    loaded = (conditions.resources.get(name) for name, load in offer.loads.items() if load)
     return [resource for resource in loaded if resource and resource.absent]
 
 
-def carried(problem: Problem, offer: Offer) -> Mapping[str, int]:
+def carried(conditions: Conditions, offer: Offer) -> Mapping[str, int]:
     """An offer's loads, with an absent person's part shared evenly by the colleagues who could do it."""
-    away = [resource.id for resource in absentees(problem, offer) if resource.person]
+    away = [resource.id for resource in absentees(conditions, offer) if resource.person]
     if not away:
         return offer.loads
-    present = (each for each in problem.resources.values() if each.person and not each.absent)
+    present = (each for each in conditions.resources.values() if each.person and not each.absent)
     able = sorted(each.id for each in present if offer.skill is None or offer.skill in each.skills)
     if not able:
         return offer.loads
@@ -53,52 +53,52 @@ def carried(problem: Problem, offer: Offer) -> Mapping[str, int]:
     return loads
 
 
-def burdens(problem: Problem, choices: Choices) -> list[Burden]:
+def workloads(conditions: Conditions, choices: Choices) -> list[Workload]:
     loads: dict[str, dict[str, int]] = defaultdict(dict)
     supplied: Counter[str] = Counter()
     for need, offer in choices.items():
         if offer.supplies:
             supplied.update(offer.supplies)
-        for name, load in carried(problem, offer).items():
+        for name, load in carried(conditions, offer).items():
             if load:
                 loads[name][need] = load
-    names = dict.fromkeys([*problem.resources, *loads, *supplied])
+    names = dict.fromkeys([*conditions.resources, *loads, *supplied])
     return [
-        Burden(
+        Workload(
             resource,
             load=sum(loads[resource.id].values()),
             capacity=0 if resource.absent else resource.capacity + supplied[resource.id],
             needs=tuple(loads[resource.id]),
         )
-        for resource in (resource_named(problem, name) for name in names)
+        for resource in (resource_named(conditions, name) for name in names)
     ]
 
 
-def peak_percent(all_burdens: list[Burden]) -> int | None:
+def peak_percent(everyone: list[Workload]) -> int | None:
     """The busiest person's load. None if there is nobody with capacity."""
-    return max((b.percent or 0 for b in all_burdens if b.resource.person and b.capacity), default=None)
+    return max((b.percent or 0 for b in everyone if b.resource.person and b.capacity), default=None)
 
 
-def stranded(all_burdens: list[Burden]) -> list[Burden]:
+def stranded(everyone: list[Workload]) -> list[Workload]:
     """People who have work, no capacity, and nobody to take it over."""
-    return [burden for burden in all_burdens if burden.resource.person and burden.percent is None]
+    return [workload for workload in everyone if workload.resource.person and workload.percent is None]
 
 
 def load_limits(
-    problem: Problem, options: Options, percent_for: Callable[[Resource], int | None]
+    conditions: Conditions, options: Options, percent_for: Callable[[Resource], int | None]
 ) -> Iterator[AtMost]:
     """Keep each resource at or under its percentage; None leaves a resource unlimited."""
     loads: dict[str, dict[int, int]] = defaultdict(dict)
     supplies: dict[str, dict[int, int]] = defaultdict(dict)
     for option, offer in options.each():
-        for name, load in carried(problem, offer).items():
+        for name, load in carried(conditions, offer).items():
             loads[name][option] = 100 * load
         for name, amount in offer.supplies.items():
             supplies[name][option] = amount
     # No plan loads more than this, so a larger supply changes nothing but could overflow the solver.
     ample = 100 * MAX_NUMBER * len(options.of_need)
     for name, weights in loads.items():
-        resource = resource_named(problem, name)
+        resource = resource_named(conditions, name)
         if (percent := percent_for(resource)) is None:
             continue
         if resource.absent:
@@ -108,5 +108,5 @@ def load_limits(
         yield AtMost(weights, percent * resource.capacity)
 
 
-def peak_limits(problem: Problem, options: Options, percent: int) -> Iterator[AtMost]:
-    return load_limits(problem, options, lambda resource: percent if resource.person else None)
+def peak_limits(conditions: Conditions, options: Options, percent: int) -> Iterator[AtMost]:
+    return load_limits(conditions, options, lambda resource: percent if resource.person else None)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import model_validator
 
-from coordinator.domain.problem import Choices, Problem
-from coordinator.domain.rules.base import MAX_MINUTES, Breach, Dial, Minutes, Rule, ScopedRule, Timed
+from coordinator.domain.conditions import Choices, Conditions
+from coordinator.domain.rules.base import MAX_MINUTES, Adjustment, Breach, Minutes, Rule, ScopedRule, Timed
 from coordinator.domain.rules.constraints import Constraint, Disjoint, Options
+from coordinator.domain.rules.fields import RuleField
 from coordinator.domain.scenario import Scenario
 from shared.models import Id
 from shared.words import duration
@@ -17,31 +18,35 @@ _DAWN, _DUSK = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC
 
 
 class NoOverlap(ScopedRule):
+    """No two offers overlap, and at least `gap_minutes` lie between them."""
+
+    title: ClassVar[str] = "No overlap"
+
     kind: Literal["no_overlap"] = "no_overlap"
-    gap_minutes: Minutes = 0
+    gap_minutes: Annotated[Minutes, RuleField("number", "Least minutes between")] = 0
 
     def describe(self, scenario: Scenario) -> str:
         gap = f", with {duration(self._gap)} between" if self.gap_minutes else ""
         return f"One thing at a time{gap}{self.scope(scenario)}"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
         gap = self._gap
         running: list[Timed] = []
         for later in sorted(self.timed(choices)):
             running = [earlier for earlier in running if later.start < earlier.end + gap]
             for earlier in running:
-                yield self._clash(problem.scenario, earlier, later)
+                yield self._clash(conditions.scenario, earlier, later)
             running.append(later)
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         gap = self._gap
         yield Disjoint([(option, start, end + gap) for option, start, end in options.spans(self.needs)])
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         return "nothing overlaps"
 
-    def dials(self) -> Sequence[Dial]:
-        return [Dial(self.gap_minutes, lambda less: self.changed(gap_minutes=self.gap_minutes - less))]
+    def adjustments(self) -> Sequence[Adjustment]:
+        return [Adjustment(self.gap_minutes, lambda less: self.changed(gap_minutes=self.gap_minutes - less))]
 
     @property
     def _gap(self) -> timedelta:
@@ -60,11 +65,13 @@ class NoOverlap(ScopedRule):
 class Order(Rule):
     """`first` ends before `then` starts. Says nothing if either is left out or has no times."""
 
+    title: ClassVar[str] = "One before another"
+
     kind: Literal["order"] = "order"
-    first: Id
-    then: Id
-    gap_minutes: Minutes = 0
-    max_gap_minutes: Minutes | None = None
+    first: Annotated[Id, RuleField("need", "This ends first")]
+    then: Annotated[Id, RuleField("need", "Then this starts")]
+    gap_minutes: Annotated[Minutes, RuleField("number", "Least minutes between")] = 0
+    max_gap_minutes: Annotated[Minutes | None, RuleField("number", "Most minutes between")] = None
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -81,7 +88,7 @@ class Order(Rule):
         ends = f"ends {' and '.join(bounds)}".strip()
         return f"{scenario.label(self.first)} {ends} before {scenario.label(self.then)} starts"
 
-    def breaches(self, problem: Problem, choices: Choices) -> Iterator[Breach]:
+    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
         gap = self._gap_in(choices)
         if gap is None:
             return
@@ -93,12 +100,12 @@ class Order(Rule):
             fault = f"{duration(gap)} after {{}} ends, more than {duration(self._most)}"
         else:
             return
-        starts = f"starts {fault.format(problem.scenario.label(self.first))}"
+        starts = f"starts {fault.format(conditions.scenario.label(self.first))}"
         yield Breach(
-            f"{problem.scenario.label(self.then)} {starts}", (self.first, self.then), {self.then: starts}
+            f"{conditions.scenario.label(self.then)} {starts}", (self.first, self.then), {self.then: starts}
         )
 
-    def constraints(self, problem: Problem, options: Options) -> Iterator[Constraint]:
+    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         """`first` claims all time until it ends, and `then` all time from its start."""
         firsts, thens = options.spans([self.first]), options.spans([self.then])
         least, most = self._least, self._most
@@ -108,16 +115,18 @@ class Order(Rule):
             too_late = [(option, end + most, _DUSK) for option, _, end in firsts]
             yield Disjoint(too_late + [(option, _DAWN, start) for option, start, _ in thens])
 
-    def all_clear(self, problem: Problem, choices: Choices) -> str:
+    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         gap = self._gap_in(choices)
         return "one of the two has no time" if gap is None else f"{duration(gap)} lies between them"
 
-    def dials(self) -> Sequence[Dial]:
+    def adjustments(self) -> Sequence[Adjustment]:
         least, most = self.gap_minutes, self.max_gap_minutes
-        dials = [Dial(least, lambda less: self.changed(gap_minutes=least - less))]
+        adjustments = [Adjustment(least, lambda less: self.changed(gap_minutes=least - less))]
         if most is not None:
-            dials.append(Dial(MAX_MINUTES - most, lambda more: self.changed(max_gap_minutes=most + more)))
-        return dials
+            adjustments.append(
+                Adjustment(MAX_MINUTES - most, lambda more: self.changed(max_gap_minutes=most + more))
+            )
+        return adjustments
 
     @property
     def _least(self) -> timedelta:

@@ -1,0 +1,45 @@
+"""How much proof a decision needs, given what is at stake."""
+
+from typing import Literal, NamedTuple
+
+from coordinator.accounts.passkeys import Passkeys
+from shared.journal.approvals import How
+from shared.journal.entries import Journal
+from shared.models import Json
+from shared.refusal import Refusal
+from shared.times import Clock, real_clock
+from shared.tools.dispatch import Caller
+
+
+class Consent(NamedTuple):
+    how: How
+    proof: Json | None = None
+
+
+class Guard:
+    def __init__(self, journal: Journal, origin: str, clock: Clock = real_clock) -> None:
+        self.passkeys = Passkeys(journal, origin, clock)
+        self._origin = origin
+
+    def method(self, real: bool) -> Literal["click", "passkey", "terminal"]:
+        """The least that approves a plan now."""
+        if self.passkeys.enrolled():
+            return "passkey"
+        return "terminal" if real else "click"
+
+    def consent(self, caller: Caller, purpose: Json, passkey: Json | None, *, real: bool = False) -> Consent:
+        """`purpose` is the exact decision; `real` says that a provider which is no simulation is involved."""
+        assert caller.channel != "tools"
+        method = self.method(real)
+        if method == "passkey" and passkey is not None:
+            return Consent("passkey", self.passkeys.spend(purpose, passkey).as_json())
+        if method == "passkey":
+            fix = (
+                f"Do it on the page at {self._origin}. If the passkey is lost, run `planpact passkey reset`."
+            )
+            data = self.passkeys.request(purpose) if caller.channel == "page" else None
+            raise Refusal("passkey_required", "A passkey is enrolled, so this needs it.", fix, data)
+        if method == "terminal" and caller.channel != "terminal":
+            fix = "Approve it in the terminal with `planpact approve`, without --yes, or enrol a passkey."
+            raise Refusal("stronger_approval_required", "A click cannot approve a real booking.", fix)
+        return Consent(caller.channel)

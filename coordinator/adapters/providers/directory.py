@@ -1,0 +1,139 @@
+"""The providers that the owner trusts. No other address is ever called."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from pydantic import HttpUrl, ValidationError
+
+from coordinator.domain.workspace import PinnedProvider
+from coordinator.settings import Settings, Site
+from shared.journal.entries import Journal
+from shared.journal.events import Change, Event, Stamp, State
+from shared.journal.store import Store
+from shared.protocol.site_config import read_manifest
+from shared.refusal import Refusal
+from shared.times import real_clock
+
+STREAM = "connections"
+_HOST = re.compile(r"[\w.-]+|\[[0-9a-f:]+\]")
+
+
+@dataclass
+class Connections(State):
+    providers: dict[str, "ProviderConnected"] = field(default_factory=dict)
+
+
+class ProviderConnected(Event):
+    name: str
+    title: str
+    key: str
+    url: str
+    address: str
+
+    def apply(self, state: Connections, stamp: Stamp) -> None:
+        state.providers[self.name] = self
+
+    def describe(self) -> Change:
+        return Change(f"Connected {self.name} at {self.url}")
+
+
+class ProviderDisconnected(Event):
+    name: str
+
+    def apply(self, state: Connections, stamp: Stamp) -> None:
+        del state.providers[self.name]
+
+    def describe(self) -> Change:
+        return Change(f"Disconnected {self.name}")
+
+
+class Location(NamedTuple):
+    """Where a provider's page and tools are, sandbox included."""
+
+    page: str
+    address: str
+
+
+class Directory:
+    def __init__(self, settings: Settings, journal: Journal) -> None:
+        self._settings = settings
+        self._store = Store(journal, Connections, [ProviderConnected, ProviderDisconnected], real_clock)
+
+    def connected(self) -> dict[str, ProviderConnected]:
+        return self._store.load(STREAM).providers
+
+    def sites(self) -> dict[str, Site]:
+        real = {name: Site(each.url, each.address) for name, each in self.connected().items()}
+        return {**self._settings.simulations, **real}
+
+    def connect(self, url: str, address: str | None) -> ProviderConnected:
+        """Pins the key that the provider shows now, server to server."""
+        url = _base_url(url)
+        if (host := urlsplit(url).hostname) == urlsplit(self._settings.origin).hostname:
+            message = f"Cookies ignore ports, so a provider at {host} would be sent the owner's sign-in."
+            raise Refusal("invalid_input", message, "Use another host name for it, such as 127.0.0.1.")
+        address = _base_url(address) if address else url
+        manifest = read_manifest(address)
+        event = ProviderConnected(
+            name=manifest.name, title=manifest.title, key=manifest.key, url=url, address=address
+        )
+
+        def decide(state: Connections) -> list[Event]:
+            known = state.providers.get(event.name)
+            if event.name in self._settings.simulations or (known and known.key != event.key):
+                message = f"Another provider is already known as {event.name!r}."
+                raise Refusal("name_taken", message, "Give this one another name, or disconnect the other.")
+            return [] if known == event else [event]
+
+        self._store.change(STREAM, "human", decide)
+        return event
+
+    def disconnect(self, name: str) -> None:
+        gone = [ProviderDisconnected(name=name)]
+        self._store.change(STREAM, "human", lambda state: gone if name in state.providers else [])
+
+    def pin(self, name: str, sandbox: str) -> PinnedProvider:
+        if site := self._settings.simulations.get(name):
+            manifest = read_manifest(site.address)
+            if manifest.name != name:
+                message = f"{site.address} is {manifest.name!r}, not {name!r}."
+                raise Refusal("not_a_provider", message, "Stop whatever else is using that port.")
+            return PinnedProvider(name=name, title=manifest.title, key=manifest.key, sandbox=sandbox)
+        if known := self.connected().get(name):
+            return PinnedProvider(name=name, title=known.title, key=known.key, sandbox=None)
+        fix = "The owner can connect it on the home page, or with `planpact connect URL`."
+        fix += f" Connected: {', '.join(self.sites())}."
+        raise Refusal("unknown_provider", f"No provider named {name!r} is connected.", fix)
+
+    def locate(self, provider: PinnedProvider) -> Location | None:
+        """None once the provider is disconnected, or if its name has passed to another key."""
+        if provider.sandbox:
+            site = self._settings.simulations.get(provider.name)
+            return Location(*(f"{base}/s/{provider.sandbox}" for base in site)) if site else None
+        known = self.connected().get(provider.name)
+        return Location(known.url, known.address) if known and known.key == provider.key else None
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _base_url(url: str) -> str:
+    """The address ends up in a Content-Security-Policy header, so its form is strict."""
+    try:
+        parsed = HttpUrl(url)
+    except ValidationError:
+        parsed = None
+    if (
+        not parsed
+        or parsed.username
+        or parsed.query
+        or parsed.fragment
+        or not _HOST.fullmatch(parsed.host or "")
+    ):
+        fix = "Give a plain address such as http://127.0.0.1:9000."
+        raise Refusal("invalid_input", f"{url[:100]!r} is not a provider's address.", fix)
+    return str(parsed).rstrip("/")

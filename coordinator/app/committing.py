@@ -1,0 +1,93 @@
+"""From a proposal to bookings: the request, the person's approval and the commit."""
+
+from typing import NamedTuple
+
+from coordinator.accounts.proof import approval_decision
+from coordinator.app.services import WorkspaceCall
+from coordinator.domain import approving
+from coordinator.domain.plan import Plan
+from coordinator.domain.progress import step_states
+from coordinator.domain.workspace import Run, Workspace
+from shared.journal import approvals
+from shared.journal.approvals import Approval
+from shared.models import Json
+from shared.refusal import Refusal
+
+HOLD_WAIT_SECONDS = 15
+COMMIT_WAIT_SECONDS = 6
+
+
+class Request(NamedTuple):
+    approval: Approval
+    plan: Plan
+
+
+def request_approval(call: WorkspaceCall, name: str) -> Request:
+    """Returns once every offer is held. A request whose offers cannot be held is void."""
+    call.state = call.services.reader.refresh_facts(call.state)
+    asked = call.change(lambda state: approving.request(state, state.open_proposal(name), call.now))
+    assert asked.approval and asked.run
+    request = asked.approval.id
+
+    def is_ours(state: Workspace) -> bool:
+        return state.pending is not None and state.pending.id == request
+
+    state = call.store.wait(asked.id, lambda s: not is_ours(s) or _holds_decided(s), HOLD_WAIT_SECONDS)
+    # An approval that was already given outlasts a hold that is being taken again.
+    if (
+        is_ours(state)
+        and state.phase == "awaiting_approval"
+        and not (holds := approving.holds_check(state)).ok
+    ):
+        state = call.store.change(
+            state.id, "system", lambda s: approvals.void(s, holds.message) if is_ours(s) else []
+        )
+    call.state, approval = state, state.approval
+    assert approval
+    if approval.id != request or approval.status not in ("open", "granted", "used"):
+        cause = approval.reason if approval.id == request else "Another request took its place."
+        fix = "If the offer is gone, make a new proposal. If a provider is down, ask again later."
+        raise Refusal("request_closed", f"Proposal {name} cannot be approved now. {cause}", fix)
+    return Request(approval, asked.run.plan)
+
+
+def _holds_decided(state: Workspace) -> bool:
+    assert state.run
+    steps = step_states(state, state.run)
+    unreachable = any(each.reservation and each.reservation.silences > 1 for each in steps)
+    return unreachable or all(each.is_ready for each in steps)
+
+
+def approve(call: WorkspaceCall, fingerprint: str, passkey: Json | None) -> Approval:
+    state = call.state = call.services.reader.refresh_facts(call.state)
+    request = approvals.answerable(state, fingerprint, call.now)
+    if request.status == "open":
+        decision = approval_decision(request.id, request.fingerprint)
+        real = approving.involves_real_provider(state)
+        how, proof = call.services.guard.consent(call.caller, decision, passkey, real=real)
+        call.change(lambda state: approving.grant(state, request, how, proof, call.now))
+    return request
+
+
+def reject(call: WorkspaceCall, fingerprint: str, reason: str) -> None:
+    call.change(lambda state: approvals.reject(state, fingerprint, reason, call.now))
+
+
+def revoke(call: WorkspaceCall, reason: str) -> None:
+    call.change(lambda state: approving.revoke(state, reason))
+
+
+def is_started(state: Workspace, name: str | None) -> bool:
+    past = state.past_proposals.get(name or "")
+    return past is not None and past.status == "used"
+
+
+def commit(call: WorkspaceCall, name: str) -> Run:
+    """Starts it unless it has started, and waits a little for it to end."""
+    if not is_started(call.state, name):
+        call.state = call.services.reader.refresh_facts(call.state)
+        call.change(lambda state: approving.start_commit(state, name, call.now))
+    state = call.state = call.store.wait(call.state.id, lambda now: name in now.commits, COMMIT_WAIT_SECONDS)
+    run = state.commits.get(name) or state.run
+    assert run
+    return run

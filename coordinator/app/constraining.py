@@ -1,0 +1,62 @@
+"""Changing what a plan must satisfy. Whatever loosens it takes the person's consent."""
+
+from collections.abc import Sequence
+
+from coordinator.app.services import WorkspaceCall
+from coordinator.domain import constraining
+from coordinator.domain.evaluation import current_choices
+from coordinator.domain.proposing import find_offer
+from coordinator.domain.rules import AnyRule
+from coordinator.domain.workspace import Workspace
+from coordinator.scenario_file import read_rule
+from shared.journal.events import Event
+from shared.models import Json
+from shared.refusal import Refusal
+
+
+def add_rule(call: WorkspaceCall, written: Json) -> AnyRule:
+    rule = read_rule(written, call.state.scenario)
+    call.change(lambda state: constraining.set_rule(state, rule, may_replace_persons=False))
+    return rule
+
+
+def set_rule(call: WorkspaceCall, written: Json, passkey: Json | None) -> AnyRule:
+    rule = read_rule(written, call.state.scenario)
+    is_replacing = rule.id in call.state.rules
+    if is_replacing:
+        consent(call, passkey, action="set_rule", rule=rule.as_json())
+    call.change(lambda state: constraining.set_rule(state, rule, may_replace_persons=is_replacing))
+    return rule
+
+
+def remove_rule(call: WorkspaceCall, rule_id: str, passkey: Json | None) -> None:
+    consent(call, passkey, action="remove_rule", rule=rule_id)
+    call.change(lambda state: constraining.remove_rule(state, rule_id))
+
+
+def lock(call: WorkspaceCall, need: str, offer: str | None, provider: str | None) -> None:
+    def decide(state: Workspace) -> list[Event]:
+        if offer:
+            return constraining.lock(state, need, find_offer(state, need, offer, provider))
+        return [] if need in state.locks else constraining.lock(state, need, current_choices(state).get(need))
+
+    call.change(decide)
+
+
+def unlock(call: WorkspaceCall, need: str, passkey: Json | None) -> None:
+    consent(call, passkey, action="unlock_need", need=need)
+    call.change(lambda state: constraining.unlock(state, need))
+
+
+def keep_as_it_is(call: WorkspaceCall, needs: Sequence[str] | None, passkey: Json | None) -> None:
+    known = [need.id for need in call.state.scenario.needs]
+    if unknown := [need for need in needs or () if need not in known]:
+        raise Refusal(
+            "unknown_target", f"There is no need {unknown[0]!r}.", f"Use one of: {', '.join(known[:20])}."
+        )
+    consent(call, passkey, action="keep_as_it_is", needs=list(needs or call.state.shortfalls))
+    call.change(lambda state: constraining.keep_as_it_is(state, needs))
+
+
+def consent(call: WorkspaceCall, passkey: Json | None, **decision: object) -> None:
+    call.services.guard.consent(call.caller, {"workspace": call.state.id, **decision}, passkey)

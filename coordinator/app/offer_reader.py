@@ -1,0 +1,158 @@
+"""Reads offers and facts from the providers, and journals what has changed."""
+
+from collections import ChainMap
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from typing import NamedTuple, TypeVar
+
+from pydantic import ValidationError
+
+from coordinator.adapters.providers.client import ProviderClient, Silence
+from coordinator.domain.evaluation import with_own_reservations
+from coordinator.domain.events.setting import FactsRead, OffersRead
+from coordinator.domain.reservation import Route
+from coordinator.domain.scenario import Need
+from coordinator.domain.workspace import Workspace
+from shared.journal.events import Event
+from shared.journal.store import Store
+from shared.models import Json, Model, describe_errors
+from shared.protocol.messages import MAX_PAGE, Facts, OfferPage
+from shared.protocol.offers import Listing, Resource
+from shared.refusal import Refusal
+
+MAX_OFFERS_PER_SEARCH = 2000
+MAX_PAGES_PER_SEARCH = 100
+M = TypeVar("M", bound=Model)
+
+
+class _Found(NamedTuple):
+    listings: list[Listing]
+    route: Route
+    unheard: tuple[str, ...] = ()
+
+
+class OfferReader:
+    def __init__(self, store: Store[Workspace], client: ProviderClient, pool: Executor) -> None:
+        self._store = store
+        self._client = client
+        self._pool = pool
+
+    def refresh(self, state: Workspace, needs: Sequence[str] | None = None) -> Workspace:
+        """Facts, and the offers for `needs` (default: all). Refuses if an open need has no provider up."""
+        found, resources = self._read_offers(state, needs), self._read_facts(state)
+        if resources is None and not found:
+            return state
+        latest = self._store.change(
+            state.id,
+            "system",
+            # If another reader journalled facts meanwhile, ours may be the older ones.
+            lambda now: _changes(now, resources if now.resources == state.resources else None, found),
+        )
+        return latest if resources in (None, latest.resources) else self.refresh_facts(latest)
+
+    def refresh_facts(self, state: Workspace) -> Workspace:
+        return self.refresh(state, needs=())
+
+    def first_reading(self, state: Workspace) -> list[Event]:
+        return _changes(state, self._read_facts(state), self._read_offers(state, None))
+
+    def resources_at(self, state: Workspace, provider: str) -> dict[str, Resource]:
+        facts, _ = self._ask(state, provider, "get_facts", {}, Facts)
+        return {resource.id: resource for resource in facts.resources}
+
+    def _read_facts(self, state: Workspace) -> dict[str, Resource] | None:
+        sources = [self.resources_at(state, provider) for provider in state.scenario.facts_from]
+        listed = {each.id: each for each in state.scenario.resources}
+        return dict(ChainMap(*sources, listed)) if sources else None
+
+    def _read_offers(self, state: Workspace, only: Sequence[str] | None) -> dict[str, _Found]:
+        needs = [
+            need for need in state.scenario.needs if need.providers and (only is None or need.id in only)
+        ]
+        searches = {
+            need.id: [self._pool.submit(self._search, state, need, provider) for provider in need.providers]
+            for need in needs
+        }
+        found = {}
+        for need in needs:
+            futures = searches[need.id]
+            unheard = tuple(name for name, f in zip(need.providers, futures, strict=True) if f.exception())
+            if answered := [future.result() for future in futures if not future.exception()]:
+                listings = [each for one in answered for each in one.listings]
+                found[need.id] = _Found(listings, answered[0].route, unheard)
+            elif need.id not in state.bookings:
+                futures[0].result()
+        return found
+
+    def _search(self, state: Workspace, need: Need, provider: str) -> _Found:
+        listings: list[Listing] = []
+        arguments: Json = {
+            "query": need.query.model_dump(mode="json", exclude_defaults=True),
+            "limit": MAX_PAGE,
+            "holding": [
+                r.ref for r in state.reservations.values() if r.offer.provider == provider and not r.is_booked
+            ],
+        }
+        for _ in range(MAX_PAGES_PER_SEARCH):
+            page, route = self._ask(state, provider, "search_offers", arguments, OfferPage)
+            listings += page.offers
+            if len(listings) > MAX_OFFERS_PER_SEARCH:
+                break
+            if page.next_offset is None:
+                _check_terms(state, need, provider, listings)
+                return _Found(listings, route)
+            arguments = {**arguments, "offset": page.next_offset}
+        limits = f"{MAX_OFFERS_PER_SEARCH:,} offers or {MAX_PAGES_PER_SEARCH} pages"
+        message = f"{provider} has more than {limits} for {need.id}."
+        raise Refusal("too_many_offers", message, "Narrow the need's query with dates or an item.")
+
+    def _ask(
+        self, state: Workspace, provider: str, tool: str, arguments: Json, model: type[M]
+    ) -> tuple[M, Route]:
+        pinned = state.providers[provider]
+        try:
+            verified = self._client.call(state.id, pinned, tool, arguments)
+            if verified.refusal:
+                message = f"{pinned.title} refused {tool}: {verified.refusal.message}"
+                raise Refusal("provider_refused", message, "Check the need's query in the scenario.")
+            return model.model_validate(verified.data), verified.route
+        except Silence as silence:
+            raise Refusal(
+                "provider_down", str(silence), f"Check that {provider} is running, then retry."
+            ) from None
+        except ValidationError as error:
+            message = f"{pinned.title} answered {tool} with faulty data: {describe_errors(error)}"
+            raise Refusal("provider_faulty", message, "Test it with `planpact check-provider`.") from None
+
+
+def _check_terms(state: Workspace, need: Need, provider: str, listings: list[Listing]) -> None:
+    wanted = {"provider": provider, "currency": state.scenario.currency, "quantity": need.query.quantity}
+    for listing in listings:
+        for field, value in wanted.items():
+            if (got := getattr(listing.terms, field)) != value:
+                message = (
+                    f"{provider}'s offer {listing.terms.id!r} has {field} {got}, but {need.id} needs {value}."
+                )
+                raise Refusal(
+                    "provider_faulty", message, f"Make the scenario and the provider agree on {field}."
+                )
+
+
+def _changes(
+    state: Workspace, resources: dict[str, Resource] | None, found: dict[str, _Found]
+) -> list[Event]:
+    events: list[Event] = []
+    if resources is not None and resources != state.resources:
+        before = tuple(each for name, each in state.resources.items() if resources.get(name) != each)
+        after = tuple(each for name, each in resources.items() if state.resources.get(name) != each)
+        events.append(FactsRead(before=before, after=after))
+    merged = {need: with_own_reservations(state, need, one.listings) for need, one in found.items()}
+    unheard = {need: one.unheard for need, one in found.items() if one.unheard}
+    changed = {
+        need: listed
+        for need, listed in merged.items()
+        if (state.listings.get(need), state.unheard.get(need)) != (listed, unheard.get(need))
+    }
+    if changed:
+        events.append(OffersRead(listings=changed, unheard=unheard, route=found[next(iter(changed))].route))
+    return events

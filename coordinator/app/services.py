@@ -1,0 +1,37 @@
+"""What the coordinator's tools work with, besides a workspace's state."""
+
+from dataclasses import dataclass
+
+from coordinator.accounts.guard import Guard
+from coordinator.adapters.providers.directory import Directory
+from coordinator.adapters.providers.simulations import Simulations
+from coordinator.app.offer_reader import OfferReader
+from coordinator.app.workspaces import Workspaces
+from coordinator.domain.workspace import Workspace
+from coordinator.settings import Settings
+from shared.protocol.signing import SigningKey
+from shared.tools.dispatch import Call, Caller
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    key: SigningKey
+    guard: Guard
+    directory: Directory
+    reader: OfferReader
+    simulations: Simulations
+    workspaces: Workspaces
+
+    def page(self, workspace: str) -> str:
+        """Carries no credential, so it is safe to give to an agent."""
+        return f"{self.settings.origin}/w/{workspace}"
+
+
+WorkspaceCall = Call[Workspace, Services]
+
+
+@dataclass(frozen=True)
+class HomeCall:
+    services: Services
+    caller: Caller

@@ -1,0 +1,40 @@
+"""The person's controls over a workspace's simulated providers."""
+
+from coordinator.app.services import WorkspaceCall
+from coordinator.domain.events.setting import SimulationAltered
+from coordinator.domain.workspace import Workspace
+from shared.refusal import Refusal
+
+
+def simulated_providers(state: Workspace) -> list[str]:
+    return [provider.name for provider in state.providers.values() if provider.sandbox]
+
+
+def arm_fault(call: WorkspaceCall, name: str, fault: str | None) -> str:
+    """With no fault, clears what is armed. Returns what the journal now says."""
+    provider = call.state.providers[name]
+    call.services.simulations.control(provider, "fault", {"fault": fault})
+    return _record(
+        call, f"Armed {fault} at {provider.title}" if fault else f"Cleared the fault at {provider.title}"
+    )
+
+
+def set_absence(call: WorkspaceCall, resource: str, absent: bool) -> str:
+    state, services = call.state, call.services
+    simulated = (name for name in state.scenario.facts_from if state.providers[name].sandbox)
+    keeper = next((name for name in simulated if resource in services.reader.resources_at(state, name)), None)
+    if keeper is None:
+        raise Refusal(
+            "not_simulated", "A real provider keeps this person's record.", "Mark the absence there."
+        )
+    services.simulations.control(state.providers[keeper], "absence", {"resource": resource, "absent": absent})
+    text = _record(
+        call, f"Marked {state.resources[resource].label} {'unavailable' if absent else 'available'}"
+    )
+    call.state = services.reader.refresh_facts(call.state)
+    return text
+
+
+def _record(call: WorkspaceCall, text: str) -> str:
+    call.change(lambda _: [SimulationAltered(text=text)])
+    return text

@@ -1,0 +1,102 @@
+"""Puts the coordinator together. No other file chooses an implementation."""
+
+import secrets
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from coordinator.accounts.guard import Guard
+from coordinator.accounts.keys import journal_key
+from coordinator.adapters.providers.client import ProviderClient
+from coordinator.adapters.providers.directory import Directory
+from coordinator.adapters.providers.http_route import HttpRoute
+from coordinator.adapters.providers.page_route import PageRoute
+from coordinator.adapters.providers.simulations import Simulations
+from coordinator.app.driver import Driver
+from coordinator.app.offer_reader import OfferReader
+from coordinator.app.runner import Runner, ThreadRunner
+from coordinator.app.services import Services
+from coordinator.app.sweep import FACTS_SECONDS, SWEEP_SECONDS, FactWatch, repeat, sweep
+from coordinator.app.workspaces import Workspaces
+from coordinator.domain.effects import next_effects
+from coordinator.domain.events import WORKSPACE_EVENTS
+from coordinator.domain.reactions import Reactions
+from coordinator.domain.workspace import ID_PREFIX, Workspace
+from coordinator.settings import Cluster, Settings, open_journal
+from shared.journal.entries import Journal
+from shared.journal.store import Store
+from shared.protocol.signing import SigningKey
+from shared.times import Clock, real_clock
+
+if TYPE_CHECKING:
+    from coordinator.adapters.cluster.runner import TemporalRunner
+
+MAX_CALLS_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Coordinator:
+    services: Services
+    store: Store[Workspace]
+    driver: Driver
+    runner: Runner
+    page_route: PageRoute
+    fact_watch: FactWatch
+
+    def start_background(self) -> threading.Event:
+        """Set the returned event to stop."""
+        stop = threading.Event()
+        if self.services.settings.cluster is None:  # On a cluster, Temporal runs the sweep.
+            repeat(partial(sweep, self.store, self.runner), SWEEP_SECONDS, stop)
+        repeat(self.fact_watch.poll, FACTS_SECONDS, stop)
+        return stop
+
+
+def workspace_store(journal: Journal, key: SigningKey, clock: Clock) -> Store[Workspace]:
+    reactions = Reactions(key.sign, partial(secrets.token_urlsafe, 18))
+    return Store(journal, Workspace, WORKSPACE_EVENTS, clock, reactions, ID_PREFIX)
+
+
+def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
+    journal = open_journal(settings)
+    key = journal_key(journal)
+    store = workspace_store(journal, key, clock)
+    pool = ThreadPoolExecutor(MAX_CALLS_AT_ONCE, "provider-call")
+    directory, simulations, page_route = Directory(settings, journal), Simulations(settings, key), PageRoute()
+    client = ProviderClient(HttpRoute(directory), None if settings.cluster else page_route)
+    reader = OfferReader(store, client, pool)
+    driver = Driver(store, client, pool)
+    runner = _temporal(settings.cluster, journal) if settings.cluster else ThreadRunner(driver.drive)
+
+    def drive_if_owed(state: Workspace) -> None:
+        if next_effects(state, clock()):
+            runner.start(state.id)
+
+    store.changed.connect(drive_if_owed, weak=False)
+    workspaces = Workspaces(store, directory, simulations, reader, pool, key.public.text)
+    services = Services(
+        settings, key, Guard(journal, settings.origin, clock), directory, reader, simulations, workspaces
+    )
+    return Coordinator(services, store, driver, runner, page_route, FactWatch(store, reader))
+
+
+def run_worker(settings: Settings) -> None:
+    assert settings.cluster
+    journal = open_journal(settings)
+    store = workspace_store(journal, journal_key(journal), real_clock)
+    client = ProviderClient(HttpRoute(Directory(settings, journal)))
+    driver = Driver(store, client, ThreadPoolExecutor(MAX_CALLS_AT_ONCE, "provider-call"))
+    runner = _temporal(settings.cluster, journal)
+    from coordinator.adapters.cluster.worker import work
+
+    work(runner, driver.drive, partial(sweep, store, runner))
+
+
+def _temporal(cluster: Cluster, journal: Journal) -> "TemporalRunner":
+    from coordinator.adapters.cluster.runner import TemporalRunner
+
+    # Named after the journal, so that two installations can share one Temporal namespace.
+    task_queue = journal.secret("task_queue", lambda: f"planpact-{secrets.token_hex(4)}")
+    return TemporalRunner(cluster.temporal_address, task_queue)

@@ -1,0 +1,153 @@
+"""Opens, lists and deletes workspaces."""
+
+import secrets
+from concurrent.futures import Executor
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from coordinator.adapters.providers.directory import Directory
+from coordinator.adapters.providers.simulations import Simulations
+from coordinator.app.offer_reader import OfferReader
+from coordinator.domain.evaluation import problem_of
+from coordinator.domain.events.setting import WorkspaceOpened
+from coordinator.domain.problem import Problem
+from coordinator.domain.situation import Overview, Situation
+from coordinator.domain.workspace import ID_PREFIX, PinnedProvider, Workspace
+from coordinator.scenario_file import ScenarioFile
+from shared.journal.entries import Actor, Stream, VersionConflict
+from shared.journal.events import Event, Stamp
+from shared.journal.store import Store
+from shared.models import Model, printable
+from shared.money import format_money
+from shared.protocol.offers import Listing
+from shared.refusal import Refusal
+
+REMEMBERED_ROWS = 4096
+
+
+class Listed(Model):
+    """A workspace's situation, as a list shows it."""
+
+    id: str
+    title: str
+    scenario: str
+    phase: str
+    overview: Overview
+    booked: int
+    total: str
+    simulated: bool
+    updated_at: datetime
+
+
+class Workspaces:
+    def __init__(
+        self,
+        store: Store[Workspace],
+        directory: Directory,
+        simulations: Simulations,
+        reader: OfferReader,
+        pool: Executor,
+        coordinator_key: str,
+    ) -> None:
+        self._store = store
+        self._directory = directory
+        self._simulations = simulations
+        self._reader = reader
+        self._pool = pool
+        self._coordinator_key = coordinator_key
+        # A stream's row changes with every append, so a workspace is replayed only when it has moved.
+        self._listed = lru_cache(REMEMBERED_ROWS)(self._list)
+
+    def open(self, file: ScenarioFile, actor: Actor, compete_with: str | None = None) -> Workspace:
+        """Nothing is journalled until every provider has answered."""
+        if unbookable := [need.id for need in file.scenario.needs if not need.providers]:
+            message = f"No provider can book these needs: {', '.join(unbookable[:10])}."
+            raise Refusal(
+                "invalid_scenario", message, "Give each a `provider`, or plan it with `planpact solve`."
+            )
+        draft, (opened, *readings) = self._prepare(file, compete_with)
+        self._store.change(draft.id, actor, lambda _: [opened])
+        return self._store.change(draft.id, "system", lambda _: readings)
+
+    def problem(self, file: ScenarioFile) -> Problem:
+        """The file with its providers' offers, and no workspace."""
+        draft, _ = self._prepare(file, None)
+        for need in file.scenario.needs:
+            if need.offers:
+                draft.listings[need.id] = tuple(
+                    Listing(terms=offer, available=10**6) for offer in need.offers
+                )
+        return problem_of(draft)
+
+    def _prepare(self, file: ScenarioFile, compete_with: str | None) -> tuple[Workspace, list[Event]]:
+        draft = Workspace(ID_PREFIX + secrets.token_hex(5))
+        rivals = self.get(compete_with).providers if compete_with else {}
+
+        def enlist(name: str) -> PinnedProvider:
+            provider = rivals.get(name) or self._directory.pin(name, draft.id)
+            if provider.sandbox:
+                self._simulations.control(provider, "seed", {"today": file.scenario.today.isoformat()})
+            return provider
+
+        parties = tuple(self._pool.map(enlist, file.scenario.providers))
+        opened = WorkspaceOpened(
+            scenario=file.scenario,
+            rules=tuple(file.rules),
+            parties=parties,
+            coordinator_key=self._coordinator_key,
+        )
+        stamp = Stamp(0, self._store.clock(), "system")
+        opened.apply(draft, stamp)
+        readings = self._reader.first_reading(draft)
+        for event in readings:
+            event.apply(draft, stamp)
+        return draft, [opened, *readings]
+
+    def get(self, workspace: str) -> Workspace:
+        state = self._store.load(workspace)
+        if not state.version:
+            message = f"There is no workspace {printable(workspace[:60])!r}."
+            raise Refusal("not_found", message, "List them with `planpact list`, or open a new one.")
+        return state
+
+    def recent(self, limit: int, offset: int = 0) -> list[Listed]:
+        streams = self._store.journal.streams(ID_PREFIX, limit, offset)
+        return [listed for stream in streams if (listed := self._listed(stream))]
+
+    def _list(self, stream: Stream) -> Listed | None:
+        state = self._store.load(stream.id)
+        if not state.version:  # It was deleted just now.
+            return None
+        situation = Situation(state)
+        return Listed(
+            id=state.id,
+            title=state.scenario.title,
+            scenario=state.scenario.name,
+            phase=state.phase,
+            overview=situation.overview,
+            booked=len(situation.booked),
+            total=format_money(situation.money.total, state.scenario.currency),
+            simulated=all(provider.sandbox for provider in state.providers.values()),
+            updated_at=datetime.fromtimestamp(int(stream.updated_at), UTC),
+        )
+
+    def delete(self, workspace: str) -> None:
+        """The journal is the only record of a real booking, so it stays until each is over or undone."""
+        state = self.get(workspace)
+        if state.wake_at():
+            fix = "Discard its proposals and let its commit finish, then delete it."
+            raise Refusal("not_settled", "This workspace still has holds or calls under way.", fix)
+        real = [
+            each.offer
+            for each in state.reservations.values()
+            if not state.providers[each.offer.provider].sandbox
+        ]
+        if ahead := [offer.title for offer in real if offer.end is None or offer.end > self._store.clock()]:
+            message = f"This workspace is the only record of real bookings: {', '.join(ahead[:5])}."
+            raise Refusal("has_bookings", message, "Undo them, or delete it once they are over.")
+        try:
+            self._store.journal.delete(workspace, state.version)
+        except VersionConflict:
+            raise Refusal(
+                "stale_version", "The workspace changed just now.", "Look at it, then retry."
+            ) from None

@@ -1,1 +1,0 @@
-"""Carries out what the journal says is owed."""

@@ -1,0 +1,1 @@
+"""What starts, demonstrates and tests the product. Only this package also imports providers."""

@@ -1,0 +1,53 @@
+"""One run's clock and dice. Every random choice comes from here, so a seed replays the run."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+START = datetime(2030, 1, 7, 9, tzinfo=UTC)
+MAX_NESTING = 2
+
+
+class Chance:
+    def __init__(self, seed: int) -> None:
+        self.dice = Random(seed)
+        self.now = START
+        self.tally: Counter[str] = Counter()
+        self.trace: list[tuple[datetime, str]] = []
+        self.interruptions: dict[str, Callable[[], object]] = {}
+        """What may happen while a call or an append is in mid-air. Each says whether it did anything."""
+        self.stormy = False
+        self._rates: dict[str, float] = {}
+        self._nesting = 0
+
+    def pass_time(self, seconds: float) -> None:
+        self.now += timedelta(seconds=seconds)
+
+    def note(self, text: str) -> None:
+        self.trace.append((self.now, text))
+
+    def count(self, trouble: str) -> None:
+        self.tally[trouble] += 1
+        self.note(f"! {trouble}")
+
+    def draw(self, source: str, troubles: Sequence[str], rates: Sequence[float]) -> str | None:
+        """One of the troubles, or None. A run keeps one rate for each source, so runs differ in kind."""
+        if not self.stormy:
+            return None
+        if source not in self._rates:
+            self._rates[source] = self.dice.choice(rates)
+        return self.dice.choice(troubles) if self.dice.random() < self._rates[source] else None
+
+    def interrupt(self) -> None:
+        """Stands in for threads: another actor runs here, and the caller resumes with a stale view."""
+        if self._nesting == MAX_NESTING or not self.interruptions:
+            return
+        if name := self.draw("interruption", list(self.interruptions), (0.03, 0.1, 0.25)):
+            self._nesting += 1
+            self.note(f"? {name}")
+            try:
+                if self.interruptions[name]():
+                    self.tally[name] += 1
+            finally:
+                self._nesting -= 1

@@ -1,0 +1,92 @@
+"""A coordinator process with no threads, which can crash and whose disk can fail."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from typing import Any
+
+from coordinator.adapters.providers.client import ProviderClient, Send
+from coordinator.app.driver import Driver
+from coordinator.app.offer_reader import OfferReader
+from coordinator.app.sweep import sweep
+from coordinator.dev.chaos.chance import Chance
+from coordinator.domain.events import WORKSPACE_EVENTS
+from coordinator.domain.reactions import Reactions
+from coordinator.domain.workspace import Workspace
+from shared.journal.entries import Entry, Stream, VersionConflict
+from shared.journal.sql import Database, SqlJournal
+from shared.journal.store import Store
+from shared.protocol.signing import SigningKey
+from shared.refusal import Refusal
+from shared.sqlite import storage_failed
+
+TROUBLES = ("crash before", "crash after", "failed", "saved but reported failed")
+
+
+class Crash(BaseException):
+    """Nothing in the product may catch it, just as nothing catches `kill -9`."""
+
+
+class Inline(Executor):
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        try:
+            future.set_result(fn(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+class FaultyJournal(SqlJournal):
+    def __init__(self, db: Database, chance: Chance) -> None:
+        super().__init__(db)
+        self._chance = chance
+
+    def append(self, stream: Stream, entries: Sequence[Entry]) -> None:
+        chance = self._chance
+        chance.interrupt()
+        trouble = chance.draw("journal", TROUBLES, (0, 0.05, 0.2))
+        if trouble not in ("crash before", "failed"):
+            try:
+                super().append(stream, entries)
+            except VersionConflict:
+                chance.count("append: lost a race")
+                raise
+            chance.note(f"journal: entries {entries[0].seq}-{entries[-1].seq}")
+        if trouble:
+            chance.count(f"append: {trouble}")
+            raise Crash if trouble.startswith("crash") else storage_failed(OSError("the disk is full"))
+
+
+class Node:
+    def __init__(self, chance: Chance, journal: SqlJournal, key: SigningKey, send: Send) -> None:
+        self._chance = chance
+        self._journal = journal
+        self._reactions = Reactions(key.sign, lambda: f"{chance.dice.getrandbits(96):024x}")
+        # The client's jitter is not seeded, so it must not move the clock.
+        self._client = ProviderClient(send, sleep=lambda seconds: chance.pass_time(0.2))
+        self._boot()
+
+    def _boot(self) -> None:
+        """All that a process remembers is lost."""
+        self.store = Store(
+            self._journal, Workspace, WORKSPACE_EVENTS, lambda: self._chance.now, self._reactions
+        )
+        self.reader = OfferReader(self.store, self._client, Inline())
+        self._driver = Driver(self.store, self._client, Inline())
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self._chance.note(f"refused: {refusal.message}")
+        except Crash:
+            self._boot()
+
+    def start(self, workspace: str) -> None:
+        with self.running():
+            self._driver.drive(workspace)
+
+    def sweep(self) -> None:
+        sweep(self.store, self)

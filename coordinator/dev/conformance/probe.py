@@ -1,0 +1,155 @@
+"""Calls to the provider under test, verified exactly as the coordinator verifies them."""
+
+import secrets
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from typing import Any
+
+from coordinator.accounts.keys import ticket
+from coordinator.adapters.providers.client import ProviderClient, Silence, Verified
+from coordinator.domain.workspace import PinnedProvider
+from shared.http import Unreachable, fetch
+from shared.models import Json, parse_json
+from shared.protocol.messages import MAX_PAGE, MAX_REPLY_BYTES, Action, Mandate, OfferPage, RefStatus
+from shared.protocol.offers import Listing, Offer
+from shared.protocol.signing import SigningKey
+from shared.protocol.site_config import read_manifest
+from shared.refusal import Refusal
+from shared.times import real_clock
+
+TIMEOUT_SECONDS = 4
+SETTLE_SECONDS = 10
+MAX_PAGES = 10
+LIFETIME = timedelta(minutes=1)
+
+
+class Nonconformity(Exception):
+    """The provider did what the protocol forbids."""
+
+
+def expect(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Nonconformity(otherwise)
+
+
+class Probe:
+    def __init__(self, url: str, key: SigningKey, connected: Mapping[str, Collection[str]]) -> None:
+        """`key` is the coordinator's. A simulation is tested in a scratch sandbox."""
+        manifest = read_manifest(url)
+        # A mandate names its provider, so a site under another's name could spend test mandates there.
+        if url not in connected.get(manifest.name, [url]):
+            message = (
+                f"{url} calls itself {manifest.name!r}, which is a provider connected at another address."
+            )
+            raise Refusal("name_taken", message, "Give this one another name, or test the connected address.")
+        self.provider = PinnedProvider(
+            name=manifest.name, title=manifest.title, key=manifest.key, sandbox=None
+        )
+        self.refs: list[str] = []
+        self._key = key
+        self._base = url
+        self._client = ProviderClient(lambda provider, tool, sent: self.request(f"/tools/{tool}", sent))
+        if self._lacks_root_tools():
+            self._enter_sandbox()
+
+    def _lacks_root_tools(self) -> bool:
+        try:
+            listing = fetch(self._base + "/tools", seconds=TIMEOUT_SECONDS, max_bytes=MAX_REPLY_BYTES)
+        except Unreachable:
+            return False  # The check of the tool list reports it.
+        return listing.status == 404
+
+    def _enter_sandbox(self) -> None:
+        root, sandbox = self._base, f"check-{secrets.token_hex(6)}"
+        self._base = f"{root}/s/{sandbox}"
+        try:
+            self.control("seed", {"today": real_clock().date().isoformat()})
+        except (Silence, Nonconformity):
+            message = f"{root} has no /tools, and does not let this coordinator seed a sandbox."
+            fix = "Serve GET /tools. For a simulation, give the data folder of the coordinator it trusts."
+            raise Refusal("not_a_provider", message, fix) from None
+        self.provider = self.provider.model_copy(update={"sandbox": sandbox})
+
+    def request(self, path: str, body: Json | None = None, headers: dict[str, str] | None = None) -> Any:
+        try:
+            response = fetch(
+                self._base + path, body, seconds=TIMEOUT_SECONDS, max_bytes=MAX_REPLY_BYTES, headers=headers
+            )
+            if response.status == 429 or response.status >= 500:
+                raise Silence(f"{path} answered HTTP {response.status}.", response.retry_after)
+            return parse_json(response.body)
+        except Unreachable as error:
+            raise Silence(f"{path} did not answer: {error}.") from error
+        except Refusal as error:
+            raise Silence(f"{path} sent an answer that is not JSON.") from error
+
+    def control(self, name: str, body: Json) -> None:
+        token = ticket(self._key, "control", self.provider.name, LIFETIME)
+        envelope = self.request(f"/control/{name}", body, {"Authorization": f"Bearer {token}"})
+        expect(isinstance(envelope, dict) and envelope.get("ok"), f"The control {name} was refused.")
+
+    def call(self, tool: str, **arguments: object) -> Verified:
+        return self._client.call("", self.provider, tool, arguments)
+
+    def search(self, limit: int = MAX_PAGE, pages: int = MAX_PAGES, **query: object) -> list[Listing]:
+        listings: list[Listing] = []
+        offset: int | None = 0
+        for _ in range(pages):
+            found = self.call("search_offers", query=query, limit=limit, offset=offset)
+            expect(not found.refusal, f"search_offers was refused: {found.answer.refusal}.")
+            page = OfferPage.model_validate(found.data)
+            expect(len(page.offers) <= limit, f"A page with limit {limit} held {len(page.offers)} offers.")
+            listings += page.offers
+            if (offset := page.next_offset) is None:
+                break
+        return listings
+
+    def available(self, offer: Offer) -> int:
+        return next((each.available for each in self.search() if each.terms.id == offer.id), 0)
+
+    def new_ref(self) -> str:
+        self.refs.append(secrets.token_urlsafe(18))
+        return self.refs[-1]
+
+    def hold(self, offer: Offer) -> tuple[str, Verified]:
+        ref = self.new_ref()
+        held = self.call("hold_offer", ref=ref, offer=offer.id)
+        expect(held.answer.status == "held", f"A hold on {offer.id} was not taken: {outcome(held)}.")
+        return ref, held
+
+    def act(
+        self, tool: Action, on: str, offer: Offer, signer: SigningKey | None = None, **altered: object
+    ) -> Verified:
+        """Mandates name only the terms that the owner was shown, whatever the provider says later."""
+        claims = {
+            "approval": "check-provider",
+            "fingerprint": offer.terms_hash(),
+            "action": tool,
+            "audience": self.provider.name,
+            "sandbox": self.provider.sandbox,
+            "ref": on,
+            "terms_hash": offer.terms_hash(),
+            "fee": offer.cancel_fee if tool == "cancel" else 0,
+            "expires_at": real_clock() + LIFETIME,
+        }
+        mandate = (signer or self._key).sign(Mandate.model_validate(claims | altered))
+        return self.call("confirm_hold" if tool == "confirm" else "cancel_booking", ref=on, mandate=mandate)
+
+    def status(self, ref: str, tool: str = "get_status") -> RefStatus | None:
+        """Waits for a pending outcome."""
+        deadline = time.monotonic() + SETTLE_SECONDS
+        while (status := self.call(tool, ref=ref).answer.status) == "pending" and time.monotonic() < deadline:
+            time.sleep(0.2)
+        return status
+
+
+def at_once(calls: Sequence[Callable[[], Verified]]) -> list[Verified]:
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(lambda call: call(), calls))
+
+
+def outcome(verified: Verified) -> str:
+    refusal = f"refused with {verified.answer.refusal}" if verified.refusal else "accepted"
+    return f"{refusal}, status {verified.answer.status}"

@@ -1,0 +1,53 @@
+"""What rules judge a plan by: the needs, what can be had for them, and what is already booked."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from coordinator.domain.scenario import Scenario
+from shared.protocol.offers import Offer, Resource
+
+Choices = Mapping[str, Offer]
+"""Need id to offer. A need that is left out has no offer."""
+
+
+def loss_on_giving_up(booking: Offer) -> int:
+    return booking.price if booking.final else booking.cancel_fee
+
+
+@dataclass(frozen=True)
+class Conditions:
+    scenario: Scenario
+    offers: Mapping[str, Sequence[Offer]]
+    """What each need can have, with what this workspace already holds or has booked."""
+    stock: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """Units that this workspace can get, by `Offer.key`. An offer that is not listed is unlimited."""
+    resources: Mapping[str, Resource] = field(default_factory=dict)
+    locks: Mapping[str, tuple[str, str] | None] = field(default_factory=dict)
+    """Need id to the `Offer.key` it is pinned to, or None if it is pinned to having no offer."""
+    booked: Choices = field(default_factory=dict)
+    surplus: Sequence[tuple[str, Offer]] = ()
+    """Bookings that were replaced but not cancelled, by need. A plan may still go back to one."""
+    fees_paid: int = 0
+    left_out: frozenset[str] = frozenset()
+    """Needs that the person has chosen to go without."""
+
+    @property
+    def every_booking(self) -> list[tuple[str, Offer]]:
+        return [*self.booked.items(), *self.surplus]
+
+    @cached_property
+    def namesakes(self) -> Mapping[tuple[str, str], list[Offer]]:
+        """By need and offer id. Weighing each offer of a need checks the whole plan each time."""
+        index = defaultdict(list)
+        for need, offers in self.offers.items():
+            for offer in offers:
+                index[need, offer.id].append(offer)
+        return dict(index)
+
+    def total(self, choices: Choices) -> int:
+        """What the person ends up having paid, with the fees for bookings that `choices` gives up."""
+        given_up = (offer for need, offer in self.every_booking if choices.get(need) != offer)
+        fees = self.fees_paid + sum(map(loss_on_giving_up, given_up))
+        return self.scenario.already_spent + fees + sum(offer.price for offer in choices.values())

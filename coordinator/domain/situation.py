@@ -1,0 +1,283 @@
+"""The one account of a workspace: what is booked, what it costs, what is wrong and what can be done next.
+
+It compares what the person wants with what is booked. Every interface renders it, and works nothing out.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from coordinator.domain.checks import Check, blocking, check_plan
+from coordinator.domain.conditions import Choices
+from coordinator.domain.evaluation import (
+    checks_of,
+    current_choices,
+    plan_of,
+    problem_of,
+    standing_choices,
+    starting_point,
+)
+from coordinator.domain.measures import Measures, measure
+from coordinator.domain.problem import Problem
+from coordinator.domain.progress import StepState, step_states
+from coordinator.domain.reservation import Reservation
+from coordinator.domain.status import Status
+from coordinator.domain.troubles import Trouble, troubles_of
+from coordinator.domain.workspace import Proposal, Workspace
+from shared.protocol.offers import Offer
+
+Overview = Literal[
+    "not_planned",
+    "on_track",
+    "draft",
+    "awaiting_approval",
+    "approved",
+    "committing",
+    "needs_attention",
+    "booked",
+    "booked_with_gaps",
+    "cancelled",
+]
+Move = Literal[
+    "inspect",
+    "plan",
+    "repair",
+    "edit",
+    "discard",
+    "simulate",
+    "request",
+    "wait",
+    "commit",
+    "relax",
+    "keep",
+    "read_receipt",
+]
+
+
+class Item(NamedTuple):
+    """Something that is booked, may be, or was; or an arrangement that needs no booking."""
+
+    need: str
+    offer: Offer
+    status: Status
+    reservation: Reservation | None = None
+
+
+class Money(NamedTuple):
+    already_spent: int
+    bookings: int
+    """Everything that stands, be it wanted or not."""
+    fees: int
+    refunds: int
+    """What cancelled bookings gave back. It is already left out of the total."""
+
+    @property
+    def total(self) -> int:
+        return self.already_spent + self.bookings + self.fees
+
+
+@dataclass(frozen=True)
+class Situation:
+    state: Workspace
+
+    # What is booked
+
+    @cached_property
+    def current(self) -> Choices:
+        return current_choices(self.state)
+
+    @cached_property
+    def items(self) -> list[Item]:
+        state, bookings = self.state, self.state.bookings
+
+        def status(each: Reservation) -> Status:
+            if each.status == "booked":
+                return "booked" if bookings[each.need] is each else "surplus"
+            return each.status if each.status in ("cancelling", "cancelled") else "unknown"
+
+        # Only a mandate can book a ref, and only the fence proves that it did not.
+        mandated = [
+            Item(each.need, each.offer, status(each), each)
+            for each in (*state.past_reservations.values(), *state.reservations.values())
+            if each.approval and each.status != "released"
+        ]
+        standing = standing_choices(state).items()
+        return mandated + [Item(need, offer, "as it is") for need, offer in standing if need not in bookings]
+
+    @property
+    def booked(self) -> list[Item]:
+        return [item for item in self.items if item.reservation and item.reservation.is_booked]
+
+    @cached_property
+    def money(self) -> Money:
+        gone = [item.reservation for item in self.items if item.status == "cancelled" and item.reservation]
+        return Money(
+            already_spent=self.state.scenario.already_spent,
+            bookings=sum(
+                item.offer.price for item in self.items if item.status not in ("cancelled", "unknown")
+            ),
+            fees=self.state.fees_paid,
+            refunds=sum(max(each.offer.price - each.fee, 0) for each in gone),
+        )
+
+    @cached_property
+    def steps(self) -> list[StepState]:
+        """Of the commit that is under way, or else of the last."""
+        run = self.state.run if self.state.is_committing else self.state.last_commit
+        return step_states(self.state, run) if run else []
+
+    def status_of(self, need: str, offer: Offer | None) -> Status:
+        """Of a need under a plan that gives it `offer`."""
+        state = self.state
+        for each in self.steps if state.is_committing else ():
+            if each.step.need == need and offer in (None, each.step.offer) and not each.is_done:
+                return each.status
+        booked = [item.offer for item in self.booked if item.need == need]
+        if offer is None:
+            if booked:
+                return "to cancel"
+            if need in self.left_out:
+                return "left out"
+            return "not used" if state.scenario.need(need).optional else "open"
+        if offer in booked:
+            return "booked"
+        if offer.standing:
+            return "as it is"
+        is_held = any(each.status == "held" and each.offer == offer for each in state.reservations.values())
+        return "held" if is_held else "proposed"
+
+    # What is wanted
+
+    @cached_property
+    def problem(self) -> Problem:
+        """For judging a proposal, which would cancel every surplus booking."""
+        return problem_of(self.state)
+
+    @cached_property
+    def problem_now(self) -> Problem:
+        """For judging how things are: a surplus booking costs its whole price until it is cancelled."""
+        problem, unwanted = self.problem, sum(each.offer.price for each in self.state.surplus)
+        return replace(problem, surplus=(), fees_paid=problem.fees_paid + unwanted) if unwanted else problem
+
+    @property
+    def left_out(self) -> frozenset[str]:
+        return self.problem.left_out
+
+    @cached_property
+    def baseline(self) -> Choices:
+        return starting_point(self.state)
+
+    @property
+    def is_unplanned(self) -> bool:
+        """Whether `baseline` is only each need's cheapest offer."""
+        return self.baseline.keys() != self.current.keys()
+
+    @cached_property
+    def draft(self) -> Proposal | None:
+        return next(reversed(self.state.fresh_proposals), None)
+
+    def measures(self, proposal: Proposal | None = None) -> Measures:
+        return (
+            measure(self.problem, proposal.choices) if proposal else measure(self.problem_now, self.current)
+        )
+
+    # What is wrong
+
+    @cached_property
+    def troubles(self) -> list[Trouble]:
+        return troubles_of(self.state)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return check_plan(self.problem_now, self.baseline)
+
+    def checks_of(self, proposal: Proposal | None) -> list[Check]:
+        if proposal is None:
+            return self.checks
+        return self._draft_checks if proposal is self.draft else checks_of(self.state, proposal, self.problem)
+
+    @cached_property
+    def _draft_checks(self) -> list[Check]:
+        return checks_of(self.state, self.draft, self.problem) if self.draft else []
+
+    @property
+    def broken(self) -> list[Check]:
+        """The hard checks that `baseline` fails. In mid-commit it is no plan, and is not judged."""
+        return [] if self.state.is_committing else blocking(self.checks)
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the planner has found no plan, and only the person can make room for one."""
+        state, draft = self.state, self.draft
+        has_replacement = draft and draft.kind == "replacement" and not blocking(self._draft_checks)
+        return bool(state.impasse) and not (has_replacement or state.pending or state.is_committing)
+
+    # What can be done
+
+    @property
+    def only_cancels_are_owed(self) -> bool:
+        return bool(self.troubles) and all(
+            each.kind in ("not_cancelled", "surplus") for each in self.troubles
+        )
+
+    @cached_property
+    def intended(self) -> Choices:
+        """How things would be if every shortfall whose offer can still be had were made good."""
+        choices, standing = dict(self.current), standing_choices(self.state)
+        for need, intent in self.state.shortfalls.items():
+            if intent.offer is None:
+                del choices[need]
+            elif intent.offer in self.problem.offers[need]:
+                choices[need] = intent.offer
+        return standing | choices
+
+    @cached_property
+    def can_repair(self) -> bool:
+        if self.state.is_committing or not self.state.commits:
+            return False
+        if self.broken or self.state.surplus or self.only_cancels_are_owed:
+            return True
+        return self.intended != self.current and not blocking(check_plan(self.problem, self.intended))
+
+    @property
+    def moves(self) -> list[Move]:
+        """What makes sense next, the best first."""
+        state = self.state
+        if state.is_committing or state.pending:
+            return ["commit" if state.pending and state.pending.status == "granted" else "wait"]
+        if self.is_stuck:
+            return ["relax"]
+        if self.draft:
+            return self._moves_for(self.draft)
+        receipt: list[Move] = ["read_receipt"] if state.commits else []
+        if self.troubles:
+            return ["repair" if self.can_repair else "keep", *receipt]
+        if self.broken or self.is_unplanned:
+            return ["inspect", "plan", *receipt]
+        return receipt or ["inspect"]
+
+    def _moves_for(self, draft: Proposal) -> list[Move]:
+        edit: list[Move] = [] if draft.kind == "undo" else ["edit"]
+        if blocking(self._draft_checks):
+            return ["inspect", *edit, "discard"]
+        if not plan_of(self.state, draft.choices).steps:
+            return [*edit, "discard"]
+        return ["request"] if draft.simulated else ["simulate", "request"]
+
+    @property
+    def overview(self) -> Overview:
+        state = self.state
+        if state.is_committing:
+            return "committing"
+        if state.pending:
+            return "approved" if state.pending.status == "granted" else "awaiting_approval"
+        is_untouched = not state.commits and (self.is_unplanned or not self.current)
+        if self.troubles or self.is_stuck or (self.broken and not is_untouched):
+            return "needs_attention"
+        if self.booked:
+            return "booked_with_gaps" if self.left_out else "booked"
+        if self.draft:
+            return "draft"
+        if is_untouched:
+            return "not_planned"
+        return "on_track" if self.current else "cancelled"

@@ -1,0 +1,59 @@
+"""Where what is booked is not what the person decided, need by need."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from coordinator.domain.progress import StepState, step_states
+from coordinator.domain.workspace import Intent, Workspace
+from shared.protocol.offers import Offer
+
+
+class Trouble(NamedTuple):
+    kind: Literal[
+        "not_booked", "not_changed", "not_cancelled", "surplus", "booking_unknown", "cancel_unknown"
+    ]
+    need: str
+    offer: Offer
+    """What was to be booked or cancelled."""
+    cause: str | None
+    """None if its step was never sent."""
+    stands: Offer | None = None
+    """The booking that a failed change left in place."""
+
+
+def troubles_of(state: Workspace) -> list[Trouble]:
+    """A need that a commit is still working on is in trouble only once its step is in doubt or has failed."""
+    steps = step_states(state, state.run) if state.run and state.is_committing else []
+    under_way = {each.step.need for each in steps}
+    booked = {need: each.offer for need, each in state.bookings.items()}
+    troubles = [trouble for each in steps for trouble in _of_step(state, each, booked.get(each.step.need))]
+    troubles += [
+        _shortfall(need, intent, booked.get(need))
+        for need, intent in state.shortfalls.items()
+        if need not in under_way
+    ]
+    troubles += [
+        Trouble("surplus", each.need, each.offer, each.failure.message if each.failure else None)
+        for each in state.surplus
+        if each.need not in under_way
+    ]
+    # What failed comes before what was only held back by that failure.
+    return sorted(troubles, key=lambda each: each.cause is None)
+
+
+def _of_step(state: Workspace, each: StepState, booked: Offer | None) -> Iterator[Trouble]:
+    step, is_confirm = each.step, each.step.action == "confirm"
+    if each.status == "unknown":
+        yield Trouble("booking_unknown" if is_confirm else "cancel_unknown", step.need, step.offer, each.note)
+    elif each.status == "failed" and is_confirm:
+        yield _shortfall(step.need, Intent(step.offer, each.note), booked)
+    elif each.status == "failed":
+        is_replaced = state.intents[step.need].offer is not None
+        yield Trouble("surplus" if is_replaced else "not_cancelled", step.need, step.offer, each.note)
+
+
+def _shortfall(need: str, intent: Intent, booked: Offer | None) -> Trouble:
+    if intent.offer is None:
+        assert booked
+        return Trouble("not_cancelled", need, booked, intent.failure)
+    return Trouble("not_changed" if booked else "not_booked", need, intent.offer, intent.failure, booked)

@@ -1,0 +1,1 @@
+"""The interfaces. They translate to and from the use cases, and decide nothing."""

@@ -1,0 +1,101 @@
+"""Commands that act as the owner."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from coordinator.ui.cli.options import data_option, json_option
+from coordinator.ui.cli.output import print_json, report
+from coordinator.ui.cli.tables import print_table
+from coordinator.ui.remote import Remote, parse_arguments
+from coordinator.ui.server_file import ServerFile
+from shared.refusal import Refusal
+from shared.tools.envelope import Envelope
+
+
+@click.command(epilog="Example: planpact link")
+@json_option
+@data_option
+def link(as_json: bool, data: Path) -> None:
+    """Print a link that signs a browser in as the owner."""
+    made = Remote.as_owner(data).act("make_link")
+    if as_json:
+        print_json(made)
+    else:
+        click.echo(made["link"])
+
+
+@click.command(epilog="Example: export $(planpact token)")
+@json_option
+@data_option
+def token(as_json: bool, data: Path) -> None:
+    """Print the address and token for an agent. The token cannot approve."""
+    server = ServerFile.read(data)
+    if as_json:
+        print_json({"url": server.url, "token": server.agent_token})
+    else:
+        click.echo(f"PLANPACT_URL={server.url}\nPLANPACT_TOKEN={server.agent_token}")
+
+
+@click.command(epilog="Example: planpact approve w-1a2b3c4d5e 9f86d081884c")
+@click.argument("workspace", metavar="ID")
+@click.argument("fingerprint")
+@click.option("--yes", is_flag=True, help="Do not ask. Works only where a click would; recorded as scripted.")
+@json_option
+@data_option
+def approve(workspace: str, fingerprint: str, yes: bool, as_json: bool, data: Path) -> None:
+    """Show the plan that awaits approval, and ask. The first 12 characters of FINGERPRINT are enough."""
+    report(ask_and_approve(data, workspace, fingerprint, yes=yes, quiet=as_json and yes), as_json)
+
+
+def ask_and_approve(
+    data: Path, workspace: str, fingerprint: str, *, yes: bool, quiet: bool = False
+) -> Envelope:
+    # An answer piped in is no more a person's than --yes is.
+    owner = Remote.as_owner(data, scripted=yes or not sys.stdin.isatty())
+    shown = owner.act("show_request", {"fingerprint": fingerprint}, workspace)
+    if not quiet:
+        columns = ("do", "need", "provider", "title", "quantity", "when", "price", "terms")
+        used = [column for column in columns if any(column in step for step in shown["steps"])]
+        print_table(shown["steps"], *used, title=shown["title"], err=True)
+        lines = [f"{step['need']}: {step['detail']}" for step in shown["steps"] if step["detail"]]
+        lines += [f"Rule: {rule}" for rule in shown["rules"]]
+        lines += [f"NOT KEPT: {problem}" for problem in shown["not_kept"]]
+        lines += ["", f"Total: {shown['total']}", f"Fingerprint: {shown['fingerprint']}", ""]
+        click.echo("\n".join(f"  {line}" for line in lines), err=True)
+    if not yes and not click.confirm("Approve exactly this plan?", err=True):
+        raise Refusal("not_approved", "You did not approve.", "The request stays open.")
+    return owner.try_act("approve", {"fingerprint": shown["fingerprint"]}, workspace)
+
+
+@click.command(epilog="""Example: planpact act w-1a2b3c4d5e revoke '{"reason": "Wrong day"}'""")
+@click.argument("workspace", metavar="ID")
+@click.argument("action")
+@click.argument("arguments", metavar="[JSON]", default="{}")
+@json_option
+@data_option
+def act(workspace: str, action: str, arguments: str, as_json: bool, data: Path) -> None:
+    """Act as the person: reject, revoke, set_rule, remove_rule, unlock_need, set_absence, or any tool."""
+    # Only `approve` shows the plan first, so an approval made here counts as scripted.
+    owner = Remote.as_owner(data, scripted=action == "approve")
+    report(owner.try_act(action, parse_arguments(arguments), workspace), as_json)
+
+
+@click.command(epilog="Example: planpact connect http://127.0.0.1:9000")
+@click.argument("url")
+@click.option("--address", help="How the coordinator's server reaches it, if that differs from URL.")
+@json_option
+@data_option
+def connect(url: str, address: str | None, as_json: bool, data: Path) -> None:
+    """Trust the provider at URL and pin its key, so that scenarios can name it."""
+    report(Remote.as_owner(data).try_act("connect_provider", {"url": url, "address": address}), as_json)
+
+
+@click.command(epilog="Example: planpact disconnect bikes")
+@click.argument("provider")
+@json_option
+@data_option
+def disconnect(provider: str, as_json: bool, data: Path) -> None:
+    """Stop calling a connected provider."""
+    report(Remote.as_owner(data).try_act("disconnect_provider", {"provider": provider}), as_json)

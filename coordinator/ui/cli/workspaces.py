@@ -1,0 +1,108 @@
+"""Commands for scenarios and workspaces."""
+
+from base64 import b64encode
+from pathlib import Path
+from typing import Any
+
+import click
+
+from coordinator.ui.cli.options import data_option, json_option
+from coordinator.ui.cli.output import print_json, report
+from coordinator.ui.cli.tables import print_table
+from coordinator.ui.remote import Remote
+from shared.refusal import Refusal
+
+
+def scenario_path(name: str) -> Path:
+    """A file, or else the bundled scenario of that name."""
+    if Path(name).is_file():
+        return Path(name)
+    from coordinator.scenario_file import bundled
+
+    if name not in bundled():
+        fix = f"Give a file's path, or one of: {', '.join(bundled())}."
+        raise Refusal("not_found", f"There is no scenario or file {name!r}.", fix)
+    return bundled()[name]
+
+
+def read_file(path: Path) -> bytes:
+    """One byte past the limit is enough for the scenario reader to refuse the file."""
+    from coordinator.scenario_file import MAX_BYTES
+
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
+
+
+def upload(path: Path) -> dict[str, Any]:
+    return {"filename": path.name, "content": b64encode(read_file(path)).decode()}
+
+
+@click.command(epilog="Examples: planpact new move; planpact new my-plan.toml")
+@click.argument("scenario")
+@click.option(
+    "--compete-with", metavar="ID", help="Share that workspace's sandbox, and compete for its slots."
+)
+@json_option
+@data_option
+def new(scenario: str, compete_with: str | None, as_json: bool, data: Path) -> None:
+    """Open a workspace from a bundled scenario or a file, and print its id."""
+    arguments = {**upload(scenario_path(scenario)), "compete_with": compete_with}
+    opened = Remote.as_owner(data).act("open_file", arguments)
+    if as_json:
+        print_json({"id": opened["workspace_id"], "page": opened["page"]})
+    else:
+        click.echo(opened["workspace_id"])
+
+
+@click.command("list", epilog="Example: planpact list --limit 5")
+@click.option("--limit", default=50, show_default=True, help="At most this many.")
+@click.option("--offset", default=0, help="Skip this many of the newest.")
+@json_option
+@data_option
+def list_workspaces(limit: int, offset: int, as_json: bool, data: Path) -> None:
+    """List workspaces, newest first. Each one's page is /w/ID."""
+    found = Remote.as_owner(data).act("list_workspaces", {"limit": limit, "offset": offset})["workspaces"]
+    if as_json:
+        print_json(found)
+    else:
+        print_table(found, "id", "title", "overview", "booked", "total", "updated_at")
+
+
+@click.command(epilog="Example: planpact delete w-1a2b3c4d5e")
+@click.argument("workspace", metavar="ID")
+@click.confirmation_option(prompt="Delete this workspace and its receipt for good?")
+@json_option
+@data_option
+def delete(workspace: str, as_json: bool, data: Path) -> None:
+    """Delete a settled workspace, with its journal and receipt."""
+    report(Remote.as_owner(data).try_act("delete_workspace", {"workspace_id": workspace}), as_json)
+
+
+@click.command(epilog="Example: planpact solve my-plan.toml --json")
+@click.argument("file")
+@json_option
+@data_option
+def solve(file: str, as_json: bool, data: Path) -> None:
+    """Plan a scenario file without booking. A file that names providers needs the server running."""
+    from rich.console import Console
+
+    from coordinator import planner
+    from coordinator.scenario_file import listed_problem, read_scenario
+    from coordinator.ui.solution_report import solution_report
+
+    path = scenario_path(file)
+    with Console(stderr=True).status("Planning"):
+        parsed = read_scenario(read_file(path), path.name)
+        if parsed.scenario.providers:
+            result = Remote.as_owner(data).act("solve_file", upload(path))
+        else:
+            problem = listed_problem(parsed)
+            result = solution_report(problem, planner.plan(problem))
+    if as_json:
+        print_json(result)
+    elif result["total"] is None:
+        click.echo("\n".join([result["reason"], *(f"  - {each}" for each in result["relaxations"])]))
+    else:
+        print_table(result["itinerary"], "need", "offer", "when", "price", title=parsed.scenario.title)
+        click.echo(f"Total {result['total_text']} ({result['status']}).")
+    click.get_current_context().exit(1 if result["total"] is None else 0)

@@ -1,0 +1,33 @@
+"""The tools of a workspace, in the order that an agent meets them."""
+
+from coordinator.app.services import Services, WorkspaceCall
+from coordinator.app.wiring import Coordinator
+from coordinator.domain.workspace import Workspace
+from coordinator.ui.tools import constrain, decide, evaluate, finish, observe, propose, receipt, simulations
+from coordinator.ui.tools.guidance import HINTS, next_tools
+from coordinator.ui.tools.tour import add_tour
+from shared.tools.dispatch import Dispatcher
+from shared.tools.envelope import Reply
+from shared.tools.paging import Paged, page
+from shared.tools.registry import Toolset
+
+WORKSPACE_TOOLS = Toolset[WorkspaceCall](
+    *(observe.tools, propose.tools, constrain.tools, evaluate.tools, finish.tools, receipt.tools),
+    *(decide.tools, simulations.tools),
+    hints=HINTS,
+)
+add_tour(WORKSPACE_TOOLS)
+
+
+@WORKSPACE_TOOLS.add("Explain the tools", read_only=True, untrusted=True)
+def explain_tools(call: WorkspaceCall, arguments: Paged) -> Reply:
+    """Say which tools exist now, why each of the others does not, and what brings it back. No tool
+    approves, unlocks or loosens the person's rules: only the person does that."""
+    listing = WORKSPACE_TOOLS.listing(call)
+    available = [tool["name"] for tool in listing["tools"]]
+    data = {"available": available, **page("absent", listing["absent"], arguments.offset, 850)}
+    return Reply(f"{len(available)} tools are available in phase {call.state.phase}.", data)
+
+
+def dispatcher_of(coordinator: Coordinator) -> Dispatcher[Workspace, Services]:
+    return Dispatcher(coordinator.store, WORKSPACE_TOOLS, coordinator.services, next_tools)

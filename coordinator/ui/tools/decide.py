@@ -1,0 +1,101 @@
+"""The person's decisions. They are never listed, and no agent's credential reaches them."""
+
+from pydantic import Field
+
+from coordinator.app import committing
+from coordinator.app.services import WorkspaceCall
+from coordinator.domain.evaluation import checks_of
+from coordinator.domain.plan import Step
+from coordinator.domain.workspace import Workspace
+from coordinator.ui.tools import inputs, rows
+from shared.journal import approvals
+from shared.models import Json, Label, Model
+from shared.protocol.offers import Offer
+from shared.tools.dispatch import Write
+from shared.tools.envelope import Reply
+from shared.tools.registry import Toolset
+
+tools = Toolset[WorkspaceCall]()
+
+
+class OfRequest(Write):
+    fingerprint: str = Field(max_length=64, description="The fingerprint that the person was shown.")
+
+
+class Approve(OfRequest, inputs.Guarded):
+    pass
+
+
+class Reject(OfRequest):
+    reason: Label = Field(default="", description="The agent can read this.")
+
+
+class Revoke(Write):
+    reason: Label = Field(default="", description="The agent can read this.")
+
+
+@tools.add("Approve", human_only=True)
+def approve(call: WorkspaceCall, arguments: Approve) -> Reply:
+    """Approve the plan with this fingerprint. Books nothing until it is committed."""
+    request = committing.approve(call, arguments.fingerprint, arguments.passkey)
+    return Reply(f"You approved {request.subject}.", {"fingerprint": request.fingerprint})
+
+
+@tools.add("Reject", human_only=True)
+def reject(call: WorkspaceCall, arguments: Reject) -> Reply:
+    """Turn down the open request, with a reason for the agent."""
+    committing.reject(call, arguments.fingerprint, arguments.reason)
+    return Reply("You rejected the request.")
+
+
+@tools.add("Revoke", human_only=True)
+def revoke(call: WorkspaceCall, arguments: Revoke) -> Reply:
+    """Withdraw the approval. During a commit this stops further steps; what is already booked stays."""
+    committing.revoke(call, arguments.reason)
+    return Reply("The approval is revoked. Anything that was already booked stays booked.")
+
+
+class ShowRequest(Model):
+    fingerprint: str = Field(min_length=12, max_length=64, description="The fingerprint, or its start.")
+
+
+@tools.add("Show the request", human_only=True, read_only=True)
+def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
+    """The plan behind a fingerprint, for the terminal to show before it asks."""
+    state, given = call.state, arguments.fingerprint.lower()
+    known = state.approval.fingerprint if state.approval else given
+    request = approvals.answerable(state, known if known.startswith(given) else given, call.now)
+    assert state.run
+    plan = state.run.plan
+    steps = [_terms(state, step.offer) | _action(state, step) for step in plan.steps]
+    kept = [
+        _terms(state, offer) | {"do": "keep", "need": need, "detail": ""}
+        for need, offer in plan.keeps.items()
+    ]
+    checks = checks_of(state, state.proposal(state.run.proposal))
+    data = {
+        "title": f"{state.scenario.title}: {request.subject}",
+        "fingerprint": request.fingerprint,
+        "steps": [*steps, *kept],
+        "rules": [rule.describe(state.scenario) for rule in plan.basis.rules],
+        "not_kept": [check.message for check in checks if not check.ok],
+        "total": rows.money(state, plan.total),
+    }
+    return Reply(f"{request.subject.capitalize()} is {request.status}.", data)
+
+
+def _terms(state: Workspace, offer: Offer) -> Json:
+    """Every term, since for a real booking this may be all that is shown."""
+    amounts = {"Loads": offer.loads, "Supplies": offer.supplies, "Attributes": offer.attributes}
+    rest = [
+        f"{kind}: {', '.join(f'{name} {amount}' for name, amount in each.items())}."
+        for kind, each in amounts.items()
+        if each
+    ]
+    detail = " ".join([offer.detail, *rest, f"Needs the skill {offer.skill}." if offer.skill else ""]).strip()
+    return rows.offer_row(state, offer) | {"provider": offer.provider, "detail": detail}
+
+
+def _action(state: Workspace, step: Step) -> Json:
+    row = rows.step_row(state, step)
+    return row | {"terms": f"fee {row['fee']}, refund {row['refund']}"} if step.action == "cancel" else row

@@ -1,0 +1,38 @@
+"""Which tool to call next: after any answer, and after a refusal."""
+
+from coordinator.domain.situation import Move, Situation
+from coordinator.domain.workspace import Workspace
+
+_TOOL_FOR: dict[Move, str] = {
+    "inspect": "list_conflicts",
+    "plan": "create_proposal",
+    "repair": "propose_repair",
+    "edit": "modify_proposal",
+    "discard": "discard_proposal",
+    "simulate": "simulate_proposal",
+    "request": "request_approval",
+    "commit": "commit_proposal",
+    "read_receipt": "get_receipt",
+    # These are the person's to make.
+    "wait": "get_changes_since",
+    "relax": "get_changes_since",
+    "keep": "get_changes_since",
+}
+
+HINTS = {
+    "commit_unsettled": "get_changes_since waits for it.",
+    "approval_required": "request_approval asks, and get_changes_since waits for the answer.",
+    "checks_failed": "Use modify_proposal or create_proposal.",
+    "repair_first": "Call propose_repair.",
+    "nothing_to_repair": "Call create_proposal.",
+    "nothing_booked": "Call discard_proposal.",
+    "no_proposal": "Call create_proposal, or propose_repair after a failure.",
+    "not_simulated": "Call simulate_proposal.",
+    "not_editable": "Call propose_undo with other needs.",
+    "unknown_offer": "list_offers gives their ids.",
+    "impossible": "The page shows them the ways out; get_changes_since waits for their choice.",
+}
+
+
+def next_tools(state: Workspace) -> list[str]:
+    return [_TOOL_FOR[move] for move in Situation(state).moves]

@@ -1,0 +1,86 @@
+"""The owner's actions on passkeys and keys. No agent's credential reaches them."""
+
+from contextlib import suppress
+
+from pydantic import Field
+
+from coordinator.accounts.passkeys import CODE_LIFETIME
+from coordinator.accounts.proof import key_name
+from coordinator.app.services import HomeCall
+from shared.models import Json, Label, Model
+from shared.refusal import Refusal
+from shared.tools.dispatch import NoInput
+from shared.tools.envelope import Reply
+from shared.tools.registry import Toolset
+
+tools = Toolset[HomeCall]()
+
+
+class EnrolPasskey(Model):
+    code: str = Field(max_length=40, description="From `planpact passkey enrol`.")
+    label: Label = Field(default="My passkey", description="A name to tell it from others.")
+    passkey: Json | None = Field(default=None, description="The browser's attestation.")
+
+
+def _outside_terminal(call: HomeCall) -> Refusal | None:
+    """An agent in the browser has the page's session, so the page cannot vouch for a new passkey."""
+    if call.caller.channel == "terminal":
+        return None
+    return Refusal(
+        "terminal_only", "Only the owner's terminal can do this.", "See `planpact passkey --help`."
+    )
+
+
+@tools.add("Issue an enrolment code", human_only=True, unavailable=_outside_terminal)
+def issue_passkey_code(call: HomeCall, arguments: NoInput) -> Reply:
+    """Make the one-time code that lets a browser enrol a passkey."""
+    code, page = call.services.guard.passkeys.issue_code(), f"{call.services.settings.origin}/#passkeys"
+    minutes = CODE_LIFETIME.seconds // 60
+    summary = f"Open {page} and enter this code within {minutes} minutes: {code}"
+    return Reply(summary, {"code": code, "page": page})
+
+
+@tools.add("Enrol a passkey", human_only=True)
+def enrol_passkey(call: HomeCall, arguments: EnrolPasskey) -> Reply:
+    """Enrol a passkey with the one-time code."""
+    call.services.guard.passkeys.enrol(arguments.code, arguments.label, arguments.passkey)
+    return Reply("The passkey is enrolled. From now on, nothing is approved without it.")
+
+
+@tools.add("List passkeys", human_only=True, read_only=True)
+def list_passkeys(call: HomeCall, arguments: NoInput) -> Reply:
+    """List the enrolled passkeys."""
+    rows = [
+        {
+            "label": each.label,
+            "enrolled": each.enrolled_at.date().isoformat(),
+            "key": key_name(each.public_key),
+        }
+        for each in call.services.guard.passkeys.enrolled().values()
+    ]
+    summary = "No passkey is enrolled. A click approves simulated bookings; real ones need your terminal."
+    if rows:
+        labels = ", ".join(f"“{row['label']}”" for row in rows)
+        summary = (
+            f"Enrolled: {labels}. Approving, unlocking, changing a rule and connecting a provider need it."
+        )
+    return Reply(summary, {"passkeys": rows})
+
+
+@tools.add("Remove every passkey", human_only=True, unavailable=_outside_terminal)
+def reset_passkeys(call: HomeCall, arguments: NoInput) -> Reply:
+    """The way back from a lost passkey. Old receipts still verify."""
+    call.services.guard.passkeys.reset()
+    return Reply("Every passkey is removed. Enrol a new one with `planpact passkey enrol`.")
+
+
+@tools.add("List public keys", human_only=True, read_only=True)
+def list_keys(call: HomeCall, arguments: NoInput) -> Reply:
+    """The public keys that this coordinator's receipts rely on. A simulation that is down is left out."""
+    services = call.services
+    keys = [("coordinator", services.key.public.text)]
+    keys += [("passkey", key_name(each.public_key)) for each in services.guard.passkeys.enrolled().values()]
+    for name in services.directory.sites():
+        with suppress(Refusal):
+            keys.append((name, services.directory.pin(name, "").key))
+    return Reply(f"{len(keys)} keys.", {"keys": [{"name": name, "key": key} for name, key in keys]})

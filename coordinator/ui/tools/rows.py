@@ -1,0 +1,88 @@
+"""The compact forms in which tools report offers, steps, checks and figures."""
+
+from collections.abc import Iterable
+
+from coordinator.domain.checks import Check
+from coordinator.domain.plan import Plan, Step
+from coordinator.domain.progress import step_states
+from coordinator.domain.risk import Risk
+from coordinator.domain.situation import Situation
+from coordinator.domain.workspace import Proposal, Run, Workspace
+from shared.models import Json
+from shared.money import format_money
+from shared.protocol.offers import Offer
+
+
+def present(row: Json) -> Json:
+    return {name: value for name, value in row.items() if value not in (None, "", [], {}, ())}
+
+
+def money(state: Workspace, minor: int) -> str:
+    return format_money(minor, state.scenario.currency)
+
+
+def offer_row(state: Workspace, offer: Offer) -> Json:
+    row = {"offer": offer.id, "title": offer.title, "price": money(state, offer.price)}
+    units = {"quantity": offer.quantity} if offer.quantity > 1 else {}
+    terms = (
+        "final" if offer.final else f"cancel fee {money(state, offer.cancel_fee)}" if offer.cancel_fee else ""
+    )
+    return present({**row, **units, "when": offer.when(state.scenario.timezone), "terms": terms})
+
+
+def step_row(state: Workspace, step: Step) -> Json:
+    row = {"do": "book" if step.action == "confirm" else "cancel", "need": step.need}
+    if step.action == "cancel":
+        amounts = {"fee": money(state, step.fee), "refund": money(state, step.refund)}
+        return {**row, "title": step.offer.title, **amounts}
+    return row | offer_row(state, step.offer)
+
+
+def result_rows(state: Workspace, run: Run) -> list[Json]:
+    """What went wrong comes first, so that it is on the first page."""
+    rows = [
+        present(
+            {
+                "do": each.step.action,
+                "need": each.step.need,
+                "status": "done" if each.is_done else each.status,
+                "note": each.note,
+            }
+        )
+        for each in step_states(state, run)
+    ]
+    return sorted(rows, key=lambda row: row["status"] == "done")
+
+
+def problem_rows(checks: Iterable[Check]) -> list[Json]:
+    failed = sorted((check for check in checks if not check.ok), key=lambda check: check.soft)
+    return [present({"rule": c.id, "problem": c.message, "soft": c.soft or None}) for c in failed]
+
+
+def figures(situation: Situation, proposal: Proposal | None = None) -> Json:
+    state, measures = situation.state, situation.measures(proposal)
+    return present(
+        {
+            "total": money(state, measures.total),
+            "finish": measures.finish and measures.finish.isoformat(),
+            "slip_days": measures.slip_days or None,
+            "peak_load_percent": measures.peak_load,
+            "overload_percent": measures.overload,
+            "attributes": dict(list(measures.attributes.items())[:6]),
+        }
+    )
+
+
+def refund_row(state: Workspace, plan: Plan) -> Json:
+    return {"refund": money(state, plan.refund), "fees": money(state, plan.fees)} if plan.cancels else {}
+
+
+def risk_row(risk: Risk) -> Json:
+    """Rules that held in every run are only counted."""
+    shaky = sorted((each for each in risk.chances if each.percent < 100), key=lambda each: each.percent)
+    chances = {each.id: each.percent for each in shaky[:8]}
+    about = {
+        "percent_chance_that_rule_holds": chances,
+        "rules_that_always_held": len(risk.chances) - len(shaky),
+    }
+    return present(risk.model_dump(mode="json", exclude={"chances"}) | about)

@@ -1,0 +1,50 @@
+"""The coordinator's Flask app."""
+
+from pathlib import Path
+
+from flask import Flask, Response, request
+
+from coordinator.adapters.providers.directory import origin_of
+from coordinator.app.wiring import Coordinator
+from coordinator.ui.tools import dispatcher_of
+from coordinator.ui.web.home_routes import home_routes
+from coordinator.ui.web.pages import page_routes
+from coordinator.ui.web.receipt_routes import receipt_routes
+from coordinator.ui.web.relay_routes import relay_routes
+from shared.protocol.messages import MANIFEST_PATH, Manifest
+from shared.web.gate import Gate
+from shared.web.site import create_site, json_response
+from shared.web.stream_routes import stream_routes
+
+
+def create_app(coordinator: Coordinator) -> Flask:
+    services = coordinator.services
+    settings, key = services.settings, services.key.public
+    app = create_site(
+        settings.origin,
+        static=Path(__file__).parent / "static",
+        other_hosts=settings.other_hosts,
+        frames=lambda: {origin_of(site.origin) for site in services.directory.sites().values()},
+    )
+    hint = f"Run `{settings.link_command}` and open the link that it prints."
+    gate = app.extensions["gate"] = Gate(
+        "coordinator", settings.origin, coordinator.store.journal, lambda: key, hint
+    )
+    gate.install(app)
+    app.register_blueprint(stream_routes(dispatcher_of(coordinator), gate, "/w/<stream>"))
+    app.register_blueprint(home_routes(services, gate))
+    app.register_blueprint(receipt_routes(coordinator, gate))
+    app.register_blueprint(relay_routes(coordinator, gate))
+    app.register_blueprint(page_routes(coordinator, gate))
+
+    @app.get(MANIFEST_PATH)
+    def manifest() -> Response:
+        return json_response(Manifest(name="coordinator", title="Planpact", key=key.text))
+
+    @app.after_request
+    def watch_facts(response: Response) -> Response:
+        if response.status_code == 200 and (workspace := (request.view_args or {}).get("stream")):
+            coordinator.fact_watch.watch(workspace)
+        return response
+
+    return app

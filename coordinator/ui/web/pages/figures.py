@@ -1,0 +1,98 @@
+"""A plan's figures, how they differ from the current ones, and proposals side by side."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from coordinator.domain.checks import Check
+from coordinator.domain.measures import Measures, measure
+from coordinator.domain.risk import Risk, risk_run
+from coordinator.domain.workspace import Proposal
+from coordinator.ui.web.pages.scene import Keyed, Scene
+from shared.money import format_difference
+from shared.times import format_day
+from shared.words import counted
+
+MOST_ATTRIBUTES = 6
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    difference: str
+
+
+class Candidate(NamedTuple):
+    proposal: Proposal | None
+    figures: list[Figure]
+    broken: list[Check]
+
+
+def figures(scene: Scene, plans: list[Measures]) -> list[list[Figure]]:
+    """The same figures for each plan, with its differences from the first."""
+    currency = scene.state.scenario.currency
+    points = "{:+} points".format
+    rows = [
+        _across("Total", [m.total for m in plans], scene.money, lambda n: format_difference(n, currency)),
+        _finishes(plans),
+        _across("Peak load", [m.peak_load for m in plans], "{}%".format, points),
+        _across("Overload", [m.overload for m in plans], "{}%".format, points),
+    ]
+    names = dict.fromkeys(name for m in plans for name, value in m.attributes.items() if value)
+    for name in list(names)[:MOST_ATTRIBUTES]:
+        values: list[int | None] = [m.attributes.get(name, 0) for m in plans]
+        rows.append(_across(name.replace("_", " ").capitalize(), values, "{:,}".format, "{:+,}".format))
+    return [list(column) for column in zip(*(row for row in rows if any(f.value for f in row)), strict=True)]
+
+
+def _across(
+    label: str, values: list[int | None], show: Callable[[int], str], signed: Callable[[int], str]
+) -> list[Figure]:
+    base = values[0]
+    return [
+        Figure(label, "", "")
+        if value is None
+        else Figure(label, show(value), "" if not base or base == value else signed(value - base))
+        for value in values
+    ]
+
+
+def _finishes(plans: list[Measures]) -> list[Figure]:
+    def remark(plan: Measures) -> str:
+        if plan.slip_days:
+            return f"slips {counted(plan.slip_days, 'working day')}"
+        if plans[0].slip_days and plan.finish:
+            return "no slip"
+        days = (plan.finish - plans[0].finish).days if plan.finish and plans[0].finish else 0
+        return f"{counted(abs(days), 'day')} {'later' if days > 0 else 'sooner'}" if days else ""
+
+    return [Figure("Finish", format_day(m.finish) if m.finish else "", remark(m)) for m in plans]
+
+
+def comparison(scene: Scene) -> list[Candidate]:
+    """Empty until a proposal has been simulated, as for an agent."""
+    state, situation = scene.state, scene.situation
+    proposals = list(state.proposals.values())
+    if not any(proposal.simulated for proposal in proposals):
+        return []
+    checks = [situation.checks_of(each) for each in (None, *proposals)]
+    columns = figures(
+        scene, [measure(situation.problem_now, scene.baseline), *map(situation.measures, proposals)]
+    )
+    return [
+        Candidate(proposal, column, [check for check in own if not check.ok])
+        for proposal, column, own in zip([None, *proposals], columns, checks, strict=True)
+    ]
+
+
+def risk(scene: Scene) -> Risk | None:
+    state, draft = scene.state, scene.draft
+    if draft is None or not draft.simulated or draft.kind == "undo":
+        return None
+    # Every change to rules, facts or the proposal is an edit; holds and fresh offers do not move the risk.
+    return _risk(Keyed((state.id, draft.id, state.edit, len(state.commits)), scene))
+
+
+@lru_cache(maxsize=16)
+def _risk(keyed: Keyed) -> Risk:
+    return risk_run(keyed.scene.problem, keyed.scene.choices)

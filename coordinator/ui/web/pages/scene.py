@@ -1,0 +1,140 @@
+"""Which plan the page shows. Every panel is drawn from one `Scene`, so they cannot disagree."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+from coordinator.domain.checks import Check
+from coordinator.domain.conditions import Choices
+from coordinator.domain.evaluation import plan_of
+from coordinator.domain.plan import Plan
+from coordinator.domain.problem import Problem
+from coordinator.domain.situation import Situation
+from coordinator.domain.workspace import Proposal, Workspace
+from shared.models import Json
+from shared.money import format_money
+from shared.protocol.offers import Offer
+
+CURRENT = "current"
+
+
+class Button(NamedTuple):
+    """A tool call that one click makes."""
+
+    label: str
+    tool: str
+    arguments: Json
+
+
+@dataclass(frozen=True)
+class Focus:
+    """The page's own state. It lives in the address, so it survives a refresh."""
+
+    proposal: str = ""
+    need: str = ""
+    """The need whose offers are listed."""
+    rule: str = ""
+    """The rule being edited."""
+    kind: str = ""
+    """The kind of rule being added."""
+    until: str = ""
+    """The newest timeline entry shown."""
+    tour: str = ""
+
+    @classmethod
+    def read(cls, query: Mapping[str, str]) -> "Focus":
+        return cls(**{name: query[name][:80] for name in asdict(cls()) if name in query})
+
+    def link(self, **changes: str) -> str:
+        wanted = asdict(replace(self, **changes))
+        return "?" + urlencode({name: value for name, value in wanted.items() if value})
+
+
+@dataclass(frozen=True)
+class Scene:
+    state: Workspace
+    focus: Focus
+
+    @cached_property
+    def situation(self) -> Situation:
+        return Situation(self.state)
+
+    @property
+    def problem(self) -> Problem:
+        return self.situation.problem if self.proposal else self.situation.problem_now
+
+    @cached_property
+    def proposal(self) -> Proposal | None:
+        """The one that the person picked, else the one that the workspace is busy with."""
+        state, picked = self.state, self.focus.proposal
+        if picked == CURRENT:
+            return None
+        if picked in state.proposals or picked in state.past_proposals:
+            return state.proposal(picked)
+        if state.run and (state.pending or state.is_committing):
+            return state.proposal(state.run.proposal)
+        return self.situation.draft
+
+    @property
+    def draft(self) -> Proposal | None:
+        return self.proposal if self.proposal and self.proposal.status == "open" else None
+
+    @property
+    def current(self) -> Choices:
+        return self.situation.current
+
+    @property
+    def baseline(self) -> Choices:
+        return self.situation.baseline
+
+    @property
+    def baseline_name(self) -> str:
+        return "Cheapest offers" if self.situation.is_unplanned else "Current plan"
+
+    @property
+    def choices(self) -> Choices:
+        return self.proposal.choices if self.proposal else self.baseline
+
+    @cached_property
+    def plan(self) -> Plan:
+        return plan_of(self.state, self.choices)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return self.situation.checks_of(self.proposal)
+
+    @cached_property
+    def overloaded(self) -> set[str | None]:
+        """The labels of the resources that a rule finds fault with."""
+        return {
+            each.resource for rule in self.problem.rules for each in rule.breaches(self.problem, self.choices)
+        }
+
+    @property
+    def need_labels(self) -> dict[str, str]:
+        return {need.id: need.label for need in self.state.scenario.needs}
+
+    @property
+    def resource_labels(self) -> dict[str, str]:
+        return {name: each.label for name, each in self.state.resources.items()}
+
+    def money(self, minor: int) -> str:
+        return format_money(minor, self.state.scenario.currency)
+
+    def when(self, offer: Offer) -> str:
+        """In the offer's own zone, which is named if it is not the scenario's."""
+        home = self.state.scenario.timezone
+        if offer.end and offer.zone not in (None, home) and offer.end_zone in (None, offer.zone):
+            return f"{offer.when(home)} {offer.end.astimezone(ZoneInfo(str(offer.zone))):%Z}"
+        return offer.when(home)
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """Lets `lru_cache` keep costly work on a scene for as long as `key` stays the same."""
+
+    key: Hashable
+    scene: Scene = field(compare=False)

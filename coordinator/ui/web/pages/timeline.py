@@ -1,0 +1,42 @@
+"""The journal as people read it, a page at a time, newest first."""
+
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from coordinator.domain.events.committing import ProviderAnswered, ProviderSilent
+from coordinator.domain.events.setting import OffersRead
+from coordinator.domain.workspace import Workspace
+from coordinator.ui.web.pages.scene import Scene
+from coordinator.wording.labels import Tone
+from shared.journal.approvals import ApprovalEnded
+from shared.journal.entries import Actor
+from shared.journal.store import Store
+
+PAGE = 40
+
+
+class Happening(NamedTuple):
+    seq: int
+    at: datetime
+    actor: Actor
+    text: str
+    route: str | None
+    tone: Tone
+
+
+def timeline(scene: Scene, store: Store[Workspace]) -> list[Happening]:
+    state, until = scene.state, scene.focus.until
+    newest = min(int(until), state.version) if until.isdecimal() and int(until) else state.version
+    return [_happening(store, state.id, seq) for seq in range(newest, max(newest - PAGE, 0), -1)]
+
+
+# An entry never changes, and one that holds thousands of offers is slow to read.
+@lru_cache(maxsize=4096)
+def _happening(store: Store[Workspace], workspace: str, seq: int) -> Happening:
+    [(stamp, event)] = store.history(workspace, seq - 1, 1)
+    route = event.route if isinstance(event, ProviderAnswered | OffersRead) else None
+    tone: Tone = "warn" if isinstance(event, ProviderSilent | ApprovalEnded) else ""
+    if isinstance(event, ProviderAnswered) and event.finding.refusal:
+        tone = "bad"
+    return Happening(seq, stamp.at, stamp.actor, event.describe().text, route, tone)

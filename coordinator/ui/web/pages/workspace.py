@@ -1,0 +1,86 @@
+"""The routes of a workspace's page."""
+
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from flask import Blueprint, Response, render_template, request
+
+from coordinator.app.services import Services, WorkspaceCall
+from coordinator.domain.events.setting import WorkspaceOpened
+from coordinator.domain.workspace import PinnedProvider, Workspace
+from coordinator.scenario_file import ScenarioFile, bundled, read_scenario
+from coordinator.ui.web.pages.faults import EXPECTED
+from coordinator.ui.web.pages.rule_forms import KIND_NAMES
+from coordinator.ui.web.pages.scene import CURRENT, Focus, Scene
+from coordinator.ui.web.pages.steps import cancellation_terms
+from coordinator.ui.web.pages.telemetry import Telemetry
+from coordinator.ui.web.pages.view import workspace_view
+from coordinator.wording.labels import STATUS
+from shared.times import format_day
+from shared.tools.dispatch import Dispatcher
+from shared.tools.envelope import Reply, accepted
+from shared.web.gate import Gate
+from shared.web.site import envelope_response
+from shared.web.stream_routes import called
+
+_VOCABULARY = {
+    "CURRENT": CURRENT,
+    "STATUS": STATUS,
+    "FAULTS": EXPECTED,
+    "RULE_KINDS": KIND_NAMES,
+    "cancellation_terms": cancellation_terms,
+    "format_day": format_day,
+}
+
+
+class Frame(NamedTuple):
+    provider: PinnedProvider
+    page: str
+
+
+def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gate) -> Blueprint:
+    routes = Blueprint("workspace", __name__, url_prefix="/w/<stream>")
+    telemetry = Telemetry()
+    called.connect(telemetry.record)
+
+    @routes.get("", defaults={"template": "workspace"})
+    @routes.get("/view", defaults={"template": "view"})
+    def page(stream: str, template: str) -> str:
+        call = dispatcher.context(stream, gate.person())
+        scene = Scene(call.state, Focus.read(request.args))
+        return render_template(
+            f"coordinator/{template}.html",
+            state=call.state,
+            scene=scene,
+            view=workspace_view(call, scene),
+            frames=_frames(call),
+            usage=telemetry.of(stream),
+            zone=ZoneInfo(call.state.scenario.timezone),
+            **_VOCABULARY,
+        )
+
+    @routes.post("/again")
+    def start_again(stream: str) -> Response:
+        call = dispatcher.context(stream, gate.person())
+        fresh = call.services.workspaces.open(_original(call), "human")
+        return envelope_response(accepted(Reply("Started again.", {"workspace_id": fresh.id})))
+
+    return routes
+
+
+def _frames(call: WorkspaceCall) -> list[Frame]:
+    places = (
+        (provider, call.services.directory.locate(provider)) for provider in call.state.providers.values()
+    )
+    return [Frame(provider, place.page) for provider, place in places if place]
+
+
+def _original(call: WorkspaceCall) -> ScenarioFile:
+    """The scenario as it was opened. A bundled one is read again, so that its dates follow today's."""
+    [(_, opened)] = call.store.history(call.state.id, 0, 1)
+    assert isinstance(opened, WorkspaceOpened)
+    file = ScenarioFile(opened.scenario, opened.rules)
+    path = bundled().get(file.scenario.name)
+    if path and read_scenario(path.read_bytes(), path.name, file.scenario.today) == file:
+        return read_scenario(path.read_bytes(), path.name)
+    return file

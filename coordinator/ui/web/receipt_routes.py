@@ -1,0 +1,65 @@
+"""A workspace's receipt, for the owner only: to print, to verify, and to put in a calendar."""
+
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+from flask import Blueprint, Response, render_template
+
+from coordinator.app.wiring import Coordinator
+from coordinator.receipt import wording
+from coordinator.receipt.document import issue, summary_of
+from coordinator.receipt.summary import Item
+from coordinator.ui.tools import dispatcher_of
+from shared.journal.entries import Entry
+from shared.times import format_day, format_moment, real_clock
+from shared.web.gate import Gate
+
+
+def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
+    routes = Blueprint("receipt", __name__, url_prefix="/w/<stream>")
+    key = coordinator.services.key
+
+    def entries(stream: str) -> list[Entry]:
+        gate.person()
+        return coordinator.store.journal.read(dispatcher_of(coordinator).context(stream).state.id)
+
+    @routes.get("/receipt")
+    def page(stream: str) -> str:
+        journal = entries(stream)
+        summary = summary_of(journal)
+        return render_template(
+            "receipt/page.html",
+            summary=summary,
+            days=[(day, list(items)) for day, items in groupby(summary.itinerary, _day)],
+            words=wording,
+            moment=lambda at: format_moment(at, summary.timezone),
+            is_private=summary.private_until is not None and summary.private_until > real_clock(),
+            head=journal[-1].hash,
+            key=key.public.text,
+        )
+
+    @routes.get("/receipt.json")
+    def signed(stream: str) -> Response:
+        written = issue(entries(stream), key).model_dump_json(indent=1)
+        return _download(f"{written}\n", "application/json", f"planpact-{stream}.json")
+
+    @routes.get("/receipt.ics")
+    def calendar(stream: str) -> Response:
+        from coordinator.receipt.calendar import calendar_of
+
+        return _download(calendar_of(summary_of(entries(stream))), "text/calendar", f"planpact-{stream}.ics")
+
+    return routes
+
+
+def _day(item: Item) -> str:
+    if item.start is None:
+        return "No set time"
+    local = item.start.astimezone(ZoneInfo(item.zone))
+    return f"{format_day(local)} {local.year}"
+
+
+def _download(body: str | bytes, mimetype: str, filename: str) -> Response:
+    response = Response(body, mimetype=mimetype, headers={"Cache-Control": "no-store"})
+    response.headers.set("Content-Disposition", "attachment", filename=filename)
+    return response

@@ -1,0 +1,1 @@
+"""One wording of each fact, for the page, the tools, the terminal and the receipt."""

@@ -1,0 +1,63 @@
+"""The short words and colours for statuses and terms."""
+
+from typing import Literal, NamedTuple
+
+from coordinator.domain.situation import Overview
+from coordinator.domain.status import Status
+from shared.money import format_money
+
+Tone = Literal["", "accent", "good", "warn", "bad"]
+
+
+class Tag(NamedTuple):
+    label: str
+    tone: Tone = ""
+
+
+STATUS: dict[Status, Tag] = {
+    "open": Tag("Not booked", "warn"),
+    "not used": Tag("Not used"),
+    "left out": Tag("Left out by choice"),
+    "as it is": Tag("As it is"),
+    "proposed": Tag("Proposed", "accent"),
+    "waiting": Tag("Waiting"),
+    "holding": Tag("Taking a hold", "accent"),
+    "held": Tag("Held", "accent"),
+    "confirming": Tag("Being booked", "accent"),
+    "unknown": Tag("Outcome unknown", "warn"),
+    "booked": Tag("Booked", "good"),
+    "releasing": Tag("Being released"),
+    "released": Tag("Released"),
+    "surplus": Tag("Replaced, but still booked", "bad"),
+    "to cancel": Tag("To cancel", "warn"),
+    "cancelling": Tag("Being cancelled", "warn"),
+    "cancelled": Tag("Cancelled"),
+    "failed": Tag("Failed", "bad"),
+    "skipped": Tag("Not sent", "warn"),
+}
+OVERVIEW: dict[Overview, Tag] = {
+    "not_planned": Tag("Not planned yet"),
+    "on_track": Tag("On track", "good"),
+    "draft": Tag("Draft"),
+    "awaiting_approval": Tag("Needs your approval", "warn"),
+    "approved": Tag("Approved, not booked yet", "accent"),
+    "committing": Tag("Under way", "accent"),
+    "needs_attention": Tag("Needs attention", "bad"),
+    "booked": Tag("Booked", "good"),
+    "booked_with_gaps": Tag("Booked, with some left out", "good"),
+    "cancelled": Tag("Nothing booked any more"),
+}
+
+
+def cancellation_terms(final: bool, fee: int, currency: str) -> str:
+    if final:
+        return "Final: cannot be cancelled"
+    return f"{format_money(fee, currency)} to cancel" if fee else "Free to cancel"
+
+
+def cancellation_cost(fee: int, refund: int, currency: str) -> tuple[str, str]:
+    """The refund, then the fee."""
+    return (
+        f"Refund {format_money(refund, currency)}" if refund else "No refund",
+        f"Fee {format_money(fee, currency)}" if fee else "No fee",
+    )

@@ -1,0 +1,20 @@
+"""What a step on a ref came to."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from providers.kit.ledger import Reservation
+from shared.refusal import Refusal
+
+
+class Outcome(NamedTuple):
+    """A ref as its transaction left it, and the time read inside that transaction."""
+
+    reservation: Reservation
+    at: datetime
+    refusal: Refusal | None = None
+
+    @property
+    def fee(self) -> int | None:
+        terms = self.reservation.terms
+        return terms.cancel_fee if terms and self.reservation.status == "cancelled" else None

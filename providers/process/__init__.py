@@ -1,5 +1,0 @@
-"""The process studio: a workflow that a person edits on a canvas and an agent edits by meaning."""
-
-from providers.process.web.app import create_app
-
-__all__ = ["create_app"]

@@ -1,0 +1,1 @@
+"""Sites that book nothing, built on the same shared code."""

@@ -1,0 +1,78 @@
+"""A simulation's controls: seed a sandbox, arm a fault, read the ledger. Never agent tools."""
+
+from datetime import date
+
+from flask import Flask, Response, request
+from pydantic import Field
+
+from providers.kit.ledger import all_reservations
+from providers.simulated.faults import Faults
+from providers.simulated.simulation import Simulation
+from shared.models import Count, Id, Json, Model, validate
+from shared.protocol.site_config import SiteConfig
+from shared.refusal import Refusal
+from shared.tools.envelope import Reply, accepted
+from shared.web.gate import bearer_token, check_ticket
+from shared.web.site import envelope_response, json_body
+
+LEDGER_PAGE = 500  # With their mandates, this many rows stay well inside MAX_REPLY_BYTES.
+
+
+class Seed(Model):
+    today: date = Field(ge=date(1971, 1, 1), le=date(2990, 1, 1))
+
+
+class Arm(Model):
+    fault: Id | None
+
+
+class LedgerPage(Model):
+    sandbox: Id | None = None
+    after: Count = 0
+
+
+def done(summary: str, data: Json | None = None) -> Response:
+    return envelope_response(accepted(Reply(summary, data)))
+
+
+def add_controls(app: Flask, config: SiteConfig, simulation: Simulation) -> None:
+    """Also guards any route with `/control/` in it that the site adds later."""
+
+    @app.before_request
+    def require_ticket() -> None:
+        is_control = request.url_rule and "/control/" in request.url_rule.rule
+        if is_control and not check_ticket(bearer_token(), config.trusted_key, "control", config.name):
+            message = "Controls need a ticket from the coordinator that this site trusts."
+            raise Refusal("signed_out", message, "Use the coordinator's fault panel or `planpact fault`.")
+
+    @app.post("/s/<sandbox>/control/seed")
+    def seed(sandbox: str) -> Response:
+        simulation.seed(sandbox, validate(Seed, json_body()).today)
+        return done("The sandbox is ready.")
+
+    @app.route("/s/<sandbox>/control/fault", methods=["GET", "POST"])
+    def fault(sandbox: str) -> Response:
+        if request.method == "POST":
+            simulation.arm(sandbox, validate(Arm, json_body()).fault)
+        with simulation.open(sandbox):
+            trouble = simulation.trouble(sandbox) or Faults()
+        armed = trouble.armed or ("down" if trouble.is_down(simulation.clock()) else None)
+        return done(f"{armed or 'No fault'} is armed at {config.name}.", {"fault": armed})
+
+    @app.get("/control/ledger")
+    def ledger() -> Response:
+        page = validate(LedgerPage, request.args.to_dict())
+        rows = all_reservations(simulation.db, simulation.clock(), page.sandbox, page.after, LEDGER_PAGE)
+        reservations = [
+            {
+                "ref": found.ref,
+                "offer": found.terms and found.terms.id,
+                "status": found.status,
+                "sandbox": sandbox,
+                "mandate": found.mandate,
+                "cancel_mandate": found.cancel_mandate,
+            }
+            for _, sandbox, found in rows
+        ]
+        next_after = rows[-1][0] if len(rows) == LEDGER_PAGE else None
+        return done(f"{len(rows)} reservations.", {"reservations": reservations, "next_after": next_after})

@@ -1,0 +1,57 @@
+"""Wires the people site together: the provider protocol and the desk, over one journal."""
+
+from flask import Flask, Response
+
+from providers.simulated.people.domain.state import EVENTS, Company
+from providers.simulated.people.domain.termination import react
+from providers.simulated.people.planning import Planning
+from providers.simulated.people.tools import TOOLS, suggest
+from providers.simulated.people.web.pages import desk_pages
+from providers.simulated.site import Look, open_simulation, simulated_site
+from shared.journal.sqlite import SqliteJournal
+from shared.journal.store import Store
+from shared.models import Id, Model, validate
+from shared.protocol.site_config import SiteConfig
+from shared.times import Clock, real_clock
+from shared.tools.dispatch import Caller, Dispatcher
+from shared.web.gate import visitors_gate
+from shared.web.site import envelope_response, json_body
+from shared.web.stream_routes import stream_routes
+
+LOOK = Look(
+    title="Rollcall",
+    tagline="Staff, skills and availability",
+    hue=330,
+    mark="M6 8a3 3 0 1 0 6 0 3 3 0 1 0-6 0M3 20c0-7 12-7 12 0M16 5a3 3 0 0 1 0 6M18 15c2 1 3 3 3 5",
+)
+
+
+class AbsenceControl(Model):
+    resource: Id
+    absent: bool = True
+
+
+def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
+    journal = SqliteJournal(config.data / "people.db")
+    dispatcher = Dispatcher(Store(journal, Company, EVENTS, clock, react), TOOLS, None, suggest)
+    planning = Planning(config.name, dispatcher.store)
+    simulation = open_simulation(config, planning.seller)
+    app = simulated_site(config, simulation, LOOK, view="people/roster.html", view_context=planning.roster)
+    gate = visitors_gate(app, config, journal)
+    app.register_blueprint(stream_routes(dispatcher, gate, "/s/<stream>/desk"))
+    app.register_blueprint(
+        desk_pages(dispatcher, gate, simulation, planning, LOOK, config.coordinator_origin)
+    )
+
+    @app.post("/s/<sandbox>/control/absence")
+    def absence(sandbox: str) -> Response:
+        """The coordinator sends it only for the owner, so it is recorded as the person's."""
+        asked = validate(AbsenceControl, json_body())
+        arguments = {"employee": asked.resource, "absent": asked.absent}
+        with simulation.open(sandbox) as opened:
+            planning.company(opened)
+        return envelope_response(
+            dispatcher.call(sandbox, "set_absence", arguments, Caller("human", "scripted"))
+        )
+
+    return app

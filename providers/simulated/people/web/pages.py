@@ -1,0 +1,85 @@
+"""The desk's page."""
+
+from typing import get_args
+
+from flask import Blueprint, redirect, render_template, request
+from pydantic_core import from_json
+from werkzeug import Response
+
+from providers.simulated.people.domain.staff import Employee, Office
+from providers.simulated.people.domain.state import Company
+from providers.simulated.people.planning import Planning
+from providers.simulated.people.tools.subject import MAX_NOTE, About, DeskCall
+from providers.simulated.simulation import Simulation
+from providers.simulated.site import Look
+from shared.models import Json
+from shared.refusal import Refusal
+from shared.tools.dispatch import Dispatcher
+from shared.web.gate import Gate
+
+HEAD_OFFICE = "head-office"
+"""The sandbox of the desk that belongs to no workspace."""
+SHOWN_CHANGES = 30
+SHOWN_DESKS = 6
+
+
+def desk_pages(
+    dispatcher: Dispatcher[Company, None],
+    gate: Gate,
+    simulation: Simulation,
+    planning: Planning,
+    look: Look,
+    coordinator: str,
+) -> Blueprint:
+    pages = Blueprint("people", __name__, static_folder="static", static_url_path="/people")
+
+    @pages.get("/desk")
+    def head_office() -> Response:
+        gate.person()
+        simulation.seed(HEAD_OFFICE, simulation.clock().date())
+        return redirect(f"/s/{HEAD_OFFICE}/desk")
+
+    @pages.get("/s/<sandbox>/desk", defaults={"template": "desk"})
+    @pages.get("/s/<sandbox>/desk/view", defaults={"template": "view"})
+    def page(sandbox: str, template: str) -> str:
+        caller = gate.person()
+        with simulation.open(sandbox) as opened:
+            planning.company(opened)
+        context = _view(dispatcher, dispatcher.context(sandbox, caller))
+        return render_template(f"people/{template}.html", look=look, coordinator=coordinator, **context)
+
+    return pages
+
+
+def _view(dispatcher: Dispatcher[Company, None], call: DeskCall) -> Json:
+    state = call.state
+    person = state.staff.get(request.args.get("file", "")) or _last_touched(state)
+
+    def objection(tool: str) -> Refusal | None:
+        return dispatcher.tools.find(tool, "human").objection(call, About(employee=person.id))
+
+    streams = dispatcher.store.journal.streams("", 3 * SHOWN_DESKS)
+    others = [{"id": each.id, **from_json(each.summary)} for each in streams if _is_workspace(each.id)]
+    return {
+        "state": state,
+        "base": f"/s/{state.id}/desk",
+        "is_workspace": _is_workspace(state.id),
+        "person": person,
+        "objection": objection,
+        "offices": get_args(Office),
+        "max_note": MAX_NOTE,
+        "history": call.latest(SHOWN_CHANGES),
+        "tools": dispatcher.tools.listing(call),
+        "launches": others[:SHOWN_DESKS],
+    }
+
+
+def _last_touched(state: Company) -> Employee:
+    """With no file chosen, the page follows the work, even that of an agent outside this browser."""
+    if form := state.open_form:
+        return state.staff[form.employee]
+    return max(state.staff.values(), key=lambda person: person.papers[-1].version if person.papers else -1)
+
+
+def _is_workspace(sandbox: str) -> bool:
+    return sandbox != HEAD_OFFICE and not sandbox.startswith("public-")

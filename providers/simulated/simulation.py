@@ -1,0 +1,112 @@
+"""A provider whose whole world is its own database: sandboxes, stock and faults on demand."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from providers.kit import refusals
+from providers.kit.ledger import Ledger, Reservation
+from providers.kit.outcome import Outcome
+from providers.kit.provider import Provider
+from providers.kit.stock import Stock
+from providers.simulated.faults import ON_THE_MERITS, Faults
+from providers.simulated.sandbox import Sandbox, Seller
+from shared.protocol.messages import FAULTS, Action, HoldOffer
+from shared.protocol.offers import Resource
+from shared.refusal import Refusal
+
+SANDBOX_ID = re.compile(r"[a-z0-9-]{1,40}")
+
+
+class Simulation(Provider):
+    def __init__(self, seller: Seller, *provider: Any, **options: Any) -> None:
+        """The other arguments are those of `Provider`."""
+        super().__init__(*provider, **options)
+        self.seller = seller
+        if seller.resources:
+            self.resources = self._resources
+
+    def seed(self, sandbox: str, today: date) -> None:
+        """An existing sandbox is left as it is."""
+        if not SANDBOX_ID.fullmatch(sandbox):
+            fix = "Use up to 40 small letters, digits and hyphens."
+            raise Refusal("invalid_input", "That is not a sandbox id.", fix)
+        with self.db.transaction() as db:
+            db.execute(
+                "INSERT OR IGNORE INTO sandboxes VALUES (?, ?, '{}', NULL, '{}')",
+                (sandbox, today.isoformat()),
+            )
+
+    def recent_sandboxes(self, count: int) -> list[str]:
+        rows = self.db.rows("SELECT id FROM sandboxes ORDER BY rowid DESC LIMIT ?", (count,))
+        return [sandbox for (sandbox,) in rows]
+
+    @contextmanager
+    def open(self, sandbox: str | None) -> Iterator[Sandbox]:
+        with super().ledger(sandbox) as ledger:
+            yield Sandbox(ledger, self.seller)
+
+    @contextmanager
+    def ledger(self, sandbox: str | None) -> Iterator[Ledger]:
+        """Nothing is said about a ref in a sandbox that does not exist: its booking may be elsewhere."""
+        with self.open(sandbox) as opened:
+            yield opened.ledger
+
+    def on_sale(self, sandbox: str | None) -> Sequence[Stock]:
+        with self.open(sandbox) as opened:
+            return opened.free_stock()
+
+    def _resources(self, sandbox: str | None) -> Sequence[Resource]:
+        assert self.seller.resources
+        with self.open(sandbox) as opened:
+            return self.seller.resources(opened)
+
+    def hold(self, sandbox: str | None, request: HoldOffer) -> Outcome:
+        def decide(ledger: Ledger, found: Reservation) -> Reservation:
+            ledger.expire_holds()
+            return self.reserve(ledger, found, request, Sandbox(ledger, self.seller).free_stock)
+
+        return self.step(sandbox, request.ref, decide)
+
+    def carry_out(self, ledger: Ledger, approved: Reservation, action: Action) -> Reservation:
+        token = approved.mandate if action == "confirm" else approved.cancel_mandate
+        if fault := self.strike(ledger, str(token), ON_THE_MERITS[action]):
+            raise self._suffer(fault, ledger, approved)
+        return ledger.update(replace(approved, status="confirmed" if action == "confirm" else "cancelled"))
+
+    def _suffer(self, fault: str, ledger: Ledger, found: Reservation) -> Refusal:
+        if fault in ("rejected", "cancel-fails"):
+            return refusals.rejected("booking" if fault == "rejected" else "cancellation")
+        assert found.terms and found.pool
+        ledger.update(replace(found, status="expired", mandate=None))
+        if fault == "slot-lost":
+            Sandbox(ledger, self.seller).sell_to_another(found.pool)
+        elif fault == "price-changed":
+            Sandbox(ledger, self.seller).raise_price(found.terms)
+        return refusals.hold_expired()
+
+    def trouble(self, sandbox: str | None) -> Faults | None:
+        rows = self.db.rows("SELECT trouble FROM sandboxes WHERE id = ?", (sandbox,))
+        return Faults.model_validate_json(rows[0][0]) if rows and rows[0][0] else None
+
+    def arm(self, sandbox: str, fault: str | None) -> None:
+        """None also ends whatever earlier faults are still doing."""
+        if fault is not None and fault not in FAULTS:
+            raise Refusal("invalid_input", f"There is no fault {fault!r}.", f"Use: {', '.join(FAULTS)}.")
+        with self.ledger(sandbox) as ledger:
+            trouble = (fault and self.trouble(sandbox)) or Faults()
+            trouble.armed = fault
+            trouble.save(ledger.db, sandbox)
+
+    def strike(self, ledger: Ledger, token: str, among: Collection[str]) -> str | None:
+        """Only a genuine mandate sets a fault off, so a stray call cannot use it up."""
+        trouble = self.trouble(ledger.sandbox)
+        mandate = self.verified(token) if trouble else None
+        if trouble is None or mandate is None:
+            return None
+        if fault := trouble.strike(mandate, among, ledger.now):
+            trouble.save(ledger.db, ledger.sandbox)
+        return fault

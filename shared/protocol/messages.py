@@ -1,0 +1,174 @@
+"""The wire protocol between the coordinator and a provider: inputs, answers and signed claims."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from shared.models import Count, Id, Label, Model, Text
+from shared.protocol.offers import MAX_QUANTITY, Listing, Query, Resource
+from shared.protocol.signing import Claims, Token
+from shared.times import Instant
+
+MANIFEST_PATH = "/.well-known/planpact.json"
+HOLD_SECONDS = 15 * 60
+MAX_PAGE = 200
+MAX_NONCE = 64
+MAX_REPLY_BYTES = 2**20
+
+RefStatus = Literal["none", "held", "pending", "confirmed", "expired", "released", "cancelled"]
+Action = Literal["confirm", "cancel"]
+Ref = Annotated[
+    str,
+    Field(pattern=r"^[A-Za-z0-9_-]{16,64}$", description="Unguessable key of one reservation."),
+]
+
+FAULTS = {
+    "slot-lost": "The hold lapses and another customer takes the slot.",
+    "hold-expired": "The hold lapses; the slot stays free.",
+    "price-changed": "The hold lapses and the price goes up.",
+    "rejected": "The provider declines the booking.",
+    "error": "The provider answers 500 before doing the work.",
+    "reply-lost": "The work is done but no answer comes back.",
+    "late": "The request lands after the caller has given up.",
+    "slow": "The answer takes a few seconds.",
+    "rate-limited": "The provider answers 429 and asks the caller to wait.",
+    "down": "The provider stops answering for a while.",
+    "garbled": "The work is done but the answer is nonsense.",
+    "cancel-fails": "The provider declines the next cancellation.",
+}
+
+
+Details = Annotated[dict[Id, Text], Field(max_length=20)]
+"""Who a booking is for: `name`, `email`, `phone`, `address`, and whatever else a provider asks."""
+
+
+def _is_absent(value: object) -> bool:
+    """What protocol 1 lacks is left out while unused, since its speakers refuse unknown fields."""
+    return not value
+
+
+class DetailField(Model):
+    type: Literal["string"] = "string"
+    title: Label = ""
+    format: Literal["email"] | None = Field(default=None, exclude_if=_is_absent)
+
+
+class DetailsSchema(Model):
+    """The details that a provider asks for, as a small JSON Schema."""
+
+    type: Literal["object"] = "object"
+    properties: dict[Id, DetailField] = Field(max_length=20)
+    required: tuple[Id, ...] = ()
+
+
+class Manifest(Model):
+    """Served by every site at MANIFEST_PATH."""
+
+    protocol: Literal[1, 2] = 1
+    name: Id
+    title: Label
+    key: str = Field(max_length=43, description="Ed25519 public key, as a JWK's `x`.")
+    capabilities: tuple[Id, ...] = Field(
+        default=(), max_length=20, exclude_if=_is_absent, description="Additions to protocol 1 that it takes."
+    )
+    details: DetailsSchema | None = Field(
+        default=None, exclude_if=_is_absent, description="With the capability `details`."
+    )
+
+
+class Request(Model):
+    nonce: str | None = Field(
+        default=None, max_length=MAX_NONCE, description="Send one to get a signed answer."
+    )
+
+
+class SearchOffers(Request):
+    query: Query = Field(default=Query(), description="What to look for.")
+    offset: int = Field(default=0, ge=0, le=10**6, description="From `next_offset` of the page before.")
+    limit: int = Field(default=3, ge=1, le=MAX_PAGE, description="Offers on this page.")
+    holding: tuple[Ref, ...] = Field(
+        default=(), max_length=1000, description="What these refs hold counts as free."
+    )
+
+
+class ByRef(Request):
+    ref: Ref
+
+
+class HoldOffer(ByRef):
+    offer: Id = Field(description="An offer's id from search_offers.")
+    quantity: int = Field(default=1, ge=1, le=MAX_QUANTITY, description="Units to hold.")
+
+
+class WithMandate(ByRef):
+    mandate: Token = Field(description="The coordinator's signed statement that a person approved this.")
+
+
+class ConfirmHold(WithMandate):
+    details: Details = Field(default={}, description="Who it is for. The mandate holds their digest.")
+
+
+class OfferPage(Model):
+    """`data` of search_offers."""
+
+    offers: tuple[Listing, ...] = Field(max_length=MAX_PAGE)
+    next_offset: int | None = None
+
+
+class Facts(Model):
+    """`data` of get_facts."""
+
+    resources: tuple[Resource, ...] = Field(max_length=1000)
+
+
+class Mandate(Claims):
+    """The coordinator's statement that one step was approved."""
+
+    typ: ClassVar[str] = "planpact-mandate"
+
+    approval: str
+    fingerprint: str
+    action: Action
+    audience: str = Field(description="The provider's name.")
+    sandbox: str | None
+    ref: str
+    terms_hash: str
+    fee: Count
+    expires_at: Instant
+    details: str | None = Field(
+        default=None, exclude_if=_is_absent, description="Digest of the details, if any are sent."
+    )
+
+
+class Answer(Claims):
+    """A provider's statement about one request, in the envelope's `signature`. Refusals carry one too."""
+
+    typ: ClassVar[str] = "planpact-answer"
+
+    provider: str
+    sandbox: str | None
+    tool: str
+    nonce: str
+    request: str = Field(description="Digest of the arguments as sent, so a relay cannot alter them.")
+    at: Instant = Field(description="The provider's time, read in the transaction that found `status`.")
+    refusal: Id | None = Field(default=None, description="The envelope's error code.")
+    reason: Label | None = Field(default=None, description="The refusal in words, for the person to read.")
+    data: str | None = Field(default=None, description="Digest of `data`; search_offers and get_facts only.")
+    ref: str | None = None
+    status: RefStatus | None = Field(default=None, description="Of the ref, after this call.")
+    terms_hash: str | None = None
+    held_until: Instant | None = None
+    fee: Count | None = Field(default=None, description="What the cancellation cost.")
+    confirmation: Label | None = Field(
+        default=None, exclude_if=_is_absent, description="The provider's own code for the booking."
+    )
+
+
+class Ticket(Claims):
+    """The coordinator lets the owner in: to a site's pages, or to a simulation's controls."""
+
+    typ: ClassVar[str] = "planpact-ticket"
+
+    purpose: Literal["sign_in", "control"]
+    audience: str
+    expires_at: Instant

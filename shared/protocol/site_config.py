@@ -1,0 +1,45 @@
+"""Where a site lives, and which coordinator it trusts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from shared.http import Unreachable, fetch
+from shared.protocol.messages import MANIFEST_PATH, Manifest
+from shared.protocol.signing import BadSignature, PublicKey
+from shared.refusal import Refusal
+
+
+def read_manifest(address: str) -> Manifest:
+    try:
+        response = fetch(address + MANIFEST_PATH, seconds=3, max_bytes=4096)
+        manifest = Manifest.model_validate_json(response.body)
+        PublicKey(manifest.key)
+    except Unreachable as error:
+        message = f"{address} is not answering: {error}."
+        raise Refusal("provider_down", message, "Start it, then try again.") from error
+    except (ValueError, BadSignature) as error:
+        message = f"{address}{MANIFEST_PATH} is not a Planpact manifest (HTTP {response.status})."
+        raise Refusal("not_a_provider", message, "Check the address.") from error
+    return manifest
+
+
+@dataclass(frozen=True)
+class SiteConfig:
+    name: str
+    origin: str
+    """The site's address in a browser."""
+    data: Path
+    """The site's own folder."""
+    coordinator_origin: str = "http://localhost:8400"
+    coordinator_key: str | None = None
+    coordinator_address: str | None = None
+    """Without a key, it is read from here once, server to server. Defaults to `coordinator_origin`."""
+    other_hosts: tuple[str, ...] = ()
+    """Host names that other servers use for this site."""
+
+    @cached_property
+    def trusted_key(self) -> PublicKey:
+        """May use the network on first use, so never read it inside a transaction."""
+        address = self.coordinator_address or self.coordinator_origin
+        return PublicKey(self.coordinator_key or read_manifest(address).key)

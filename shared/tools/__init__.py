@@ -1,0 +1,1 @@
+"""Tools: declared once, checked on every call, and answered in one envelope."""
