@@ -63,6 +63,12 @@ class Rule(Model):
     title: ClassVar[str]
     removal: ClassVar[Removal] = "drop_rule"
     """What it takes to be rid of the rule."""
+    is_pairwise: ClassVar[bool] = False
+    """Whether every breach is a clash between needs, which ends if one of them is let off.
+
+    When soft, such a rule is kept for as many needs as possible, as is any rule that only forbids offers.
+    Other rules are kept or broken whole.
+    """
 
     id: Id
     kind: str

@@ -21,6 +21,7 @@ class NoOverlap(ScopedRule):
     """No two offers overlap, and at least `gap_minutes` lie between them."""
 
     title: ClassVar[str] = "No overlap"
+    is_pairwise: ClassVar[bool] = True
 
     kind: Literal["no_overlap"] = "no_overlap"
     gap_minutes: Annotated[Minutes, RuleField("number", "Least minutes between")] = 0
