@@ -23,6 +23,10 @@ class Unreachable(Exception):
     """No complete answer came back. The request may or may not have been carried out."""
 
 
+class TimedOut(Unreachable):
+    pass
+
+
 class Response(NamedTuple):
     status: int
     body: bytes
@@ -62,9 +66,10 @@ def fetch(
         received = curl.perform_rb()
     except pycurl.error as error:
         code, detail = cast(tuple[int, str], error.args)
+        if code == pycurl.E_OPERATION_TIMEDOUT:
+            raise TimedOut(f"no answer within {seconds:g} s") from error
         causes = {
             pycurl.E_COULDNT_CONNECT: "nothing is listening there",
-            pycurl.E_OPERATION_TIMEDOUT: f"no answer within {seconds:g} s",
             pycurl.E_FILESIZE_EXCEEDED: f"the answer ran past {max_bytes:,} bytes",
         }
         raise Unreachable(causes.get(code, f"the connection failed ({detail!r:.150})")) from error

@@ -1,10 +1,12 @@
 """Performs a workspace's next effects and appends what came of them. Anyone may run it at any time."""
 
-from concurrent.futures import Executor, Future, wait
+from collections.abc import Generator
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import partial
 
 from coordinator.adapters.providers.client import ProviderClient, Silence, Verified
+from coordinator.adapters.providers.lanes import Lanes
 from coordinator.domain.effects import Effect, Outcome, changing_outcomes, next_effects
 from coordinator.domain.events.committing import ProviderAnswered, ProviderSilent
 from coordinator.domain.reservation import Finding, Reservation
@@ -14,28 +16,38 @@ from shared.protocol.offers import Offer
 
 # Answers that arrive this close together share one append, while a slow provider holds up no other.
 BATCH_SECONDS = 0.05
+Calls = list[Future[Outcome]]
+Rounds = Generator[Calls, None, Workspace]
 
 
 class Driver:
-    def __init__(self, store: Store[Workspace], client: ProviderClient, pool: Executor) -> None:
+    def __init__(self, store: Store[Workspace], client: ProviderClient, lanes: Lanes) -> None:
         self._store = store
         self._client = client
-        self._pool = pool
+        self._lanes = lanes
 
     def drive(self, workspace: str) -> Workspace:
         """Go on until every owed call has been tried once. What stays unanswered is left to the sweep."""
+        for calls in self.rounds(workspace):
+            wait(calls, BATCH_SECONDS)
+        return self._store.load(workspace)
+
+    def rounds(self, workspace: str) -> Rounds:
+        """`drive`, with the waiting left to the caller: each round yields the calls that are under way."""
         tried = set()
-        pending: list[Future[Outcome]] = []
+        pending: Calls = []
         outcomes: list[Outcome] = []
         while True:
             state = self._store.change(workspace, "system", partial(changing_outcomes, outcomes=outcomes))
             for effect in next_effects(state, self._store.clock()):
                 if effect.key not in tried:
                     tried.add(effect.key)
-                    pending.append(self._pool.submit(self._perform, state, effect))
+                    lane = self._lanes(effect.reservation.offer.provider)
+                    pending.append(lane.submit(self._perform, state, effect))
             if not pending:
                 return state
-            done, _ = wait(pending, BATCH_SECONDS)
+            yield pending
+            done = {future for future in pending if future.done()}
             outcomes = [future.result() for future in pending if future in done]
             pending = [future for future in pending if future not in done]
 

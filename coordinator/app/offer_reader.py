@@ -1,13 +1,15 @@
 """Reads offers and facts from the providers, and journals what has changed."""
 
+import logging
 from collections import ChainMap
 from collections.abc import Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Future
 from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
 from coordinator.adapters.providers.client import ProviderClient, Silence
+from coordinator.adapters.providers.lanes import Lanes
 from coordinator.domain.evaluation import with_own_reservations
 from coordinator.domain.events.setting import FactsRead, OffersRead
 from coordinator.domain.reservation import Route
@@ -23,6 +25,7 @@ from shared.refusal import Refusal
 MAX_OFFERS_PER_SEARCH = 2000
 MAX_PAGES_PER_SEARCH = 100
 M = TypeVar("M", bound=Model)
+log = logging.getLogger(__name__)
 
 
 class _Found(NamedTuple):
@@ -32,10 +35,10 @@ class _Found(NamedTuple):
 
 
 class OfferReader:
-    def __init__(self, store: Store[Workspace], client: ProviderClient, pool: Executor) -> None:
+    def __init__(self, store: Store[Workspace], client: ProviderClient, lanes: Lanes) -> None:
         self._store = store
         self._client = client
-        self._pool = pool
+        self._lanes = lanes
 
     def refresh(self, state: Workspace, needs: Sequence[str] | None = None) -> Workspace:
         """Facts, and the offers for `needs` (default: all). Refuses if an open need has no provider up."""
@@ -70,13 +73,13 @@ class OfferReader:
             need for need in state.scenario.needs if need.providers and (only is None or need.id in only)
         ]
         searches = {
-            need.id: [self._pool.submit(self._search, state, need, provider) for provider in need.providers]
+            need.id: [self._lanes(name).submit(self._search, state, need, name) for name in need.providers]
             for need in needs
         }
         found = {}
         for need in needs:
             futures = searches[need.id]
-            unheard = tuple(name for name, f in zip(need.providers, futures, strict=True) if f.exception())
+            unheard = tuple(name for name, f in zip(need.providers, futures, strict=True) if _has_failed(f))
             if answered := [future.result() for future in futures if not future.exception()]:
                 listings = [each for one in answered for each in one.listings]
                 found[need.id] = _Found(listings, answered[0].route, unheard)
@@ -123,6 +126,13 @@ class OfferReader:
         except ValidationError as error:
             message = f"{pinned.title} answered {tool} with faulty data: {describe_errors(error)}"
             raise Refusal("provider_faulty", message, "Test it with `planpact check-provider`.") from None
+
+
+def _has_failed(search: Future[_Found]) -> bool:
+    error = search.exception()
+    if error and not isinstance(error, Refusal):
+        log.error("A search failed inside the coordinator.", exc_info=error)
+    return error is not None
 
 
 def _check_terms(state: Workspace, need: Need, provider: str, listings: list[Listing]) -> None:

@@ -4,8 +4,9 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import Future
 
+from coordinator.adapters.providers.lanes import Lanes
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.runner import Runner
 from coordinator.domain.workspace import Workspace
@@ -18,24 +19,29 @@ WATCH_SECONDS = 90
 log = logging.getLogger(__name__)
 
 
-def sweep(store: Store[Workspace], runner: Runner) -> None:
-    for workspace in store.journal.due(store.clock().timestamp()):
+def sweep(store: Store[Workspace], runner: Runner, ready: Callable[[list[str]], list[str]] = list) -> None:
+    for workspace in ready(store.journal.due(store.clock().timestamp())):
         runner.start(workspace)
 
 
 class FactWatch:
     """Providers never call the coordinator, so it asks them about the workspaces that someone is using."""
 
-    def __init__(self, store: Store[Workspace], reader: OfferReader) -> None:
+    def __init__(self, store: Store[Workspace], reader: OfferReader, lanes: Lanes) -> None:
         self._store = store
         self._reader = reader
+        self._lanes = lanes
         self._watched: dict[str, float] = {}
+        self._polls: dict[str, Future[None]] = {}
 
     def watch(self, workspace: str) -> None:
         self._watched[workspace] = time.monotonic() + WATCH_SECONDS
 
     def poll(self) -> None:
+        self._polls = {workspace: poll for workspace, poll in self._polls.items() if not poll.done()}
         for workspace, until in list(self._watched.items()):
+            if workspace in self._polls:
+                continue
             state = self._store.load(workspace)
             if (
                 not state.version
@@ -44,9 +50,16 @@ class FactWatch:
             ):
                 del self._watched[workspace]
                 continue
-            # The tools that depend on facts read them again, and report a provider that is down.
-            with suppress(Refusal):
-                self._reader.refresh_facts(state)
+            lane = self._lanes(" ".join(state.scenario.facts_from))
+            self._polls[workspace] = lane.submit(self._read, state)
+
+    def _read(self, state: Workspace) -> None:
+        try:
+            self._reader.refresh_facts(state)
+        except Refusal:
+            pass  # The tools that depend on facts read them again, and report a provider that is down.
+        except Exception:
+            log.exception("%s: reading its facts failed.", state.id)
 
 
 def repeat(task: Callable[[], None], seconds: float, stop: threading.Event) -> None:

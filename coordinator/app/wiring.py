@@ -12,8 +12,10 @@ from coordinator.accounts.keys import journal_key
 from coordinator.adapters.providers.client import ProviderClient
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.http_route import HttpRoute
+from coordinator.adapters.providers.lanes import REF_CALLS_AT_ONCE, SEARCHES_AT_ONCE, lanes
 from coordinator.adapters.providers.page_route import PageRoute
 from coordinator.adapters.providers.simulations import Simulations
+from coordinator.app.backoff import Backoff
 from coordinator.app.driver import Driver
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.runner import Runner, ThreadRunner
@@ -33,7 +35,8 @@ from shared.times import Clock, real_clock
 if TYPE_CHECKING:
     from coordinator.adapters.cluster.runner import TemporalRunner
 
-MAX_CALLS_AT_ONCE = 256
+SANDBOX_CALLS_AT_ONCE = 64
+FACT_POLLS_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,13 @@ class Coordinator:
     runner: Runner
     page_route: PageRoute
     fact_watch: FactWatch
+    backoff: Backoff
 
     def start_background(self) -> threading.Event:
         """Set the returned event to stop."""
         stop = threading.Event()
         if self.services.settings.cluster is None:  # On a cluster, Temporal runs the sweep.
-            repeat(partial(sweep, self.store, self.runner), SWEEP_SECONDS, stop)
+            repeat(partial(sweep, self.store, self.runner, self.backoff.ready), SWEEP_SECONDS, stop)
         repeat(self.fact_watch.poll, FACTS_SECONDS, stop)
         return stop
 
@@ -63,12 +67,17 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
     journal = open_journal(settings)
     key = journal_key(journal)
     store = workspace_store(journal, key, clock)
-    pool = ThreadPoolExecutor(MAX_CALLS_AT_ONCE, "provider-call")
+    pool = ThreadPoolExecutor(SANDBOX_CALLS_AT_ONCE, "sandbox")
     directory, simulations, page_route = Directory(settings, journal), Simulations(settings, key), PageRoute()
-    client = ProviderClient(HttpRoute(directory), None if settings.cluster else page_route)
-    reader = OfferReader(store, client, pool)
-    driver = Driver(store, client, pool)
-    runner = _temporal(settings.cluster, journal) if settings.cluster else ThreadRunner(driver.drive)
+    route = HttpRoute(directory)
+    client = ProviderClient(route, None if settings.cluster else page_route)
+    reader = OfferReader(store, client, lanes(SEARCHES_AT_ONCE))
+    driver, backoff = Driver(store, client, lanes(REF_CALLS_AT_ONCE)), Backoff(route.health, clock)
+    runner = (
+        _temporal(settings.cluster, journal)
+        if settings.cluster
+        else ThreadRunner(driver.rounds, backoff.note)
+    )
 
     def drive_if_owed(state: Workspace) -> None:
         if next_effects(state, clock()):
@@ -79,19 +88,21 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
     services = Services(
         settings, key, Guard(journal, settings.origin, clock), directory, reader, simulations, workspaces
     )
-    return Coordinator(services, store, driver, runner, page_route, FactWatch(store, reader))
+    fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
+    return Coordinator(services, store, driver, runner, page_route, fact_watch, backoff)
 
 
 def run_worker(settings: Settings) -> None:
     assert settings.cluster
     journal = open_journal(settings)
     store = workspace_store(journal, journal_key(journal), real_clock)
-    client = ProviderClient(HttpRoute(Directory(settings, journal)))
-    driver = Driver(store, client, ThreadPoolExecutor(MAX_CALLS_AT_ONCE, "provider-call"))
+    route = HttpRoute(Directory(settings, journal))
+    driver = Driver(store, ProviderClient(route), lanes(REF_CALLS_AT_ONCE))
+    backoff = Backoff(route.health, real_clock)
     runner = _temporal(settings.cluster, journal)
     from coordinator.adapters.cluster.worker import work
 
-    work(runner, driver.drive, partial(sweep, store, runner))
+    work(runner, lambda each: backoff.note(driver.drive(each)), partial(sweep, store, runner, backoff.ready))
 
 
 def _temporal(cluster: Cluster, journal: Journal) -> "TemporalRunner":

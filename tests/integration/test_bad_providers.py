@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import pytest
 
-from coordinator.adapters.providers import http_route
+from coordinator.adapters.providers import health
 from coordinator.app import committing
 from shared.http import fetch
 from shared.protocol.messages import MAX_REPLY_BYTES, Answer
@@ -59,7 +59,7 @@ def test_a_spoilt_answer_leaves_one_step_unknown_and_harms_no_other(
     move = InProcess(stack, tmp_path, internet=internet.url)
     move.approved_plan()
     internet.spoil, cause = SPOILT[kind]
-    monkeypatch.setattr(http_route, "TIMEOUT_SECONDS", 0.5 if "dripping" in kind else 4)
+    monkeypatch.setattr(health, "REF_SECONDS", 0.5 if "dripping" in kind else 4)
     commit_without_waiting(move, monkeypatch)
     eventually(lambda: len(move.audit.store.load(move.id).bookings) == 3)
     assert cause in move.story()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tenacity import (
     RetryCallState,
     Retrying,
-    retry_if_exception_type,
+    retry_if_exception,
     stop_after_attempt,
     wait_random_exponential,
 )
@@ -33,13 +33,16 @@ _public_key = lru_cache(maxsize=256)(PublicKey)
 class Silence(Exception):
     """No trustworthy answer. The call may or may not have been carried out."""
 
-    def __init__(self, cause: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, cause: str, retry_after: float | None = None, *, is_worth_retrying: bool = True
+    ) -> None:
         super().__init__(cause)
+        self.is_worth_retrying = is_worth_retrying
         self.retry_after = retry_after
         self.calls = 1
 
 
-_ON_SILENCE = retry_if_exception_type(Silence)
+_ON_SILENCE = retry_if_exception(lambda error: isinstance(error, Silence) and error.is_worth_retrying)
 
 
 class Verified(NamedTuple):

@@ -72,8 +72,8 @@ class Node:
         self.store = Store(
             self._journal, Workspace, WORKSPACE_EVENTS, lambda: self._chance.now, self._reactions
         )
-        self.reader = OfferReader(self.store, self._client, Inline())
-        self._driver = Driver(self.store, self._client, Inline())
+        self.reader = OfferReader(self.store, self._client, lambda _: Inline())
+        self._driver = Driver(self.store, self._client, lambda _: Inline())
 
     @contextmanager
     def running(self) -> Iterator[None]:
