@@ -19,7 +19,6 @@ from shared.journal.events import Event, Stamp
 from shared.journal.store import Store
 from shared.models import Model, printable
 from shared.money import format_money
-from shared.protocol.offers import Listing
 from shared.refusal import Refusal
 
 REMEMBERED_ROWS = 4096
@@ -72,11 +71,6 @@ class Workspaces:
     def problem(self, file: ScenarioFile) -> Problem:
         """The file with its providers' offers, and no workspace."""
         draft, _ = self._prepare(file, None)
-        for need in file.scenario.needs:
-            if need.offers:
-                draft.listings[need.id] = tuple(
-                    Listing(terms=offer, available=10**6) for offer in need.offers
-                )
         return problem_of(draft)
 
     def _prepare(self, file: ScenarioFile, compete_with: str | None) -> tuple[Workspace, list[Event]]:

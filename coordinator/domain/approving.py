@@ -3,9 +3,11 @@
 from datetime import datetime
 
 from coordinator.domain.checks import Check, blocking
+from coordinator.domain.details import missing_details
 from coordinator.domain.evaluation import checks_of, plan_of
 from coordinator.domain.events.committing import CommitStarted, PlanShown
 from coordinator.domain.events.proposing import ProposalSimulated
+from coordinator.domain.plan import Plan
 from coordinator.domain.progress import step_states
 from coordinator.domain.reactions import still_covered
 from coordinator.domain.workspace import Proposal, Workspace
@@ -14,6 +16,7 @@ from shared.journal.approvals import Approval, ApprovalEnded, ApprovalRequested,
 from shared.journal.events import Event
 from shared.models import Json
 from shared.refusal import Refusal
+from shared.words import listed
 
 
 def commit_unsettled(state: Workspace) -> Refusal | None:
@@ -33,6 +36,8 @@ def request(state: Workspace, proposal: Proposal, now: datetime) -> list[Event]:
     plan = plan_of(state, proposal.choices)
     if not plan.steps:
         raise Refusal("nothing_to_do", f"Proposal {proposal.id} changes nothing.", "It needs no approval.")
+    if refusal := lacks_details(state, plan):
+        raise refusal
     events = approvals.request(state, f"proposal {proposal.id}", plan.fingerprint(), now)
     if not events:
         return []
@@ -40,6 +45,18 @@ def request(state: Workspace, proposal: Proposal, now: datetime) -> list[Event]:
     assert isinstance(opened, ApprovalRequested)
     simulated = [] if proposal.simulated else [ProposalSimulated(proposal=proposal.id)]
     return [*simulated, *events, PlanShown(approval=opened.approval, proposal=proposal.id, plan=plan)]
+
+
+def lacks_details(state: Workspace, plan: Plan) -> Refusal | None:
+    missing = missing_details(state, ((step.need, step.offer.provider) for step in plan.confirms))
+    if not missing:
+        return None
+    asks = (
+        f"{state.providers[each.provider].title} needs {listed(each.names)} to book {state.label(each.need)}."
+        for each in missing[:5]
+    )
+    names = list(dict.fromkeys(name for each in missing for name in each.names))
+    return Refusal("details_missing", " ".join(asks), "Give these details first.", {"missing": names})
 
 
 def holds_check(state: Workspace) -> Check:
@@ -64,7 +81,11 @@ def involves_real_provider(state: Workspace) -> bool:
     assert state.run
     plan = state.run.plan
     offers = [*plan.keeps.values(), *(step.offer for step in plan.steps)]
-    return any(state.providers[offer.provider].sandbox is None for offer in offers)
+    return any(
+        state.providers[offer.provider].sandbox is None
+        for offer in offers
+        if offer.provider in state.providers
+    )
 
 
 def grant(state: Workspace, request: Approval, how: How, proof: Json | None, now: datetime) -> list[Event]:

@@ -26,6 +26,8 @@ class Effect(NamedTuple):
         each = self.reservation
         if self.tool == "hold_offer":
             return {"ref": each.ref, "offer": each.offer.id, "quantity": each.offer.quantity}
+        if self.tool == "confirm_hold" and each.details:
+            return {"ref": each.ref, "mandate": each.mandate, "details": dict(each.details)}
         if self.tool in ("confirm_hold", "cancel_booking"):
             return {"ref": each.ref, "mandate": each.mandate}
         return {"ref": each.ref}

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from coordinator.domain.checks import Check, Verdict, check_plan, why_not
 from coordinator.domain.conditions import Choices, loss_on_giving_up
+from coordinator.domain.details import details_for
 from coordinator.domain.plan import Basis, Plan, Step
 from coordinator.domain.problem import Problem
+from coordinator.domain.scenario import Need, Scenario
 from coordinator.domain.workspace import Proposal, Workspace, intents_of
 from shared.protocol.offers import Listing, Offer
 
@@ -16,7 +18,7 @@ EXPLAINED_NEEDS = 3
 
 def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]) -> tuple[Listing, ...]:
     """What this workspace holds or has booked counts as available to it, on the terms that it got."""
-    ours = [each for each in state.reservations.values() if each.status != "releasing"]
+    ours = [each for each in state.reservations.values() if each.status != "releasing" and state.fits(each)]
     terms = {listing.terms.key: listing.terms for listing in listed}
     units = Counter({listing.terms.key: listing.available for listing in listed})
     reserved: Counter[tuple[str, str]] = Counter()
@@ -31,16 +33,15 @@ def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]
 
 
 def problem_of(state: Workspace) -> Problem:
-    offers = {
-        need.id: [each.terms for each in state.listings.get(need.id, ())] for need in state.scenario.needs
-    }
+    scenario = _with_empty_places(state.scenario)
+    offers = {need.id: [each.terms for each in state.listings.get(need.id, ())] for need in scenario.needs}
     booked = {need: booking.offer for need, booking in state.bookings.items()}
     for need, offer in booked.items():
         if offer not in offers[need]:
             offers[need] = [offer, *(other for other in offers[need] if other.key != offer.key)]
     listings = (listing for listed in state.listings.values() for listing in listed)
     return Problem(
-        scenario=state.scenario,
+        scenario=scenario,
         rules=[authored.rule for authored in state.rules.values()],
         offers=offers,
         stock={each.terms.key: each.available for each in listings if not each.terms.standing},
@@ -51,6 +52,14 @@ def problem_of(state: Workspace) -> Problem:
         fees_paid=state.fees_paid,
         left_out=left_out(state),
     )
+
+
+def _with_empty_places(scenario: Scenario) -> Scenario:
+    """A rule that names a removed need stays as it was written, and finds that need left out."""
+    if not scenario.removed:
+        return scenario
+    empty = (Need(id=need.id, label=scenario.label(need.id), optional=True) for need in scenario.removed)
+    return scenario.model_copy(update={"needs": (*scenario.needs, *empty), "removed": ()})
 
 
 def left_out(state: Workspace) -> frozenset[str]:
@@ -88,6 +97,7 @@ def basis_of(state: Workspace, choices: Choices) -> Basis:
         rules=tuple(state.rules[rule_id].rule for rule_id in sorted(state.rules)),
         locks=_pins(state),
         facts=tuple(state.resources[name] for name in sorted(used & state.resources.keys())),
+        needs=tuple(need.without_details() for need in state.scenario.needs),
     )
 
 
@@ -96,7 +106,12 @@ def plan_of(state: Workspace, choices: Choices) -> Plan:
     keeps = {need: offer for need, offer in choices.items() if offer.standing}
     cancels = []
     for each in reversed(state.reservations.values()):
-        if each.is_booked and each.need not in keeps and choices.get(each.need) == each.offer:
+        if (
+            each.is_booked
+            and state.fits(each)
+            and each.need not in keeps
+            and choices.get(each.need) == each.offer
+        ):
             keeps[each.need] = each.offer
         elif each.is_booked:
             fee = loss_on_giving_up(each.offer)
@@ -104,7 +119,15 @@ def plan_of(state: Workspace, choices: Choices) -> Plan:
                 Step(action="cancel", need=each.need, offer=each.offer, fee=fee, booking=each.number)
             )
     to_book = [need.id for need in state.scenario.needs if need.id in choices and need.id not in keeps]
-    confirms = [Step(action="confirm", need=need, offer=choices[need]) for need in to_book]
+    confirms = [
+        Step(
+            action="confirm",
+            need=need,
+            offer=choices[need],
+            details=details_for(state, need, choices[need].provider),
+        )
+        for need in to_book
+    ]
     paid = state.scenario.already_spent + state.fees_paid + sum(step.fee for step in cancels)
     return Plan(
         workspace=state.id,

@@ -1,6 +1,7 @@
 """What the person is shown and approves. Its digest is the fingerprint."""
 
 from coordinator.domain.rules import AnyRule
+from coordinator.domain.scenario import Need
 from shared.canonical import digest
 from shared.models import Model
 from shared.protocol.messages import Action
@@ -14,6 +15,8 @@ class Step(Model):
     fee: int = 0
     booking: int | None = None
     """For a cancel, the reservation's number. Refs stay out of the fingerprint."""
+    details: dict[str, str] = {}  # noqa: RUF012
+    """For a booking, what its provider is told about whom it is for."""
 
     @property
     def refund(self) -> int:
@@ -31,6 +34,7 @@ class Basis(Model):
     rules: tuple[AnyRule, ...]
     locks: dict[str, tuple[str, str] | None]
     facts: tuple[Resource, ...]
+    needs: tuple[Need, ...] = ()
 
 
 class Plan(Model):

@@ -9,6 +9,7 @@ from coordinator.domain.events.committing import CommitFinished, HoldPlanned, Re
 from coordinator.domain.progress import StepState, step_states
 from coordinator.domain.reservation import Failure, Reservation
 from coordinator.domain.workspace import Run, Workspace
+from shared.canonical import digest
 from shared.journal.approvals import Approval, ApprovalEnded
 from shared.journal.events import Event
 from shared.protocol.messages import Mandate
@@ -78,6 +79,7 @@ class Reactions:
             ref=reservation.ref,
             terms_hash=reservation.terms_hash,
             fee=step.fee,
+            details=digest(step.details) if step.details else None,
             expires_at=now + MANDATE_LIFETIME[step.action],
         )
         return StepAuthorised(

@@ -7,7 +7,7 @@ from typing import Literal
 from coordinator.domain.status import Status
 from shared.models import Model
 from shared.protocol.messages import RefStatus
-from shared.protocol.offers import Offer
+from shared.protocol.offers import Offer, Query
 
 Route = Literal["http", "webmcp"]
 
@@ -41,6 +41,7 @@ class Finding(Model):
     terms_hash: str | None = None
     held_until: datetime | None = None
     fee: int | None = None
+    confirmation: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,12 @@ class Reservation:
     calls: int = 0
     route: Route | None = None
     fee: int = 0
+    query: Query | None = None
+    """What its need asked for when it was made."""
+    details: tuple[tuple[str, str], ...] = ()
+    """Those that its mandate to book covers."""
+    confirmation: str | None = None
+    """The provider's own code for the booking."""
 
     @property
     def is_booked(self) -> bool:
@@ -87,7 +94,7 @@ class Reservation:
         if self.status == "booked":
             return self
         if found.status == "confirmed":
-            return self._settled("booked", None)
+            return replace(self._settled("booked", None), confirmation=found.confirmation)
         if found.status == "released":
             fenced = Failure(code="fenced", message="The provider has closed this reservation.")
             return self._settled("released", self.failure or found.refusal or fenced)

@@ -1,7 +1,7 @@
 """A scenario as the engine sees it: absolute times, and money in minor units."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
 from shared.models import Count, Id, Json, Label, Model, Text
 from shared.protocol.offers import Currency, Offer, Query, Resource
@@ -19,6 +19,19 @@ class Need(Model):
     optional: bool = False
     offers: tuple[Offer, ...] = ()
     """Listed in the file, for planning alone; nobody can book them."""
+    details: dict[str, str] = {}  # noqa: RUF012
+
+    @property
+    def arranged(self) -> Offer | None:
+        """How it stands, if it was settled elsewhere and is here only for rules to refer to."""
+        return self.offers[0] if len(self.offers) == 1 and self.offers[0].standing else None
+
+    def asks_the_same_as(self, other: "Need") -> bool:
+        asked = ("providers", "query", "offers", "optional")
+        return all(getattr(self, name) == getattr(other, name) for name in asked)
+
+    def without_details(self) -> Self:
+        return self.model_copy(update={"details": {}}) if self.details else self
 
 
 class Policy(Model):
@@ -55,12 +68,28 @@ class Scenario(Model):
     """Listed in the file."""
     policies: tuple[Policy, ...] = ()
     story: tuple[StoryStep, ...] = ()
+    details: dict[str, str] = {}  # noqa: RUF012
+    removed: tuple[Need, ...] = ()
+    """Needs that it once had. Bookings and rules may still name them."""
+
+    def find(self, need_id: str) -> Need | None:
+        return next((need for need in self.needs if need.id == need_id), None)
 
     def need(self, need_id: str) -> Need:
-        return next(need for need in self.needs if need.id == need_id)
+        return self.find(need_id) or next(need for need in self.removed if need.id == need_id)
 
     def label(self, need_id: str) -> str:
-        return self.need(need_id).label
+        need = self.find(need_id)
+        return need.label if need else f"{self.need(need_id).label} (removed)"
+
+    def with_need(self, need: Need) -> Self:
+        needs = {each.id: each for each in (*self.needs, need)}
+        removed = tuple(each for each in self.removed if each.id != need.id)
+        return self.model_copy(update={"needs": tuple(needs.values()), "removed": removed})
+
+    def without_need(self, need_id: str) -> Self:
+        needs = tuple(each for each in self.needs if each.id != need_id)
+        return self.model_copy(update={"needs": needs, "removed": (*self.removed, self.need(need_id))})
 
     @property
     def providers(self) -> list[str]:

@@ -62,6 +62,10 @@ class Item(NamedTuple):
     status: Status
     reservation: Reservation | None = None
 
+    @property
+    def confirmation(self) -> str | None:
+        return self.reservation.confirmation if self.reservation else None
+
 
 class Money(NamedTuple):
     already_spent: int
@@ -92,7 +96,7 @@ class Situation:
 
         def status(each: Reservation) -> Status:
             if each.status == "booked":
-                return "booked" if bookings[each.need] is each else "surplus"
+                return "booked" if bookings.get(each.need) is each else "surplus"
             return each.status if each.status in ("cancelling", "cancelled") else "unknown"
 
         # Only a mandate can book a ref, and only the fence proves that it did not.
@@ -134,7 +138,7 @@ class Situation:
                 return each.status
         booked = [item.offer for item in self.booked if item.need == need]
         if offer is None:
-            if booked:
+            if need in state.bookings:
                 return "to cancel"
             if need in self.left_out:
                 return "left out"
@@ -162,6 +166,13 @@ class Situation:
     @property
     def left_out(self) -> frozenset[str]:
         return self.problem.left_out
+
+    @property
+    def new_needs(self) -> list[str]:
+        """Those that were added or changed since a commit, and that no plan has settled yet."""
+        decided = self.state.intents.keys() | self.current.keys()
+        needs = self.state.scenario.needs if self.state.commits else ()
+        return [need.id for need in needs if need.id not in decided and not need.optional]
 
     @cached_property
     def baseline(self) -> Choices:
@@ -216,8 +227,10 @@ class Situation:
 
     @property
     def only_cancels_are_owed(self) -> bool:
-        return bool(self.troubles) and all(
-            each.kind in ("not_cancelled", "surplus") for each in self.troubles
+        return (
+            bool(self.troubles)
+            and not self.new_needs
+            and all(each.kind in ("not_cancelled", "surplus", "need_removed") for each in self.troubles)
         )
 
     @cached_property

@@ -4,13 +4,21 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from coordinator.domain.progress import StepState, step_states
+from coordinator.domain.reservation import Reservation
 from coordinator.domain.workspace import Intent, Workspace
 from shared.protocol.offers import Offer
 
 
 class Trouble(NamedTuple):
     kind: Literal[
-        "not_booked", "not_changed", "not_cancelled", "surplus", "booking_unknown", "cancel_unknown"
+        "not_booked",
+        "not_changed",
+        "not_cancelled",
+        "surplus",
+        "outgrown",
+        "need_removed",
+        "booking_unknown",
+        "cancel_unknown",
     ]
     need: str
     offer: Offer
@@ -33,9 +41,7 @@ def troubles_of(state: Workspace) -> list[Trouble]:
         if need not in under_way
     ]
     troubles += [
-        Trouble("surplus", each.need, each.offer, each.failure.message if each.failure else None)
-        for each in state.surplus
-        if each.need not in under_way
+        _unwanted(state, each, each.need in booked) for each in state.surplus if each.need not in under_way
     ]
     # What failed comes before what was only held back by that failure.
     return sorted(troubles, key=lambda each: each.cause is None)
@@ -48,8 +54,17 @@ def _of_step(state: Workspace, each: StepState, booked: Offer | None) -> Iterato
     elif each.status == "failed" and is_confirm:
         yield _shortfall(step.need, Intent(step.offer, each.note), booked)
     elif each.status == "failed":
-        is_replaced = state.intents[step.need].offer is not None
+        is_replaced = step.need in state.intents and state.intents[step.need].offer is not None
         yield Trouble("surplus" if is_replaced else "not_cancelled", step.need, step.offer, each.note)
+
+
+def _unwanted(state: Workspace, booking: Reservation, is_replaced: bool) -> Trouble:
+    need, cause = booking.need, booking.failure.message if booking.failure else None
+    if state.fits(booking) or is_replaced:
+        return Trouble("surplus", need, booking.offer, cause)
+    return Trouble(
+        "outgrown" if state.scenario.find(need) else "need_removed", need, booking.offer, cause or ""
+    )
 
 
 def _shortfall(need: str, intent: Intent, booked: Offer | None) -> Trouble:

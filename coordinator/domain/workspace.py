@@ -6,16 +6,17 @@ from typing import Literal, NamedTuple
 
 from coordinator.domain.conditions import Choices
 from coordinator.domain.impasse import Impasse
-from coordinator.domain.plan import Plan
+from coordinator.domain.plan import Basis, Plan
 from coordinator.domain.reservation import NEXT_CALL, Reservation, Route
 from coordinator.domain.rules import AnyRule
-from coordinator.domain.scenario import Scenario
+from coordinator.domain.scenario import Need, Scenario
 from shared.journal.approvals import Approval, Approving
 from shared.journal.drafts import Draft
 from shared.journal.entries import Actor
 from shared.journal.events import Stamp
 from shared.journal.locks import Locking
 from shared.models import Json, Model
+from shared.protocol.messages import DetailsSchema
 from shared.protocol.offers import Listing, Offer, Resource
 from shared.refusal import Refusal
 
@@ -32,6 +33,8 @@ class PinnedProvider(Model):
     key: str
     sandbox: str | None
     """Set only for a bundled simulation."""
+    details: DetailsSchema | None = None
+    """What it asks about whom a booking is for."""
 
 
 class AuthoredRule(NamedTuple):
@@ -128,6 +131,13 @@ class Workspace(Approving, Locking):
     fees_paid: int = 0
     edit: Edit | None = None
     tour_step: int = 0
+    opened_with: Basis = field(init=False)
+    request: str | None = None
+    """The digest of the plan that it was opened from, if an agent wrote one."""
+    outgrown: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """By need, the numbers of the reservations that were made for it and no longer answer it."""
+    needs_changed: int = 0
+    """The version at which a need last asked for something else."""
 
     def reservation(self, ref: str) -> Reservation:
         return self.reservations.get(ref) or self.past_reservations[ref]
@@ -145,6 +155,14 @@ class Workspace(Approving, Locking):
     def label(self, need: str) -> str:
         return self.scenario.need(need).label
 
+    def list_offers_of(self, need: Need) -> None:
+        """Those that the need itself lists, which no provider has to be asked for."""
+        if need.offers:
+            self.listings[need.id] = tuple(Listing(terms=offer, available=10**6) for offer in need.offers)
+
+    def fits(self, reservation: Reservation) -> bool:
+        return reservation.number not in self.outgrown.get(reservation.need, ())
+
     def note_edit(self, stamp: Stamp, text: str) -> None:
         self.edit = Edit(stamp.seq, stamp.actor, text)
 
@@ -153,7 +171,8 @@ class Workspace(Approving, Locking):
         """Each need's booking. Of two, it is the one that the person wants, or else the newer."""
         found: dict[str, Reservation] = {}
         for each in self.reservations.values():
-            if each.is_booked and not (each.need in found and self._is_intended(found[each.need])):
+            is_outranked = each.need in found and self._is_intended(found[each.need])
+            if each.is_booked and self.fits(each) and not is_outranked:
                 found[each.need] = each
         return found
 
@@ -168,10 +187,12 @@ class Workspace(Approving, Locking):
 
     @property
     def surplus(self) -> list[Reservation]:
-        """Bookings that were replaced but are not cancelled yet."""
+        """Bookings that were replaced, or that no need asks for any more, and are not cancelled yet."""
         bookings = self.bookings
         return [
-            each for each in self.reservations.values() if each.is_booked and bookings[each.need] is not each
+            each
+            for each in self.reservations.values()
+            if each.is_booked and bookings.get(each.need) is not each
         ]
 
     @property
@@ -216,4 +237,4 @@ class Workspace(Approving, Locking):
         return min(moments, default=None)
 
     def summary(self) -> Json:
-        return {"title": self.scenario.title, "scenario": self.scenario.name}
+        return {"title": self.scenario.title, "scenario": self.scenario.name, "request": self.request}

@@ -53,6 +53,8 @@ class Request:
     plan: Plan | None = None
     terms: dict[StepKey, tuple[str, str, int]] = field(default_factory=dict)
     """Each step's provider, terms hash and fee."""
+    details: dict[StepKey, str] = field(default_factory=dict)
+    """The digest of those that a step sends, if it sends any."""
     done: dict[StepKey, str] = field(default_factory=dict)
     """The ref that carried out each step."""
 
@@ -123,7 +125,10 @@ class Audit:
         request.plan = event.plan
         for step in event.plan.steps:
             terms = (step.offer.provider, step.offer.terms_hash(), step.fee)
-            request.terms[StepKey(step.action, step.need, step.booking)] = terms
+            key = StepKey(step.action, step.need, step.booking)
+            request.terms[key] = terms
+            if step.details:
+                request.details[key] = digest(step.details)
 
     def _granted(self, stamp: Stamp, event: ApprovalGranted) -> None:
         request = self._live(event.approval, "open", stamp)
@@ -159,6 +164,9 @@ class Audit:
             request.terms.get(step) == (mandate.audience, mandate.terms_hash, mandate.fee)
             and (mandate.terms_hash, mandate.sandbox) == (reservation.terms_hash, pinned.sandbox),
             "The mandate is for a step that was not approved.",
+        )
+        _require(
+            mandate.details == request.details.get(step), "The mandate is for details that were not approved."
         )
         self._authorised[event.ref, event.action] = Authorised(mandate, request, step)
         self.mandates += 1

@@ -21,7 +21,8 @@ from shared.protocol.offers import Offer
 
 class Course:
     def __init__(self, history: History) -> None:
-        self.labels = {need.id: need.label for need in history.state.scenario.needs}
+        scenario = history.state.scenario
+        self.labels = {need.id: need.label for need in (*scenario.needs, *scenario.removed)}
         self.decisions: dict[str, Decision] = {}
         self.setbacks: list[Setback] = []
         self.booked_under: dict[str, int] = {}

@@ -15,6 +15,8 @@ _TROUBLES = {
     "not_changed": "{need} was not changed to “{offer}”, so “{stands}” is still booked.",
     "not_cancelled": "{need} was not cancelled, so “{offer}” is still booked.",
     "surplus": "{need}: “{offer}” was replaced but is still booked.",
+    "outgrown": "{need} has changed, so “{offer}” no longer fits it but is still booked.",
+    "need_removed": "{need} is no longer needed, but “{offer}” is still booked.",
     "booking_unknown": "Whether {need} was booked is unknown. It is being looked up.",
     "cancel_unknown": "Whether {need} was cancelled is unknown. It is being looked up.",
 }

@@ -12,6 +12,7 @@ from coordinator.settings import Settings, Site
 from shared.journal.entries import Journal
 from shared.journal.events import Change, Event, Stamp, State
 from shared.journal.store import Store
+from shared.protocol.messages import DetailsSchema, Manifest
 from shared.protocol.site_config import read_manifest
 from shared.refusal import Refusal
 from shared.times import real_clock
@@ -31,6 +32,7 @@ class ProviderConnected(Event):
     key: str
     url: str
     address: str
+    details: DetailsSchema | None = None
 
     def apply(self, state: Connections, stamp: Stamp) -> None:
         state.providers[self.name] = self
@@ -77,7 +79,12 @@ class Directory:
         address = _base_url(address) if address else url
         manifest = read_manifest(address)
         event = ProviderConnected(
-            name=manifest.name, title=manifest.title, key=manifest.key, url=url, address=address
+            name=manifest.name,
+            title=manifest.title,
+            key=manifest.key,
+            url=url,
+            address=address,
+            details=_asked(manifest),
         )
 
         def decide(state: Connections) -> list[Event]:
@@ -100,9 +107,13 @@ class Directory:
             if manifest.name != name:
                 message = f"{site.address} is {manifest.name!r}, not {name!r}."
                 raise Refusal("not_a_provider", message, "Stop whatever else is using that port.")
-            return PinnedProvider(name=name, title=manifest.title, key=manifest.key, sandbox=sandbox)
+            return PinnedProvider(
+                name=name, title=manifest.title, key=manifest.key, sandbox=sandbox, details=_asked(manifest)
+            )
         if known := self.connected().get(name):
-            return PinnedProvider(name=name, title=known.title, key=known.key, sandbox=None)
+            return PinnedProvider(
+                name=name, title=known.title, key=known.key, sandbox=None, details=known.details
+            )
         fix = "The owner can connect it on the home page, or with `planpact connect URL`."
         fix += f" Connected: {', '.join(self.sites())}."
         raise Refusal("unknown_provider", f"No provider named {name!r} is connected.", fix)
@@ -114,6 +125,10 @@ class Directory:
             return Location(*(f"{base}/s/{provider.sandbox}" for base in site)) if site else None
         known = self.connected().get(provider.name)
         return Location(known.url, known.address) if known and known.key == provider.key else None
+
+
+def _asked(manifest: Manifest) -> DetailsSchema | None:
+    return manifest.details if "details" in manifest.capabilities else None
 
 
 def origin_of(url: str) -> str:

@@ -10,6 +10,7 @@ from coordinator.domain.events.committing import (
     ReleasePlanned,
     StepAuthorised,
 )
+from coordinator.domain.events.needs import DetailsSet, NeedRemoved, NeedSet
 from coordinator.domain.events.proposing import (
     NoPlanFound,
     ProposalDiscarded,
@@ -36,6 +37,7 @@ WORKSPACE_EVENTS = (
     *(WorkspaceOpened, OffersRead, FactsRead, RuleSet, RuleRemoved, NeedLocked, NeedUnlocked),
     *(KeptAsItIs, SimulationAltered, TourAdvanced),
     *(ProposalMade, ProposalEdited, ProposalSimulated, ProposalDiscarded, ProposalRecalled, NoPlanFound),
+    *(NeedSet, NeedRemoved, DetailsSet),
     *APPROVAL_EVENTS,
     *(PlanShown, HoldPlanned, ReleasePlanned, CommitStarted, StepAuthorised),
     *(ProviderAnswered, ProviderSilent, CommitFinished),

@@ -47,7 +47,11 @@ class PlanShown(Event):
         }
         if state.run and state.run.approval == state.last_granted:
             state.approved_before = state.run.plan
-        state.run = Run(self.approval, self.proposal, self.plan, stamp.seq, inherited)
+        plan = self.plan
+        if not plan.basis.needs:  # Format 1 left them out, since they could not change.
+            basis = plan.basis.model_copy(update={"needs": state.opened_with.needs})
+            plan = plan.model_copy(update={"basis": basis})
+        state.run = Run(self.approval, self.proposal, plan, stamp.seq, inherited)
 
     def describe(self) -> Change:
         total = format_money(self.plan.total, self.plan.currency)
@@ -62,8 +66,10 @@ class HoldPlanned(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         assert state.run
-        terms_hash = self.offer.terms_hash()
-        state.reservations[self.ref] = Reservation(self.ref, self.need, self.offer, terms_hash, stamp.seq)
+        terms_hash, query = self.offer.terms_hash(), state.scenario.need(self.need).query
+        state.reservations[self.ref] = Reservation(
+            self.ref, self.need, self.offer, terms_hash, stamp.seq, query=query
+        )
         refs = {**state.run.refs, self.need: (*state.run.refs.get(self.need, ()), self.ref)}
         state.run = replace(state.run, refs=refs)
 
@@ -106,7 +112,11 @@ class StepAuthorised(Event):
     expires_at: Instant
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
+        assert state.run
         before = state.reservations[self.ref]
+        if self.action == "confirm":
+            sent = (step.details for step in state.run.plan.confirms if step.need == before.need)
+            before = replace(before, details=tuple(next(sent, {}).items()))
         state.reservations[self.ref] = replace(
             before,
             status="confirming" if self.action == "confirm" else "cancelling",
@@ -192,7 +202,7 @@ class CommitFinished(Event):
         state.run = replace(state.run, stage=self.outcome, finished=stamp.seq, results=self.results)
         state.commits[self.proposal] = state.run
         for step, result in zip(state.run.plan.steps, self.results, strict=True):
-            if result.progress == "failed":
+            if result.progress == "failed" and step.need in state.intents:
                 state.intents[step.need] = state.intents[step.need]._replace(failure=result.note)
 
     def describe(self) -> Change:

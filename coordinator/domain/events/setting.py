@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
+from coordinator.domain.plan import Basis
 from coordinator.domain.reservation import Route
 from coordinator.domain.rules import AnyRule
 from coordinator.domain.scenario import Scenario
 from coordinator.domain.workspace import AuthoredRule, Intent, PinnedProvider, Workspace
+from shared.journal.entries import Actor
 from shared.journal.events import Change, Event, Stamp
 from shared.journal.locks import Locked, Unlocked
 from shared.protocol.offers import Listing, Resource
 
 
-def _basis_moved(state: Workspace, stamp: Stamp, event: Event) -> None:
+def basis_moved(state: Workspace, stamp: Stamp, event: Event) -> None:
     state.note_edit(stamp, event.describe().text)
     state.impasse = None
     state.proposals = {name: replace(each, simulated=False) for name, each in state.proposals.items()}
@@ -22,13 +24,20 @@ class WorkspaceOpened(Event):
     rules: tuple[AnyRule, ...]
     parties: tuple[PinnedProvider, ...]
     coordinator_key: str
+    rules_by: Actor = "human"
+    """Those of a bundled scenario or a file are the person's, whoever opened it."""
+    request: str | None = None
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.scenario = self.scenario
         state.resources = {each.id: each for each in self.scenario.resources}
         state.providers = {provider.name: provider for provider in self.parties}
-        # A scenario's rules are the person's, whoever opened it.
-        state.rules = {rule.id: AuthoredRule(rule, "human") for rule in self.rules}
+        state.rules = {rule.id: AuthoredRule(rule, self.rules_by) for rule in self.rules}
+        state.request = self.request
+        needs = tuple(need.without_details() for need in self.scenario.needs)
+        state.opened_with = Basis(rules=self.rules, locks={}, facts=(), needs=needs)
+        for need in needs:
+            state.list_offers_of(need)
 
     def describe(self) -> Change:
         return Change(f"Opened “{self.scenario.title}”")
@@ -63,7 +72,7 @@ class FactsRead(Event):
         gone = {each.id for each in self.before} - {each.id for each in self.after}
         kept = {name: each for name, each in state.resources.items() if name not in gone}
         state.resources = kept | {each.id: each for each in self.after}
-        _basis_moved(state, stamp, self)
+        basis_moved(state, stamp, self)
 
     def describe(self) -> Change:
         if not self.before:
@@ -84,7 +93,7 @@ class RuleSet(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.rules[self.rule.id] = AuthoredRule(self.rule, stamp.actor)
-        _basis_moved(state, stamp, self)
+        basis_moved(state, stamp, self)
 
     def describe(self) -> Change:
         verb = "Changed the rule to" if self.before else "Added the rule"
@@ -97,7 +106,7 @@ class RuleRemoved(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         del state.rules[self.rule_id]
-        _basis_moved(state, stamp, self)
+        basis_moved(state, stamp, self)
 
     def describe(self) -> Change:
         return Change(f"Removed the rule “{self.text}”", before=self.text)
@@ -106,13 +115,13 @@ class RuleRemoved(Event):
 class NeedLocked(Locked):
     def apply(self, state: Workspace, stamp: Stamp) -> None:  # type: ignore[override]
         super().apply(state, stamp)
-        _basis_moved(state, stamp, self)
+        basis_moved(state, stamp, self)
 
 
 class NeedUnlocked(Unlocked):
     def apply(self, state: Workspace, stamp: Stamp) -> None:  # type: ignore[override]
         super().apply(state, stamp)
-        _basis_moved(state, stamp, self)
+        basis_moved(state, stamp, self)
 
 
 class KeptAsItIs(Event):
@@ -124,7 +133,7 @@ class KeptAsItIs(Event):
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         booked = {need: each.offer for need, each in state.bookings.items()}
         state.intents.update({need: Intent(booked.get(need)) for need in self.needs})
-        _basis_moved(state, stamp, self)
+        basis_moved(state, stamp, self)
 
     def describe(self) -> Change:
         return Change(self.text)
