@@ -49,6 +49,8 @@ def signed_answer(tools: Toolset[Call], call: Call, tool: str, arguments: object
     try:
         if isinstance(nonce, str) and len(nonce) <= MAX_NONCE:
             request = digest(arguments)  # First, so that nothing is done that could not be signed for.
+        elif nonce is not None:
+            raise Refusal("invalid_input", "nonce: is not short text.", f"Send up to {MAX_NONCE} characters.")
         envelope = accepted(tools.find(tool).run(call, arguments))
     except Refusal as refusal:
         envelope = refused(refusal)

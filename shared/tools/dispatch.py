@@ -11,7 +11,7 @@ from shared.journal.approvals import How
 from shared.journal.entries import Actor
 from shared.journal.events import Event, Stamp, State
 from shared.journal.store import Decide, Store
-from shared.models import Json, Model, printable, validate
+from shared.models import Json, Model, printable
 from shared.refusal import Refusal
 from shared.tools.envelope import Envelope, accepted, refused
 from shared.tools.registry import Tool, Toolset
@@ -113,7 +113,7 @@ class Dispatcher(Generic[S, V]):
             return refused(refusal)
         try:
             tool = self.tools.find(name, caller.actor)
-            arguments = validate(tool.input, raw)
+            arguments = tool.read(raw)
             _admit(tool, call, arguments)
             envelope = accepted(tool.handler(call, arguments))
         except Refusal as refusal:

@@ -7,23 +7,19 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema
 
 from shared.journal.entries import Actor
 from shared.models import Json, printable, validate
 from shared.refusal import Refusal
+from shared.tools.arguments import as_meant
 from shared.tools.envelope import Reply
+from shared.tools.schemas import plain_schema
 
 C = TypeVar("C")
 Handler = Callable[[C, Any], Reply]
 
 # A longer list would swamp an agent's context; the value is still checked against all of it.
 MAX_ENUM = 60
-
-
-class _WithoutTitles(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
 
 
 @dataclass(frozen=True)
@@ -44,8 +40,10 @@ class Tool(Generic[C]):
 
     @cached_property
     def schema(self) -> Json:
-        schema = self.input.model_json_schema(schema_generator=_WithoutTitles)
-        return {key: value for key, value in schema.items() if key not in ("title", "description")}
+        return plain_schema(self.input)
+
+    def read(self, raw: object) -> BaseModel:
+        return validate(self.input, as_meant(raw, self.schema))
 
     def declaration(self, context: C | None = None) -> Json:
         """As WebMCP and MCP list it. With a context, targets become enums of what exists now."""
@@ -78,7 +76,7 @@ class Tool(Generic[C]):
                 raise Refusal("unknown_target", f"{field} cannot be {value!r} now.", fix)
 
     def run(self, context: C, raw: object) -> Reply:
-        arguments = validate(self.input, raw)
+        arguments = self.read(raw)
         self.check(context, arguments)
         return self.handler(context, arguments)
 

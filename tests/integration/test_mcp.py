@@ -1,7 +1,9 @@
 import os
 
+import jsonschema
 import pytest
 
+from coordinator.ui.tools import WORKSPACE_TOOLS, home
 from tests.support.mcp_client import mcp_client
 from tests.support.stack import PLANPACT, Workspace
 from tests.support.stories import play_story
@@ -9,63 +11,87 @@ from tests.support.stories import play_story
 COMMAND = [*PLANPACT, "mcp"]
 
 
-@pytest.mark.parametrize(("story", "mode"), [("move", "legacy"), ("launch-recovery", "auto")])
-def test_a_story_runs_through_an_sdk_client(stack, story, mode):
-    with mcp_client(COMMAND, stack.env, mode) as agent:
-        assert "get_workspace" not in agent.tools()
-        opened = agent.call("open_workspace", {"scenario": story}).structured_content["data"]
-        workspace = Workspace(stack, opened["workspace_id"])
-        assert opened["page"] == workspace.page
-
-        def call(tool, arguments):
-            assert tool in agent.tools()
-            return agent.call(tool, arguments).structured_content
-
-        play_story(story, workspace, call)
+@pytest.fixture(scope="module")
+def agent(stack):
+    with mcp_client(COMMAND, stack.env) as client:
+        yield client
 
 
-def test_the_persons_approval_is_announced_to_an_older_client(stack, move):
-    move.ok("create_proposal")
-    fingerprint = move.ok("request_approval")["fingerprint"]
-    with mcp_client([*COMMAND, "--workspace", move.id], stack.env) as agent:
-        assert "commit_proposal" not in agent.tools()
-        move.act("approve", fingerprint=fingerprint)
-        assert agent.changed.wait(10)
-        assert "commit_proposal" in agent.tools()
+def play(story, stack, agent):
+    declared = agent.declarations()
+    opened = agent.call("open_workspace", {"scenario": story}).structured_content["data"]
+    workspace = Workspace(stack, opened["workspace_id"])
+    assert opened["page"] == workspace.page
+
+    def call(tool, arguments):
+        arguments = {**arguments, "workspace_id": workspace.id}
+        jsonschema.validate(arguments, declared[tool].input_schema)
+        envelope = agent.call(tool, arguments).structured_content
+        jsonschema.validate(envelope, {**declared[tool].output_schema, "additionalProperties": False})
+        return envelope
+
+    play_story(story, workspace, call)
+    assert agent.declarations() == declared
 
 
-def test_changes_are_announced_to_a_subscribed_client(stack, move):
-    with mcp_client([*COMMAND, "--workspace", move.id], stack.env, "auto") as agent:
-        assert "request_approval" not in agent.tools()
-        with agent.portal.wrap_async_context_manager(agent.client.listen(tools_list_changed=True)) as events:
-            move.ok("create_proposal")
-            assert type(agent.portal.call(events.__anext__)).__name__ == "ToolsListChanged"
-        assert "request_approval" in agent.tools()
+def test_a_story_runs_on_the_list_that_was_read_first(stack, agent):
+    play("move", stack, agent)
 
 
-def test_a_client_that_never_refreshes_needs_only_a_url_and_a_token(stack, tmp_path):
+def test_a_client_of_the_newest_protocol_needs_only_a_url_and_a_token(stack, tmp_path):
     access = stack.cli_json("token")
-    env = {
-        **os.environ,
-        "PLANPACT_DATA": str(tmp_path),
-        "PLANPACT_URL": access["url"],
-        "PLANPACT_TOKEN": access["token"],
-    }
-    with mcp_client(COMMAND, env) as agent:
-        assert "call_tool" in agent.tools()
-
-        def call(tool, arguments):
-            return agent.call("call_tool", {"name": tool, "arguments": arguments}).structured_content
-
-        workspace = Workspace(stack, call("open_workspace", {"scenario": "move"})["data"]["workspace_id"])
-        described = agent.call("describe_tools", {"name": "list_offers"}).structured_content["data"]
-        assert "internet" in described["inputSchema"]["properties"]["need"]["enum"]
-        assert call("approve", {"fingerprint": "x"})["error"]["code"] == "human_only"
-        play_story("move", workspace, call)
+    env = {"PLANPACT_DATA": str(tmp_path), "PLANPACT_URL": access["url"], "PLANPACT_TOKEN": access["token"]}
+    with mcp_client(COMMAND, {**os.environ, **env}, "auto") as agent:
+        play("launch-recovery", stack, agent)
 
 
-def test_it_starts_before_the_coordinator_and_says_what_to_do(tmp_path):
-    with mcp_client(COMMAND, {**os.environ, "PLANPACT_DATA": str(tmp_path)}) as agent:
-        result = agent.call("call_tool", {"name": "list_scenarios"})
+def test_the_list_holds_every_tool_of_the_agent_and_none_of_the_persons(agent, move):
+    declared = agent.declarations()
+    assert declared.keys() == {tool.name for tool in [*home.tools, *WORKSPACE_TOOLS] if not tool.human_only}
+    assert [name for name, tool in declared.items() if not tool.annotations.idempotent_hint] == [
+        "open_workspace"
+    ]
+    refusal = agent.call("approve", {"workspace_id": move.id, "fingerprint": "x"}).structured_content
+    assert refusal["error"]["code"] == "human_only"
+    early = agent.call("commit_proposal", {"workspace_id": move.id}).structured_content
+    assert early["error"]["code"] == "approval_required"
+    jsonschema.validate(early, declared["commit_proposal"].output_schema)
+
+
+def test_two_chats_on_one_server_each_act_on_their_own_workspace(stack, agent):
+    def opened(story):
+        data = agent.call("open_workspace", {"scenario": story}).structured_content["data"]
+        agent.call("create_proposal", {"workspace_id": data["workspace_id"]})
+        return Workspace(stack, data["workspace_id"])
+
+    move, trip = opened("move"), opened("trip")
+    unnamed = agent.call("request_approval", {"proposal_id": "A"})
+    assert unnamed.is_error
+    assert unnamed.structured_content["summary"].startswith("workspace_id:")
+    assert not agent.call("request_approval", {"workspace_id": move.id, "proposal_id": "A"}).is_error
+    assert [row["status"] for row in move.ledger("movers")] == ["held"]
+    assert trip.ledger("flights") == []
+
+
+def test_a_default_workspace_serves_the_calls_that_name_none(stack, move):
+    with mcp_client([*COMMAND, "--workspace", move.id], stack.env) as agent:
+        assert "required" not in agent.declarations()["get_workspace"].input_schema
+        trip = agent.call("open_workspace", {"scenario": "trip"}).structured_content["data"]["workspace_id"]
+        for named, meant in [({}, move.id), ({"workspace_id": ""}, move.id), ({"workspace_id": trip}, trip)]:
+            envelope = agent.call("get_workspace", named).structured_content
+            assert envelope["data"] == Workspace(stack, meant).ok("get_workspace")
+
+
+def test_before_the_coordinator_starts_it_lists_the_same_tools_and_says_what_to_do(agent, tmp_path):
+    with mcp_client(COMMAND, {**os.environ, "PLANPACT_DATA": str(tmp_path)}) as early:
+        assert early.declarations() == agent.declarations()
+        result = early.call("list_scenarios")
         assert result.is_error
         assert "planpact up" in result.structured_content["error"]["fix"]
+
+
+def test_the_command_line_reaches_the_home_tools(stack):
+    assert "open_workspace" in [tool["name"] for tool in stack.cli_json("tools")["tools"]]
+    opened = stack.cli_json("call", "open_workspace", '{"scenario": "move"}')["data"]
+    assert Workspace(stack, opened["workspace_id"]).call("get_workspace")["ok"]
+    assert "workspace's id" in stack.cli("call", "get_workspace").stdout

@@ -95,10 +95,15 @@ class Session(RuleBasedStateMachine):
         arguments = self.arguments(name, dice)
         first = self.send(name, arguments)
         self.promises_hold()
-        settled = self.state
+        settled, acts = self.state, self.acts_of_the_agent()
         self.send(name, arguments)
         if first["ok"] and name != "arm_fault":
             assert (self.state.proposals, self.state.approval) == (settled.proposals, settled.approval)
+            assert self.acts_of_the_agent() == acts, f"{name} is declared idempotent over MCP"
+
+    def acts_of_the_agent(self):
+        history = self.workspace.audit.store.history(self.workspace.id)
+        return [event for stamp, event in history if stamp.actor == "agent"]
 
     @rule(others=st.lists(st.sampled_from(AGENT_TOOLS + PERSON_ACTIONS), min_size=1, max_size=3), dice=DICE)
     def race_the_next_step(self, others, dice):

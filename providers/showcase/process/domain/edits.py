@@ -1,6 +1,7 @@
 """The edits that can be made to a graph. A click, a tool and a line of a batch all run these."""
 
 from dataclasses import replace
+from typing import Annotated
 
 from pydantic import Field, ValidationError
 
@@ -9,6 +10,7 @@ from providers.showcase.process.domain.graph import Demand, Edge, Graph, Step, e
 from providers.showcase.process.domain.layout import free_spot
 from shared.models import Json, M, Model, describe_errors
 from shared.refusal import Refusal
+from shared.tools.arguments import CLEARABLE
 
 
 class Edit(Model):
@@ -27,7 +29,9 @@ class StepFields(Edit):
         default=None, description="uniform: within the range (default). exponential: same mean, long tail."
     )
     cost: g.Amount | None = Field(default=None, description="Cost of one visit, such as 4.50.")
-    owner: g.Words | None = Field(default=None, description="The team or person who does it.")
+    owner: Annotated[g.Words, CLEARABLE] | None = Field(
+        default=None, description="The team or person who does it. Empty text removes the owner."
+    )
     capacity: g.Capacity | None = Field(default=None, description="Cases handled at once; 0 is unlimited.")
     pays_refund: bool | None = Field(default=None, description="True on each step that pays the money out.")
     x: g.X | None = Field(default=None, description="Canvas position. Leave out to have it placed.")
