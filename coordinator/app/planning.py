@@ -118,7 +118,10 @@ def undo(call: WorkspaceCall, needs: Sequence[str] | None) -> Proposal:
     title = "Undo all that can be undone" if final else "Undo everything"
     if needs:
         title = f"Undo {listed([state.label(need) for need in needs])}"[:150]
-    return _propose(call, "undo", title, choices)
+    made = _propose(call, "undo", title, choices)
+    if call.caller.actor == "human":
+        call.change(lambda state: proposing.supersede_undos(state, made))
+    return made
 
 
 def _nothing_to_retry() -> Refusal:

@@ -5,7 +5,12 @@ from string import ascii_uppercase
 
 from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import current_choices, standing_choices
-from coordinator.domain.events.proposing import ProposalEdited, ProposalMade, ProposalRecalled
+from coordinator.domain.events.proposing import (
+    ProposalDiscarded,
+    ProposalEdited,
+    ProposalMade,
+    ProposalRecalled,
+)
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
 from shared.journal.drafts import Direction
 from shared.journal.events import Event
@@ -32,6 +37,13 @@ def propose(state: Workspace, kind: ProposalKind, title: str, choices: Choices) 
     return [ProposalMade(proposal=name, kind=kind, title=title, choices=dict(choices))]
 
 
+def supersede_undos(state: Workspace, newest: Proposal) -> list[Event]:
+    """The person builds an undo a booking at a time. Its earlier versions go, unless one awaits approval."""
+    spared = (newest.id, state.run.proposal if state.run and state.pending else None)
+    undos = (each for each in state.proposals.values() if (each.kind, each.by) == ("undo", "human"))
+    return [ProposalDiscarded(proposal=each.id) for each in undos if each.id not in spared]
+
+
 def _letters(index: int) -> str:
     rest, letter = divmod(index, 26)
     return (_letters(rest - 1) if rest else "") + ascii_uppercase[letter]
@@ -54,11 +66,15 @@ def find_offer(state: Workspace, need: str, offer_id: str, provider: str | None)
 def edit(state: Workspace, proposal: Proposal, need: str, offer: Offer | None) -> list[Event]:
     if proposal.kind == "undo":
         raise Refusal("not_editable", "An undo cannot be edited.", "Propose another undo.")
+    refuse_if_locked(state, need, offer)
+    return _edited(proposal, {**proposal.choices, need: offer})
+
+
+def refuse_if_locked(state: Workspace, need: str, offer: Offer | None) -> None:
     if need in state.locks and tuple(state.locks[need].value or ()) != (offer.key if offer else ()):
         raise Refusal(
             "locked", f"{state.label(need)} is locked.", "Only the person can unlock it, on the page."
         )
-    return _edited(proposal, {**proposal.choices, need: offer})
 
 
 def step_history(proposal: Proposal, direction: Direction) -> list[Event]:

@@ -260,18 +260,20 @@ class Situation:
             return ["commit" if state.pending and state.pending.status == "granted" else "wait"]
         if self.is_stuck:
             return ["relax"]
-        if self.draft:
-            return self._moves_for(self.draft)
-        receipt: list[Move] = ["read_receipt"] if state.commits else []
+        return self.moves_for(self.draft) if self.draft else self.moves_without_draft
+
+    @property
+    def moves_without_draft(self) -> list[Move]:
+        receipt: list[Move] = ["read_receipt"] if self.state.commits else []
         if self.troubles:
             return ["repair" if self.can_repair else "keep", *receipt]
         if self.broken or self.is_unplanned:
             return ["inspect", "plan", *receipt]
         return receipt or ["inspect"]
 
-    def _moves_for(self, draft: Proposal) -> list[Move]:
+    def moves_for(self, draft: Proposal) -> list[Move]:
         edit: list[Move] = [] if draft.kind == "undo" else ["edit"]
-        if blocking(self._draft_checks):
+        if blocking(self.checks_of(draft)):
             return ["inspect", *edit, "discard"]
         if not plan_of(self.state, draft.choices).steps:
             return [*edit, "discard"]

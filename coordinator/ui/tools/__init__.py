@@ -3,7 +3,17 @@
 from coordinator.app.services import Services, WorkspaceCall
 from coordinator.app.wiring import Coordinator
 from coordinator.domain.workspace import Workspace
-from coordinator.ui.tools import constrain, decide, evaluate, finish, observe, propose, receipt, simulations
+from coordinator.ui.tools import (
+    by_hand,
+    constrain,
+    decide,
+    evaluate,
+    finish,
+    observe,
+    propose,
+    receipt,
+    simulations,
+)
 from coordinator.ui.tools.guidance import HINTS, next_tools
 from coordinator.ui.tools.tour import add_tour
 from shared.tools.dispatch import Dispatcher
@@ -13,7 +23,7 @@ from shared.tools.registry import Toolset
 
 WORKSPACE_TOOLS = Toolset[WorkspaceCall](
     *(observe.tools, propose.tools, constrain.tools, evaluate.tools, finish.tools, receipt.tools),
-    *(decide.tools, simulations.tools),
+    *(decide.tools, by_hand.tools, simulations.tools),
     hints=HINTS,
 )
 add_tour(WORKSPACE_TOOLS)
