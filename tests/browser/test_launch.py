@@ -33,7 +33,9 @@ def test_person_and_agent_recover_the_launch_through_webmcp(tab):
 
     tab.call("request_approval", proposal_id="B")
     tab.follow("Proposal A")
-    tab.sees("#other-diff", "Analytics dashboard")
+    tab.sees("[data-step='confirm analytics']", "Analytics dashboard")
+    tab.lacks("[data-decision]")
+    tab.follow("Go to the request")
     tab.sees("[data-decision]", "proposal B", "$424,000")
     tab.lead("Approve")
     assert tab.call("commit_proposal", proposal_id="B")["ok"]

@@ -44,10 +44,10 @@ def test_a_newcomer_finishes_the_move_by_clicks_without_webmcp(plain_tab):
     tab.press("Start: Move to Bengaluru")
     move = tab.arrived()
     expect(tab.page.get_by_text("No WebMCP in this browser")).to_be_visible()
-    expect(tab.page.locator(".lane:has(.clash) b")).to_have_text(["Movers", "Internet"])
+    expect(tab.page.locator(".line:has(.clash) .what b")).to_have_text(["Movers", "Internet"])
 
     tab.lead("Find a plan that works", "Review for approval", "Approve")
-    tab.lacks(".lane .clash")
+    tab.lacks(".clash")
     tab.press("Arm slot-lost at Monsoon Fibre")
     tab.sees("#faults", "slot-lost is armed at Monsoon Fibre")
     tab.lead("Book now")
@@ -62,12 +62,14 @@ def test_a_newcomer_finishes_the_move_by_clicks_without_webmcp(plain_tab):
     tab.in_phase("committed")
     assert move.confirmed() == ONE_EACH
     assert set(tab.routes()) == {"HTTP"}
+    tab.unfold("timeline")
     tab.follow("Older")
     tab.sees("#happenings", "Opened “Move to Bengaluru”")
 
     tab.follow("Open the receipt")
     tab.sees("main", "Next-morning installation")
     tab.page.goto(move.page)
+    tab.page.on("dialog", lambda dialog: dialog.accept())
     tab.page.get_by_role("button", name="Start again").click()
     assert tab.arrived(other_than=move.page).phase == "current"
 
@@ -75,6 +77,7 @@ def test_a_newcomer_finishes_the_move_by_clicks_without_webmcp(plain_tab):
 def test_rules_are_edited_and_an_impossible_one_is_relaxed_in_a_click(plain_tab):
     tab, page = plain_tab, plain_tab.page
     move = tab.open("move")
+    tab.unfold("checks")
     tab.follow("Edit: Spend at most ₹5,000")
     page.get_by_label("At most", exact=True).fill("4,000")
     tab.press("Save rule", "Find a plan that works")
@@ -105,7 +108,7 @@ def test_a_proposal_is_edited_by_hand_with_undo_and_locks(plain_tab):
     tab.press("Choose Midday installation")
     tab.sees("#headline", "Proposal A fails 1 check")
     tab.press("Undo edit")
-    tab.sees("#need-internet > :first-child", "Afternoon installation")
+    tab.sees("#need-internet .what", "Afternoon installation")
     tab.press("Redo edit", "Choose Next-morning installation", "Lock: Internet")
     tab.lacks("#offers button")
     assert move.call("modify_proposal", need="internet", offer="fibre-midday")["error"]["code"] == "locked"

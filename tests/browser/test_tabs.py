@@ -35,7 +35,7 @@ def test_an_outcome_in_doubt_shows_as_unknown_and_the_approval_can_be_withdrawn(
     tab, page = plain_tab, plain_tab.page
     move = tab.open("move")
     move.approve(move.ok("create_proposal")["proposal_id"])
-    page.get_by_text("Choose a fault").click()
+    tab.unfold("faults")
     page.get_by_role("radio", name="down").check()
     page.get_by_role("combobox", name="At").select_option("mail")
     tab.press("Arm the fault")
@@ -49,6 +49,7 @@ def test_an_outcome_in_doubt_shows_as_unknown_and_the_approval_can_be_withdrawn(
 def test_an_agents_work_keeps_the_persons_focus_and_words(plain_tab):
     tab = plain_tab
     move = tab.open("move")
+    tab.unfold("checks")
     tab.follow("Edit: Spend at most ₹5,000")
     field = tab.page.get_by_label("At most", exact=True)
     field.fill("47")

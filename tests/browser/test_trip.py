@@ -26,7 +26,7 @@ def test_a_booking_whose_cancellation_is_in_doubt_is_never_shown_as_not_booked(p
     tab.press("Undo all")
     tab.sees("#need-hotel", "Bloomsbury double", "To cancel")
     tab.lead("Review for approval", "Approve")
-    tab.page.get_by_text("Choose a fault").click()
+    tab.unfold("faults")
     tab.page.locator("[name=fault][value=cancel-fails]").check()
     tab.page.locator("#faults select").select_option("hotels")
     tab.press("Arm the fault")

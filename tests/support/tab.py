@@ -45,6 +45,9 @@ class Tab:
     def follow(self, name):
         self.page.get_by_role("link", name=name, exact=True).first.click()
 
+    def unfold(self, panel):
+        self.page.locator(f"#{panel}:not([open]) > summary").click()
+
     def sees(self, selector, *texts):
         for text in texts:
             expect(self.page.locator(selector)).to_contain_text(text)
@@ -68,7 +71,7 @@ class Tab:
 
     def routes(self):
         """Of the providers' answers on the newest page of the timeline."""
-        return self.page.locator("#happenings li", has_text="answered").locator(".route").all_inner_texts()
+        return self.page.locator("#happenings li", has_text="answered").locator(".route").all_text_contents()
 
 
 @contextmanager

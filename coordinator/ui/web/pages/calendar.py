@@ -1,4 +1,4 @@
-"""The plan on a calendar: a lane for each need, with clashes and what a proposal moves."""
+"""The plan on a calendar: where each offer lies, and where two clash."""
 
 from collections import defaultdict
 from itertools import islice
@@ -6,11 +6,10 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from coordinator.domain.rules import NoOverlap, Order
-from coordinator.ui.web.pages.axis import LONGEST_VISIT, Axis, Span
+from coordinator.ui.web.pages.axis import Axis, Span
 from coordinator.ui.web.pages.itinerary import Entry
 from coordinator.ui.web.pages.scene import Scene
 from shared.protocol.offers import Offer
-from shared.times import format_day
 
 MOST_CLASHES_PER_RULE = 100
 
@@ -20,57 +19,31 @@ class Stretch(NamedTuple):
     width: float
 
 
-class Lane(NamedTuple):
-    entry: Entry
-    when: str
-    block: Stretch | None
-    before: Stretch | None
-    """Where it lies now, if the proposal moves it."""
-    clashes: list[Stretch]
-
-
 class Calendar(NamedTuple):
     axis: Axis
-    lanes: list[Lane]
+    clashes: dict[str, list[Span]]
+    caption: str
+
+    def stretch(self, span: Span) -> Stretch:
+        left, right = map(self.axis.place, span)
+        return Stretch(left, round(abs(right - left), 2))
+
+    def block(self, offer: Offer | None) -> Stretch | None:
+        span = _span(offer) if offer else None
+        return self.stretch(span) if span else None
 
 
 def calendar(scene: Scene, entries: list[Entry]) -> Calendar | None:
-    spans = {need: span for need, offer in scene.choices.items() if (span := _span(offer))}
-    moved = {
-        need: span
-        for need, offer in scene.current.items()
-        if (span := _span(offer)) and span != spans.get(need)
-    }
-    if not spans and not moved:
+    offers = (offer for entry in entries for line in entry.lines for offer in (line.offer, line.was))
+    drawn = [span for offer in offers if offer and (span := _span(offer))]
+    if not drawn:
         return None
-    axis = Axis([*spans.values(), *moved.values()], ZoneInfo(scene.state.scenario.timezone))
-
-    def stretch(span: Span) -> Stretch:
-        left, right = map(axis.place, span)
-        return Stretch(left, round(abs(right - left), 2))
-
-    clashes = _clashes(scene, spans)
-    lanes = [
-        Lane(
-            entry,
-            _when(scene, entry.offer) if entry.offer else "",
-            stretch(spans[need]) if need in spans else None,
-            stretch(moved[need]) if need in moved else None,
-            [stretch(span) for span in clashes[need]],
-        )
-        for entry in entries
-        if (need := entry.need.id) in spans or need in moved or entry.is_gap
-    ]
-    return Calendar(axis, lanes)
-
-
-def _when(scene: Scene, offer: Offer) -> str:
-    """Days are enough for what is long; the itinerary has the hours."""
-    span = _span(offer)
-    if span is None or span[1] - span[0] <= LONGEST_VISIT:
-        return scene.when(offer)
-    zone = ZoneInfo(offer.zone or scene.state.scenario.timezone)
-    return " – ".join(format_day(moment.astimezone(zone)) for moment in span)
+    zone = ZoneInfo(scene.state.scenario.timezone)
+    years = sorted({moment.astimezone(zone).year for span in drawn for moment in span})
+    period = f"{years[0]}–{years[-1]}" if years[1:] else str(years[0])
+    chosen = {need: span for need, offer in scene.choices.items() if (span := _span(offer))}
+    caption = f"{period} · times in {zone.key.replace('_', ' ')}"
+    return Calendar(Axis(drawn, zone), _clashes(scene, chosen), caption)
 
 
 def _span(offer: Offer) -> Span | None:

@@ -69,6 +69,13 @@ def _finishes(plans: list[Measures]) -> list[Figure]:
     return [Figure("Finish", format_day(m.finish) if m.finish else "", remark(m)) for m in plans]
 
 
+def money_note(scene: Scene) -> str:
+    """What besides the bookings explains the total."""
+    money = scene.situation.money
+    parts = {"already spent": money.already_spent, "in fees": money.fees, "refunded": money.refunds}
+    return " · ".join(f"{scene.money(amount)} {words}" for words, amount in parts.items() if amount)
+
+
 def comparison(scene: Scene) -> list[Candidate]:
     """Empty until a proposal has been simulated, as for an agent."""
     state, situation = scene.state, scene.situation

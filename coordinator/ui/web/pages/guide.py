@@ -1,19 +1,19 @@
-"""The first screen: what is booked, what is wrong, and the one thing to do next."""
+"""The situation's next moves as a headline, one main button and a few others."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from coordinator.domain.checks import blocking
+from coordinator.domain.checks import Check, blocking
 from coordinator.domain.workspace import Proposal
 from coordinator.ui.web.pages import story
-from coordinator.ui.web.pages.scene import Button, Scene
+from coordinator.ui.web.pages.controls import Controls
+from coordinator.ui.web.pages.impasse import WaysOut
+from coordinator.ui.web.pages.scene import Button, Link, Scene
 from coordinator.wording.labels import Tone
 from coordinator.wording.situation import left_out
-from shared.words import counted
+from shared.words import counted, listed
 
-UNDO_ALL = Button("Undo all", "propose_undo", {})
+PLAN = Button("Plan again", "create_proposal", {})
 REPAIR = Button("Find a repair", "propose_repair", {})
-KEEP = Button("Keep things as they are", "keep_as_it_is", {})
 
 
 @dataclass(frozen=True)
@@ -21,52 +21,52 @@ class Guide:
     tone: Tone
     headline: str
     text: str
-    main: Button | None = None
-    others: tuple[Button, ...] = ()
-    offers_receipt: bool = False
+    main: Button | Link | None = None
+    others: tuple[Button | Link | None, ...] = ()
 
 
-def guide(scene: Scene, tools: Collection[str]) -> Guide:
-    """While no approval is pending. `tools` are those available now."""
-    state, situation = scene.state, scene.situation
-    if state.is_committing:
-        return _while_committing(scene)
-    replan = Button("Plan again", "create_proposal", {}) if "create_proposal" in tools else REPAIR
-    if scene.draft:
-        return _for_draft(
-            scene, scene.draft, REPAIR if situation.troubles and situation.can_repair else replan
-        )
-    undo = (UNDO_ALL,) if any(not item.offer.final for item in situation.booked) else ()
-    if not state.commits:
-        return _at_the_start(scene)
-    if situation.troubles:
-        return _in_trouble(scene, undo)
-    if situation.broken:
-        text = "The planner can look for a way back, and counts any fees for changing course."
-        return Guide("warn", "The plan as it stands does not keep your rules", text, replan, undo)
-    if not situation.booked:
-        text = f"Cancellation fees came to {scene.money(situation.money.fees)}."
-        return Guide("good", "Nothing is booked any more", text, others=(replan,), offers_receipt=True)
-    if without := left_out(situation):
-        return Guide(
-            "good", "The rest is booked, exactly once", without, others=(replan, *undo), offers_receipt=True
-        )
-    text = "The receipt shows every step, and who did it."
-    return Guide("good", "Everything is booked, exactly once", text, others=undo, offers_receipt=True)
-
-
-def _in_trouble(scene: Scene, undo: tuple[Button, ...]) -> Guide:
+def guide(scene: Scene, impasse: WaysOut | None) -> Guide:
+    """For whatever is in view, unless that is the plan that awaits approval."""
     situation = scene.situation
-    keep = (KEEP,) if scene.state.shortfalls else ()
-    headline = f"{counted(len(situation.troubles), 'step')} did not go through"
-    if situation.only_cancels_are_owed:
-        text = "What was not cancelled is still booked. Trying again needs a new approval."
-        return Guide("bad", headline, text, REPAIR._replace(label="Try cancelling again"), keep)
-    if situation.can_repair:
-        text = "What is booked stays booked. A repair changes only the rest, and needs a new approval."
-        return Guide("bad", headline, text, REPAIR, (*keep, *undo))
-    text = "It cannot be tried again as it was. What stands keeps every rule: keep it, or pick another offer."
-    return Guide("warn", headline, text, KEEP, undo)
+    if situation.overview == "committing":
+        return _while_committing(scene)
+    if situation.is_stuck and impasse:
+        # The main button is the first way out.
+        retry = (_replan(scene) or PLAN)._replace(label="Try again")
+        others = (retry, _keep(scene), _discard(scene.draft) if scene.draft else None)
+        return Guide("bad", "No plan keeps every rule", impasse.reason, others=others)
+    if scene.draft:
+        return _for_draft(scene, scene.draft)
+    if scene.state.pending:
+        text = "It is not the plan that you are looking at."
+        back = Link("Go to the request", scene.focus.link(proposal=""))
+        return Guide("warn", f"{scene.state.pending.subject.capitalize()} is waiting for you", text, back)
+    if situation.troubles:
+        return _in_trouble(scene)
+    return _to_be_planned(scene) if "plan" in situation.moves_without_draft else _at_rest(scene)
+
+
+def _replan(scene: Scene) -> Button | None:
+    """How the planner can help, if there is anything for it to mend."""
+    moves = scene.situation.moves_without_draft
+    return REPAIR if "repair" in moves else PLAN if "plan" in moves else None
+
+
+def _discard(draft: Proposal) -> Button:
+    return Button("Discard", "discard_proposal", {"proposal_id": draft.id})
+
+
+def _keep(scene: Scene) -> Button | None:
+    needs = list(scene.state.shortfalls)
+    if not needs:
+        return None
+    are_gaps = len(needs) <= 2 and not any(need in scene.current for need in needs)
+    label = f"Go without {_labels(scene, needs)}" if are_gaps else "Keep things as they are"
+    return Button(label, "keep_as_it_is", {})
+
+
+def _labels(scene: Scene, needs: list[str]) -> str:
+    return listed([scene.state.label(need) for need in needs])
 
 
 def _while_committing(scene: Scene) -> Guide:
@@ -78,39 +78,99 @@ def _while_committing(scene: Scene) -> Guide:
     return Guide("accent", "Carrying out what you approved", text, others=stop)
 
 
-def _at_the_start(scene: Scene) -> Guide:
-    plan = Button("Find a plan that works", "create_proposal", {})
-    if broken := blocking(scene.situation.checks):
-        subject = "The current plan" if scene.baseline == scene.current else "Taking each cheapest offer"
-        text = "The planner can look for the best plan that keeps every rule. That books nothing."
-        return Guide("bad", f"{subject} fails {counted(len(broken), 'check')}", text, plan)
-    if absence := story.absence(scene):
-        text = "See what happens to the plan when someone drops out."
-        return Guide("good", "Everything is on track", text, absence)
-    text = "The planner picks one offer for each need, under your rules. That books nothing."
-    return Guide("good", "Every check passes so far", text, plan._replace(label="Find the best plan"))
+def _in_trouble(scene: Scene) -> Guide:
+    situation, keep = scene.situation, _keep(scene)
+    first = situation.troubles[0]
+    headline = f"{counted(len(situation.troubles), 'step')} did not go through"
+    if situation.only_cancels_are_owed:
+        text = "What was not cancelled is still booked. Trying again needs a new approval."
+        return Guide("bad", headline, text, REPAIR._replace(label="Try cancelling again"), (keep,))
+    pick = Link("Pick another offer", scene.focus.link(proposal="current", need=first.need))
+    if "repair" not in situation.moves_without_draft:
+        text = "It cannot be tried again as it was, and what stands keeps every rule."
+        return Guide("warn", headline, text, keep, (pick,))
+    if first.stands:
+        text = "The old booking stands. Trying the change again needs a new approval."
+        return Guide("bad", headline, text, REPAIR._replace(label="Try again"), (pick, keep))
+    text = "What is booked stays booked. A repair changes only the rest, and needs a new approval."
+    return Guide("bad", headline, text, REPAIR, (pick, keep))
 
 
-def _for_draft(scene: Scene, draft: Proposal, replan: Button) -> Guide:
-    this = {"proposal_id": draft.id}
-    discard = Button("Discard", "discard_proposal", this)
-    name = f"Proposal {draft.id}"
-    if broken := blocking(scene.checks):
-        text = "It stays for comparison. Change its offers in the itinerary, or let the planner try."
-        return Guide("bad", f"{name} fails {counted(len(broken), 'check')}", text, replan, (discard,))
-    if not scene.plan.steps:
-        return Guide("", f"{name} changes nothing yet", "Pick offers in the itinerary.", replan, (discard,))
+def _to_be_planned(scene: Scene) -> Guide:
+    situation = scene.situation
+    if not situation.broken:
+        text = "The planner picks one offer for each need, under your rules. That books nothing."
+        return Guide("good", "Every check passes so far", text, PLAN._replace(label="Find the best plan"))
+    subject = "Taking each cheapest offer" if situation.is_unplanned else "The current plan"
+    text = "The planner can look for the best plan that keeps every rule. That books nothing."
+    headline = f"{subject} fails {counted(len(situation.broken), 'check')}"
+    return Guide("bad", headline, text, PLAN._replace(label="Find a plan that works"))
+
+
+def _at_rest(scene: Scene) -> Guide:
+    situation, page = scene.situation, f"/w/{scene.state.id}"
+    receipt = Link("Open the receipt", f"{page}/receipt")
+    calendar = Link("Add to calendar", f"{page}/receipt.ics")
+    match situation.overview:
+        case "booked_with_gaps":
+            text = left_out(situation)
+            return Guide("good", "The rest is booked, exactly once", text, receipt, (calendar, PLAN))
+        case "booked":
+            text = "The receipt shows every step, and who did it."
+            return Guide("good", "Everything is booked, exactly once", text, receipt, (calendar,))
+    if scene.current:
+        if absence := story.absence(scene):
+            text = "See what happens to the plan when someone drops out."
+            return Guide("good", "Everything is on track", text, absence)
+        text = "The plan as it stands keeps every rule."
+        return Guide("good", "Everything is on track", text, receipt if scene.state.commits else None)
+    if not scene.state.commits:
+        return Guide(
+            "", "Nothing is planned yet", "Planning books nothing.", PLAN._replace(label="Find a plan")
+        )
+    fees = situation.money.fees
+    text = f"Cancellation fees came to {scene.money(fees)}." if fees else "There were no fees."
+    return Guide("good", "Nothing is booked any more", text, receipt, (PLAN,))
+
+
+def _for_draft(scene: Scene, draft: Proposal) -> Guide:
+    this, discard = {"proposal_id": draft.id}, _discard(draft)
+    moves = scene.situation.moves_for(draft)
+    if "request" not in moves:
+        found = _for_unfit_draft(scene, draft, blocking(scene.checks))
+        return replace(found, others=(*found.others, discard)) if found.main else replace(found, main=discard)
+    headline = f"Proposal {draft.id}: {draft.title}"
     ask = Button("Review for approval", "request_approval", this)
-    rest = (discard,) if draft.simulated else (Button("Simulate", "simulate_proposal", this), discard)
-    headline = f"{name}: {draft.title}"
+    simulate = Button("Simulate", "simulate_proposal", this) if "simulate" in moves else None
+    if draft.kind == "undo":
+        text = "Nothing is cancelled until you approve. Undo on another row adds it to this proposal."
+        return Guide("accent", headline, text, ask, (discard,))
     if lock := story.lock(scene):
         text = "It keeps every rule. If it touches something that must stay, lock that and plan again."
-        return Guide("accent", headline, text, lock, (ask, *rest))
-    if len(scene.state.fresh_proposals) > 1 and not draft.simulated:
-        compare = Button("Simulate and compare", "simulate_proposal", this)
+        return Guide("accent", headline, text, lock, (ask, simulate, discard))
+    if simulate and len(scene.state.fresh_proposals) > 1 and not scene.state.pending:
         text = "It keeps every rule. See how it stands beside the others."
-        return Guide("accent", headline, text, compare, (ask, discard))
-    text = "Nothing changes until you approve."
-    if scene.plan.confirms:
-        text += " Reviewing it holds the offers for you."
-    return Guide("accent", headline, text, ask, rest)
+        return Guide(
+            "accent", headline, text, simulate._replace(label="Simulate and compare"), (ask, discard)
+        )
+    holding = " Reviewing it holds the offers for you." if scene.plan.confirms else ""
+    return Guide("accent", headline, f"Nothing changes until you approve.{holding}", ask, (simulate, discard))
+
+
+def _for_unfit_draft(scene: Scene, draft: Proposal, broken: list[Check]) -> Guide:
+    replan = _replan(scene)
+    if not broken:
+        return Guide("", f"Proposal {draft.id} changes nothing yet", "Pick offers in the plan below.", replan)
+    headline = f"Proposal {draft.id} fails {counted(len(broken), 'check')}"
+    locked = [need for check in broken if check.kind == "lock" for need in check.needs]
+    if locked and draft.kind == "undo":
+        unlock = Button(f"Unlock {_labels(scene, locked[:1])}", "unlock_need", {"need": locked[0]})
+        return Guide("warn", headline, "A locked booking cannot be cancelled until you unlock it.", unlock)
+    gaps = [need for check in broken if check.kind == "settled" for need in check.needs]
+    controls = Controls(scene)
+    if gaps and all(controls.go_without(need) for need in gaps):
+        accept = Button(f"Go without {_labels(scene, gaps)}", "keep_as_it_is", {"needs": gaps})
+        text = "It leaves a gap. Pick an offer below, or accept the plan without one."
+        return Guide("warn", headline, text, accept, (replan,))
+    text = "Change its offers in the plan below" + (", or let the planner try." if replan else ".")
+    return Guide("bad", headline, text, replan)

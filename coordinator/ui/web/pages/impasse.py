@@ -19,6 +19,10 @@ class WaysOut(NamedTuple):
     reason: str
     ways_out: list[WayOut]
 
+    @property
+    def first(self) -> Button | None:
+        return next((way.button for way in self.ways_out if way.button), None)
+
 
 def impasse(scene: Scene) -> WaysOut | None:
     state, found = scene.state, scene.state.impasse

@@ -1,63 +1,109 @@
-"""Every need in order of time, with its offer or the gap where one is missing."""
+"""The one view of a plan: every need in order of time, with what stands for it and what would change."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
 from coordinator.domain import evaluation
 from coordinator.domain.checks import Verdict, blocking, why_not
+from coordinator.domain.plan import Step
+from coordinator.domain.progress import StepState
 from coordinator.domain.scenario import Need
 from coordinator.domain.status import Status
+from coordinator.ui.web.pages.controls import Controls
 from coordinator.ui.web.pages.scene import Button, Keyed, Scene
-from coordinator.wording.labels import STATUS, Tag
+from coordinator.wording.labels import STATUS, Tag, cancellation_cost, cancellation_terms
 from shared.protocol.offers import Offer
+
+
+class Line(NamedTuple):
+    """One offer of a need. A need that is being replaced has two, and a gap has one with no offer."""
+
+    offer: Offer | None
+    status: Status
+    tag: Tag
+    amount: str = ""
+    terms: str = ""
+    mark: str = ""
+    step: Step | None = None
+    was: Offer | None = None
+    """The standing arrangement that the step changes."""
+    outcome: StepState | None = None
 
 
 class Entry(NamedTuple):
     need: Need
-    offer: Offer | None
-    left_out: Offer | None
-    """What is booked for the need, if the plan in view has nothing for it."""
-    status: Status
-    tag: Tag
+    lines: list[Line]
     at_fault: bool
-    lock: Button | None
+    buttons: list[Button]
 
     @property
     def is_gap(self) -> bool:
-        return self.status == "open"
+        return self.lines[0].status == "open"
+
+    @property
+    def changes(self) -> bool:
+        return any(line.step for line in self.lines)
 
 
 def entries_of(scene: Scene) -> list[Entry]:
     at_fault = {need for check in blocking(scene.checks) for need in check.needs}
-    state = scene.state
-    entries = []
-    for need in state.scenario.needs:
-        offer, booking = scene.choices.get(need.id), state.bookings.get(need.id)
-        left_out = booking.offer if booking and not offer else None
-        status = scene.situation.status_of(need.id, offer)
-        tag = Tag("Cheapest") if status == "proposed" and not scene.proposal else STATUS[status]
-        entries.append(Entry(need, offer, left_out, status, tag, need.id in at_fault, _lock(scene, need)))
-    return entries
+    lines, controls = _lines(scene), Controls(scene)
+    entries = [
+        Entry(need, lines[need.id] or [_line(scene, need.id, None)], need.id in at_fault, controls.of(need))
+        for need in scene.state.scenario.needs
+    ]
+    return sorted(entries, key=_place_in_time)
 
 
-def place_in_time(entry: Entry) -> float:
-    offer = entry.offer or entry.left_out
+def _lines(scene: Scene) -> dict[str, list[Line]]:
+    lines = defaultdict(list)
+    for need, offer in (scene.plan.keeps if scene.proposal else scene.choices).items():
+        lines[need].append(_line(scene, need, offer))
+    if scene.proposal is None:
+        for each in scene.state.surplus:
+            lines[each.need].append(_line(scene, each.need, each.offer, "surplus"))
+        return lines
+    standing = evaluation.standing_choices(scene.state)
+    cancelled = {step.need for step in scene.plan.cancels}
+    for step, outcome in zip(scene.plan.steps, scene.outcomes, strict=True):
+        was = None if step.need in cancelled else standing.get(step.need)
+        lines[step.need].append(_step_line(scene, step, was, outcome))
+    return lines
+
+
+def _line(scene: Scene, need: str, offer: Offer | None, status: Status | None = None) -> Line:
+    status = status or scene.situation.status_of(need, offer)
+    tag = STATUS[status]
+    if scene.is_history:
+        tag = Tag("Unchanged" if offer else "Not in it")
+    elif status == "proposed" and not scene.proposal:
+        tag = Tag("Cheapest")
+    if offer is None or not (offer.price or offer.final or offer.cancel_fee):
+        return Line(offer, status, tag)
+    return Line(offer, status, tag, scene.money(offer.price), "" if offer.standing else terms_of(offer))
+
+
+def _step_line(scene: Scene, step: Step, was: Offer | None, outcome: StepState | None) -> Line:
+    if step.action == "cancel":
+        cost = cancellation_cost(step.fee, step.refund, step.offer.currency)
+        line = Line(step.offer, "to cancel", STATUS["to cancel"], *cost, mark="-")
+    else:
+        line = _line(scene, step.need, step.offer)._replace(mark="~" if was else "+", was=was)
+    if outcome:
+        line = line._replace(status=outcome.status, tag=STATUS[outcome.status], outcome=outcome)
+    elif scene.is_history:
+        line = line._replace(tag=Tag("Discarded"))
+    return line._replace(step=step)
+
+
+def terms_of(offer: Offer) -> str:
+    return cancellation_terms(offer.final, offer.cancel_fee, offer.currency)
+
+
+def _place_in_time(entry: Entry) -> float:
+    offer = entry.lines[0].offer
     return offer.start.timestamp() if offer and offer.start else float("inf")
-
-
-def _lock(scene: Scene, need: Need) -> Button | None:
-    """A lock protects how things are now; only a need that has nothing yet is locked to what is shown."""
-    this = {"need": need.id}
-    shown = scene.choices.get(need.id)
-    if need.id in scene.state.locks:
-        return Button("Unlock", "unlock_need", this)
-    if need.id in scene.current or (shown is None and need.optional):
-        return Button("Lock" if scene.current.get(need.id) == shown else "Lock as it was", "lock_need", this)
-    return (
-        Button("Lock", "lock_need", {**this, "offer": shown.id, "provider": shown.provider})
-        if shown
-        else None
-    )
 
 
 def verdicts(scene: Scene, need: str) -> list[Verdict]:
@@ -66,7 +112,9 @@ def verdicts(scene: Scene, need: str) -> list[Verdict]:
 
 
 def passed_over(scene: Scene) -> list[Verdict]:
-    return [verdict for _, verdict in evaluation.passed_over(scene.state, scene.draft)] if scene.draft else []
+    if scene.draft is None or scene.is_being_decided:
+        return []
+    return [verdict for _, verdict in evaluation.passed_over(scene.state, scene.draft)]
 
 
 @lru_cache(maxsize=16)

@@ -1,6 +1,6 @@
 """Which plan the page shows. Every panel is drawn from one `Scene`, so they cannot disagree."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,8 +12,9 @@ from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import plan_of
 from coordinator.domain.plan import Plan
 from coordinator.domain.problem import Problem
+from coordinator.domain.progress import StepState, step_states
 from coordinator.domain.situation import Situation
-from coordinator.domain.workspace import Proposal, Workspace
+from coordinator.domain.workspace import Proposal, Run, Workspace
 from shared.models import Json
 from shared.money import format_money
 from shared.protocol.offers import Offer
@@ -27,6 +28,11 @@ class Button(NamedTuple):
     label: str
     tool: str
     arguments: Json
+
+
+class Link(NamedTuple):
+    label: str
+    href: str
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,30 @@ class Scene:
         return self.proposal if self.proposal and self.proposal.status == "open" else None
 
     @property
+    def editable(self) -> Proposal | None:
+        return self.draft if self.draft and self.draft.kind != "undo" and self.can_change else None
+
+    @cached_property
+    def run(self) -> Run | None:
+        """Of the proposal in view, if that awaits approval, is being committed or was."""
+        state, name = self.state, self.proposal.id if self.proposal else ""
+        is_live = state.run and state.run.proposal == name and (state.pending or state.is_committing)
+        return state.run if is_live else state.commits.get(name)
+
+    @property
+    def is_being_decided(self) -> bool:
+        return self.run is not None and self.run.stage == "preparing"
+
+    @property
+    def is_history(self) -> bool:
+        is_under_way = self.run is not None and self.run.stage == "committing"
+        return self.proposal is not None and self.draft is None and not is_under_way
+
+    @property
+    def can_change(self) -> bool:
+        return not (self.is_history or self.state.is_committing)
+
+    @property
     def current(self) -> Choices:
         return self.situation.current
 
@@ -95,12 +125,27 @@ class Scene:
         return "Cheapest offers" if self.situation.is_unplanned else "Current plan"
 
     @property
+    def title(self) -> str:
+        if self.proposal is None:
+            return "Each need’s cheapest offer" if self.situation.is_unplanned else "As things stand"
+        fate = "" if not self.is_history else ", committed" if self.run else ", discarded"
+        author = "you" if self.proposal.by == "human" else "the agent"
+        return f"Proposal {self.proposal.id}, made by {author}{fate}"
+
+    @property
     def choices(self) -> Choices:
         return self.proposal.choices if self.proposal else self.baseline
 
     @cached_property
     def plan(self) -> Plan:
-        return plan_of(self.state, self.choices)
+        return self.run.plan if self.run else plan_of(self.state, self.choices)
+
+    @property
+    def outcomes(self) -> Sequence[StepState | None]:
+        """Of each step of the plan, once its commit has started."""
+        if self.run is None or self.is_being_decided:
+            return [None] * len(self.plan.steps)
+        return step_states(self.state, self.run)
 
     @cached_property
     def checks(self) -> list[Check]:

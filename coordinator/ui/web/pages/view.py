@@ -5,41 +5,36 @@ from dataclasses import dataclass
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.checks import Verdict
 from coordinator.domain.measures import ResourceLoad, measure
-from coordinator.domain.plan import Plan
 from coordinator.domain.risk import Risk
 from coordinator.ui.tools import WORKSPACE_TOOLS
-from coordinator.ui.web.pages import steps, story
+from coordinator.ui.web.pages import story
 from coordinator.ui.web.pages.calendar import Calendar, calendar
-from coordinator.ui.web.pages.decision import Decision, decision
+from coordinator.ui.web.pages.controls import Controls
+from coordinator.ui.web.pages.decision import Decision, decision, ended
 from coordinator.ui.web.pages.faults import Armed, armed_faults
-from coordinator.ui.web.pages.figures import Candidate, Figure, comparison, figures, risk
+from coordinator.ui.web.pages.figures import Candidate, Figure, comparison, figures, money_note, risk
 from coordinator.ui.web.pages.guide import Guide, guide
 from coordinator.ui.web.pages.impasse import WaysOut, impasse
-from coordinator.ui.web.pages.itinerary import Entry, entries_of, passed_over, place_in_time, verdicts
+from coordinator.ui.web.pages.itinerary import Entry, entries_of, passed_over, verdicts
 from coordinator.ui.web.pages.rule_forms import RuleForm, open_rule_form
 from coordinator.ui.web.pages.scene import Button, Scene
 from coordinator.ui.web.pages.timeline import Happening, timeline
-from coordinator.wording.situation import booked, wrong
+from coordinator.wording.situation import booked, left_out, wrong
 from shared.models import Json
-
-
-@dataclass(frozen=True)
-class Diff:
-    plan: Plan
-    rows: list[steps.StepRow]
 
 
 @dataclass(frozen=True)
 class WorkspaceView:
     booked: str
+    left_out: str
     wrong: list[str]
+    money_note: str
     guide: Guide
     decision: Decision | None
     impasse: WaysOut | None
-    progress: list[steps.StepRow]
-    """Of the commit that is under way, or else of the last."""
-    diff: Diff | None
-    """Of the proposal in view."""
+    ended: str
+    """Why the last request came to nothing, while that is news."""
+    controls: Controls
     passed_over: list[Verdict]
     figures: list[Figure]
     loads: tuple[ResourceLoad, ...]
@@ -63,22 +58,24 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
     state, opened = scene.state, scene.focus.need
     listing = WORKSPACE_TOOLS.listing(call)
     tools = [tool["name"] for tool in listing["tools"]]
-    run = state.run if state.is_committing else state.last_commit
+    ways_out = impasse(scene)
     measures = [measure(scene.situation.problem_now, scene.baseline), measure(scene.problem, scene.choices)]
     entries = entries_of(scene)
     return WorkspaceView(
         booked=booked(scene.situation),
+        left_out=left_out(scene.situation),
+        money_note=money_note(scene),
         wrong=wrong(scene.situation, scene.draft),
-        guide=guide(scene, tools),
+        guide=guide(scene, ways_out),
         decision=decision(scene, call),
-        impasse=impasse(scene),
-        progress=steps.progress_rows(scene, run) if run else [],
-        diff=_diff(scene),
+        impasse=ways_out,
+        ended=ended(state),
+        controls=Controls(scene),
         passed_over=passed_over(scene),
         figures=figures(scene, measures)[-1],
         loads=measures[-1].loads,
         calendar=calendar(scene, entries),
-        itinerary=sorted(entries, key=place_in_time),
+        itinerary=entries,
         offers=verdicts(scene, opened) if opened in scene.problem.offers else [],
         comparison=comparison(scene),
         risk=risk(scene),
@@ -91,15 +88,3 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
         tools=tools,
         absent_tools=listing["absent"],
     )
-
-
-def _diff(scene: Scene) -> Diff | None:
-    """None for the proposal that is being approved or committed: the first screen shows that one."""
-    state, proposal = scene.state, scene.proposal
-    if proposal is None:
-        return None
-    if state.run and state.run.proposal == proposal.id and (state.pending or state.is_committing):
-        return None
-    if finished := state.commits.get(proposal.id):
-        return Diff(finished.plan, steps.progress_rows(scene, finished))
-    return Diff(scene.plan, steps.plan_rows(scene, scene.plan))

@@ -10,11 +10,12 @@ from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.domain.workspace import PinnedProvider, Workspace
 from coordinator.scenario_file import ScenarioFile, bundled, read_scenario
 from coordinator.ui.web.pages.faults import EXPECTED
+from coordinator.ui.web.pages.itinerary import terms_of
 from coordinator.ui.web.pages.rule_forms import KIND_NAMES
 from coordinator.ui.web.pages.scene import CURRENT, Focus, Scene
-from coordinator.ui.web.pages.steps import cancellation_terms
 from coordinator.ui.web.pages.telemetry import Telemetry
 from coordinator.ui.web.pages.view import workspace_view
+from coordinator.wording.checks import check_mark, checks_in_brief
 from coordinator.wording.labels import STATUS
 from shared.times import format_day
 from shared.tools.dispatch import Dispatcher
@@ -28,7 +29,9 @@ _VOCABULARY = {
     "STATUS": STATUS,
     "FAULTS": EXPECTED,
     "RULE_KINDS": KIND_NAMES,
-    "cancellation_terms": cancellation_terms,
+    "terms_of": terms_of,
+    "check_mark": check_mark,
+    "checks_in_brief": checks_in_brief,
     "format_day": format_day,
 }
 

@@ -6,6 +6,8 @@ import { startRelay } from "./relay.js";
 import { wireTour } from "./tour.js";
 
 const PANELS = { simulate_proposal: "comparison", compare_proposals: "comparison" };
+// These change a row of the plan, and the person is looking at that row.
+const IN_PLACE = ["modify_proposal", "choose_offer", "lock_need", "unlock_need", "set_absence"];
 
 const base = location.pathname;
 const relay = startRelay(base);
@@ -14,7 +16,6 @@ const page = openPage(base, { send, onAgent, onAction });
 // Actions whose outcome shows on the first screen. By the time it does, their button has left the page.
 const leading = new WeakSet();
 const byId = (id) => document.getElementById(id);
-const inView = (name) => new URLSearchParams(location.search).get(name);
 
 function show(changes) {
   const query = { ...Object.fromEntries(new URLSearchParams(location.search)), ...changes };
@@ -32,15 +33,22 @@ async function follow(envelope, changes = {}) {
   }
   const proposal = envelope.data.proposal_id;
   if (!proposal) return show(changes);
-  const isDraft = ["draft", "simulated"].includes(envelope.phase);
-  await show({ ...changes, proposal: isDraft && inView("proposal") === proposal ? proposal : "" });
-  if (isDraft && byId("heading").dataset.proposal !== proposal) await show({ proposal });
+  // The server shows what the workspace is busy with. Only another open proposal needs naming.
+  await show({ ...changes, proposal: "" });
+  const isOpen = document.querySelector(`#tab-${proposal}:not(.past)`);
+  if (isOpen && byId("heading").dataset.proposal !== proposal) await show({ proposal });
+}
+
+function reveal(element) {
+  if (element?.matches("details")) element.open = true;
+  element?.scrollIntoView({ block: "nearest" });
 }
 
 async function onAgent(name, envelope) {
   relay.takeOver();
   if (envelope.ok) page.notify({ ok: true, summary: `Agent: ${envelope.summary}` });
   if (envelope.data.proposal_id || !envelope.ok) await follow(envelope);
+  if (envelope.ok && PANELS[name]) await show({}).then(() => byId(PANELS[name])?.setAttribute("open", ""));
 }
 
 async function onAction(envelope, element) {
@@ -50,7 +58,7 @@ async function onAction(envelope, element) {
   const saved = envelope.ok && element.closest(".editor");
   await follow(envelope.data.answer ?? envelope, saved ? { rule: "", kind: "" } : {});
   const tool = envelope.data.call ?? element.dataset.action.split("/").pop();
-  if (leads) (byId(PANELS[tool]) ?? byId("headline")).scrollIntoView({ block: "nearest" });
+  if (leads && !IN_PLACE.includes(tool)) reveal(byId(PANELS[tool]) ?? byId("headline"));
   // The button that had the focus may be gone, and the keyboard would start again from the top.
   if (leads && document.activeElement === document.body) byId("headline").focus({ preventScroll: true });
 }
@@ -58,13 +66,17 @@ async function onAction(envelope, element) {
 document.addEventListener("click", async (event) => {
   relay.takeOver();
   const action = event.target.closest("[data-action]");
-  if (action?.closest("#stage, #tour, [data-leads]")) leading.add(action);
+  if (action?.closest("#stage, #tour")) leading.add(action);
+  const anchor = event.target.closest("a[href^='#']");
+  if (anchor) reveal(byId(anchor.hash.slice(1)));
   const link = event.target.closest("a[data-show]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   const opensEditor = link.closest("#checks");
+  const opensOffers = link.closest("#next");
   history.replaceState(null, "", link.href);
   await show({});
+  if (opensOffers) byId("offers")?.firstElementChild.focus();
   if (opensEditor) document.querySelector(".editor :is(input, select)")?.focus();
 });
 
