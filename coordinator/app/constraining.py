@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain import constraining
-from coordinator.domain.evaluation import current_choices
+from coordinator.domain.evaluation import current_choices, problem_of
 from coordinator.domain.proposing import find_offer
 from coordinator.domain.rules import AnyRule
 from coordinator.domain.workspace import Workspace
@@ -15,13 +15,13 @@ from shared.refusal import Refusal
 
 
 def add_rule(call: WorkspaceCall, written: Json) -> AnyRule:
-    rule = read_rule(written, call.state.scenario)
+    rule = read_rule(written, problem_of(call.state))
     call.change(lambda state: constraining.set_rule(state, rule, may_replace_persons=False))
     return rule
 
 
 def set_rule(call: WorkspaceCall, written: Json, passkey: Json | None) -> AnyRule:
-    rule = read_rule(written, call.state.scenario)
+    rule = read_rule(written, problem_of(call.state))
     is_replacing = rule.id in call.state.rules
     if is_replacing:
         consent(call, passkey, action="set_rule", rule=rule.as_json())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from coordinator.domain.scenario import Scenario
+from coordinator.domain.traits import Trait
 from shared.protocol.offers import Offer, Resource
 
 Choices = Mapping[str, Offer]
@@ -45,6 +46,17 @@ class Conditions:
             for offer in offers:
                 index[need, offer.id].append(offer)
         return dict(index)
+
+    def needs_stating(self, trait: Trait) -> frozenset[str]:
+        """Those for which some offer states it."""
+        if trait not in self._stating:
+            needs = (need for need, offers in self.offers.items() if any(map(trait.is_stated_by, offers)))
+            self._stating[trait] = frozenset(needs)
+        return self._stating[trait]
+
+    @cached_property
+    def _stating(self) -> dict[Trait, frozenset[str]]:
+        return {}
 
     def total(self, choices: Choices) -> int:
         """What the person ends up having paid, with the fees for bookings that `choices` gives up."""

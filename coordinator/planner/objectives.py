@@ -33,7 +33,7 @@ def objective(name: str, problem: Problem, options: Options, baseline: Choices) 
         case ["changes"]:
             return _changes(options, baseline)
         case ["attribute", attribute]:
-            return attribute_weights(attribute, options)
+            return attribute_weights(attribute, problem, options)
         case ["peak_load"]:
             return _peak_load(problem, options)
         case ["finish"]:

@@ -58,8 +58,9 @@ def build(model: type[M], fields: object) -> M:
 
 def suggest(wrong: str, known: Iterable[str]) -> str:
     names = list(known)
-    if close := get_close_matches(wrong[:80].lower(), names, n=1):
-        return f"Did you mean {quoted(close[0])}?"
+    spelt = {name.casefold(): name for name in names}
+    if close := get_close_matches(wrong[:80].casefold(), spelt, n=1):
+        return f"Did you mean {quoted(spelt[close[0]])}?"
     return f"Use one of: {', '.join(names[:20])}." if names else "Remove it."
 
 

@@ -7,12 +7,14 @@ from zoneinfo import ZoneInfo
 
 from babel.numbers import is_currency
 
+from coordinator.domain.conditions import Conditions
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Rule
 from coordinator.domain.scenario import OBJECTIVES, Policy, Scenario, StoryStep
 from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
+from coordinator.scenario_file.names import KnownNames
 from coordinator.scenario_file.needs import resolve_need
-from coordinator.scenario_file.rules import listed_attributes, require_no_cycle, resolve_rule
+from coordinator.scenario_file.rules import require_no_cycle, resolve_rule
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenScenario
 from coordinator.scenario_file.syntax import parse
@@ -24,6 +26,21 @@ from shared.words import hyphenated
 class ScenarioFile:
     scenario: Scenario
     rules: tuple[Rule, ...]
+    source: str = ""
+    """What refusals call it."""
+
+    def require_known_names(self, conditions: Conditions) -> None:
+        """Only the offers and facts can tell whether an attribute or a resource is misspelt."""
+        known = KnownNames(conditions)
+        try:
+            for policy in self.scenario.policies:
+                with inside(f"policies[{policy.id}]"):
+                    known.check_policy(policy)
+            for rule in self.rules:
+                with inside(f"rules[{rule.id}]"):
+                    known.check_rule(rule)
+        except Mistake as mistake:
+            raise mistake.refusal("invalid_scenario", self.source) from None
 
 
 def read_scenario(raw: bytes, filename: str, today: date | None = None) -> ScenarioFile:
@@ -44,7 +61,10 @@ def read_scenario(raw: bytes, filename: str, today: date | None = None) -> Scena
         require_no_cycle(rules)
     except Mistake as mistake:
         raise mistake.refusal("invalid_scenario", path.name[:100]) from None
-    return ScenarioFile(scenario, tuple(rules))
+    file = ScenarioFile(scenario, tuple(rules), path.name[:100])
+    if not scenario.providers:
+        file.require_known_names(listed_problem(file))
+    return file
 
 
 def listed_problem(file: ScenarioFile) -> Problem:
@@ -96,5 +116,3 @@ def _check_policy(policy: Policy, scenario: Scenario) -> None:
         kind, _, attribute = objective.partition(":")
         if kind != "attribute" or not attribute:
             require_known([objective], [*OBJECTIVES, "attribute:NAME"], "objective", "objectives")
-        elif not scenario.providers:
-            require_known([attribute], listed_attributes(scenario), "attribute", "objectives")

@@ -1,28 +1,31 @@
 """Rules as they are written in files, tools and forms, and back again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import cast
 
+from coordinator.domain.conditions import Conditions
 from coordinator.domain.rules import KINDS, AnyRule, Order, Rule
 from coordinator.domain.rules.built_in import is_reserved
-from coordinator.domain.rules.fields import Spelling
 from coordinator.domain.scenario import Scenario
 from coordinator.scenario_file.mistakes import Mistake, build, quoted, require_known
+from coordinator.scenario_file.names import KnownNames
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenRule
 from coordinator.scenario_file.spellings import SYNTAX
 from shared.models import Json
 
 
-def read_rule(written: Json, scenario: Scenario) -> AnyRule:
+def read_rule(written: Json, conditions: Conditions) -> AnyRule:
     filled = {name: value for name, value in written.items() if value not in (None, "")}
     try:
-        return cast(AnyRule, resolve_rule(build(WrittenRule, filled), scenario))
+        rule = resolve_rule(build(WrittenRule, filled), conditions.scenario)
+        KnownNames(conditions).check_rule(rule)
     except Mistake as mistake:
         raise mistake.refusal("invalid_input") from None
+    return cast(AnyRule, rule)
 
 
 def write_rule(rule: Rule, scenario: Scenario) -> Json:
@@ -43,26 +46,9 @@ def resolve_rule(written: WrittenRule, scenario: Scenario) -> Rule:
         name: partial(SYNTAX[how.spelling].read, setting) for name, how in kind.written_fields().items()
     }
     rule = build(kind, interpret(written.given(), **readers))
-    _require_known_names(rule, scenario)
+    for field, name in rule.names("need", "needs"):
+        require_known([name], (need.id for need in scenario.needs), "need", field)
     return rule
-
-
-def _require_known_names(rule: Rule, scenario: Scenario) -> None:
-    """A misspelt name would make a rule that quietly checks nothing."""
-    needs = [need.id for need in scenario.needs]
-    known: dict[Spelling, tuple[str, Iterable[str]]] = {"need": ("need", needs), "needs": ("need", needs)}
-    if not scenario.providers:
-        loaded = (name for need in scenario.needs for offer in need.offers for name in offer.loads)
-        known["attribute"] = "attribute", listed_attributes(scenario)
-        known["resources"] = "resource", chain((each.id for each in scenario.resources), loaded)
-    for name, how in rule.written_fields().items():
-        if how.spelling in known and (value := getattr(rule, name)):
-            noun, names = known[how.spelling]
-            require_known([value] if isinstance(value, str) else value, names, noun, name)
-
-
-def listed_attributes(scenario: Scenario) -> list[str]:
-    return [name for need in scenario.needs for offer in need.offers for name in offer.attributes]
 
 
 def require_no_cycle(rules: Sequence[Rule]) -> None:

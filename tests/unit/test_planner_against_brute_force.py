@@ -49,6 +49,12 @@ def failures(problem, kept):
     ]
 
 
+def fuss(problem, need, offer):
+    """What is left unsaid is worse than anything that the need's offers state."""
+    stated = [each.attributes["fuss"] for each in problem.offers[need] if each.attributes]
+    return offer.attributes.get("fuss", max(stated, default=-1) + 1)
+
+
 def score(problem, plan, objectives, baseline):
     figures = measure(problem, plan)
     stuck = any(load.person and load.percent is None for load in figures.loads)
@@ -57,7 +63,7 @@ def score(problem, plan, objectives, baseline):
         "changes": sum(plan.get(need) != baseline.get(need) for need in problem.offers),
         "peak_load": 10**6 if stuck else figures.peak_load or 0,
         "finish": figures.finish or (date.max if deliveries(problem) else date.min),
-        "attribute:fuss": figures.attributes.get("fuss", 0),
+        "attribute:fuss": sum(fuss(problem, need, offer) for need, offer in plan.items()),
     }
     return [sum(not check.ok for check in check_plan(problem, plan)), *(values[name] for name in objectives)]
 

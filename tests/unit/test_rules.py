@@ -80,7 +80,7 @@ def test_a_limit_on_each_offer_judges_a_missing_attribute_only_for_named_needs()
     rule = {"kind": "limit", "attribute": "stars", "min": 4, "each": True}
     assert not failed(problem_with(needs, rule))
     assert failed(problem_with(needs, rule | {"needs": ["taxi"]})) == {
-        "limit": "Taxi has stars 0, under the minimum of 4."
+        "limit": "Taxi cannot be checked: t does not state its stars."
     }
 
 

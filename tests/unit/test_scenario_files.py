@@ -12,6 +12,7 @@ import pytest
 from coordinator import planner
 from coordinator.scenario_file import (
     MAX_BYTES,
+    WrittenRule,
     bundled,
     json_schema,
     listed_problem,
@@ -19,6 +20,7 @@ from coordinator.scenario_file import (
     read_scenario,
     write_rule,
 )
+from coordinator.scenario_file.rules import resolve_rule
 from coordinator.ui.cli.output import exit_status
 from shared.refusal import Refusal
 from tests.support.problems import TODAY, ids_of, read, slot
@@ -200,14 +202,14 @@ def test_a_file_that_is_no_scenario_is_refused(raw, words):
 
 def test_a_rule_written_for_a_form_reads_back_the_same():
     for problem in (random_problem(Random(seed)) for seed in range(40)):
-        scenario = problem.scenario.model_copy(update={"facts_from": ("people",)})
         for each in problem.rules:
-            assert read_rule(json.loads(json.dumps(write_rule(each, scenario))), scenario) == each
+            written = WrittenRule(**json.loads(json.dumps(write_rule(each, problem.scenario))))
+            assert resolve_rule(written, problem.scenario) == each
 
 
 def test_a_form_may_leave_fields_blank():
     written = {"id": "r", "kind": "no_overlap", "gap_minutes": "15", "max": "", "min": ""}
-    assert read_rule(written, read(needs=NEEDS).scenario).gap_minutes == 15
+    assert read_rule(written, listed_problem(read(needs=NEEDS))).gap_minutes == 15
 
 
 @pytest.mark.parametrize("name", bundled())

@@ -6,10 +6,12 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import model_validator
 
 from coordinator.domain.conditions import Choices, Conditions, loss_on_giving_up
-from coordinator.domain.rules.base import Adjustment, Breach, Rule, ScopedRule, breach_by
+from coordinator.domain.rules.base import Adjustment, Breach, Rule, breach_by
 from coordinator.domain.rules.constraints import AtMost, Constraint, Options
 from coordinator.domain.rules.fields import RuleField
+from coordinator.domain.rules.offer_rule import ScopedRule
 from coordinator.domain.scenario import Scenario
+from coordinator.domain.traits import Trait
 from shared.models import MAX_NUMBER, Count, Id, Number
 from shared.money import format_money
 from shared.protocol.offers import Offer
@@ -24,8 +26,13 @@ def cost_weights(conditions: Conditions, options: Options) -> dict[int, int]:
     return weights
 
 
-def attribute_weights(name: str, options: Options, needs: Sequence[str] = ()) -> dict[int, int]:
-    return {option: o.attributes[name] for option, o in options.each(needs) if name in o.attributes}
+def attribute_weights(name: str, conditions: Conditions, options: Options) -> dict[int, int]:
+    """For minimising. An offer that does not state it counts as worse than all of its need's that do."""
+    weights = {}
+    for need in conditions.needs_stating(Trait("attribute", name)):
+        worst = max(offer.attributes[name] for offer in conditions.offers[need] if name in offer.attributes)
+        weights |= {option: o.attributes.get(name, worst + 1) for option, o in options.each([need])}
+    return dict(sorted(weights.items()))
 
 
 class Budget(Rule):
@@ -61,10 +68,7 @@ class Budget(Rule):
 
 
 class Limit(ScopedRule):
-    """Bounds an attribute's sum, or its value in each offer.
-
-    A missing attribute counts as 0, except that `each` with no `needs` passes over offers that lack it.
-    """
+    """Bounds an attribute's sum or, with `each`, its value in each offer."""
 
     title: ClassVar[str] = "Limit on an attribute"
 
@@ -88,28 +92,37 @@ class Limit(ScopedRule):
         subject = f"Each offer’s {self._name}" if self.each else f"Total {self._name}"
         return f"{subject} is {bounds}{self.scope(scenario)}"
 
-    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
-        covered = self.covered(choices)
+    @property
+    def traits(self) -> Sequence[Trait]:
+        return (Trait("attribute", self.attribute),)
+
+    @property
+    def judges_the_whole(self) -> bool:
+        return not self.each
+
+    def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
         if self.each:
             for need, offer in covered.items():
                 if fault := self._fault_in(offer):
                     yield breach_by(conditions.scenario, need, f"has {self._name} {fault}")
-        elif fault := self._fault(self._sum(choices)):
-            needs = tuple(need for need, offer in covered.items() if offer.attributes.get(self.attribute))
+        elif fault := self._fault(self._sum(covered)):
+            needs = tuple(need for need, offer in covered.items() if offer.attributes[self.attribute])
             yield Breach(f"total {self._name} is {fault}", needs)
 
-    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
+    def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
         if self.each:
-            yield options.forbid(self._fault_in, self.needs)
+            yield covered.forbid(self._fault_in)
             return
-        weights = attribute_weights(self.attribute, options, self.needs)
+        weights = {option: offer.attributes[self.attribute] for option, offer in covered.each()}
         if self.max is not None:
             yield AtMost(weights, self.max)
         if self.min is not None:
             yield AtMost({option: -weight for option, weight in weights.items()}, -self.min)
 
-    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
-        return "every offer is in range" if self.each else f"total {self._name} is {self._sum(choices):,}"
+    def finding(self, conditions: Conditions, covered: Choices) -> str | None:
+        if not covered:
+            return None
+        return "every offer is in range" if self.each else f"total {self._name} is {self._sum(covered):,}"
 
     def adjustments(self) -> Sequence[Adjustment]:
         low, high, adjustments = self.min, self.max, []
@@ -123,12 +136,11 @@ class Limit(ScopedRule):
     def _name(self) -> str:
         return self.attribute.replace("_", " ")
 
-    def _sum(self, choices: Choices) -> int:
-        return sum(offer.attributes.get(self.attribute, 0) for offer in self.covered(choices).values())
+    def _sum(self, covered: Choices) -> int:
+        return sum(offer.attributes[self.attribute] for offer in covered.values())
 
     def _fault_in(self, offer: Offer) -> str | None:
-        judged = self.needs or self.attribute in offer.attributes
-        return self._fault(offer.attributes.get(self.attribute, 0)) if judged else None
+        return self._fault(offer.attributes[self.attribute])
 
     def _fault(self, value: int) -> str | None:
         if self.max is not None and value > self.max:

@@ -3,18 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field
 
 from coordinator.domain.conditions import Choices, Conditions
 from coordinator.domain.rules.constraints import Constraint, Options
-from coordinator.domain.rules.fields import RuleField
+from coordinator.domain.rules.fields import RuleField, Spelling
 from coordinator.domain.scenario import Scenario
 from shared.models import Id, Model
-from shared.protocol.offers import Offer
-from shared.words import listed, sentences
+from shared.words import sentences
 
 MAX_MINUTES = 366 * 24 * 60
 Minutes = Annotated[int, Field(ge=0, le=MAX_MINUTES)]
@@ -31,6 +30,8 @@ class Check(Model):
     needs: tuple[str, ...] = ()
     applies: bool = True
     """False if there was nothing to check, which blocks no plan and earns no tick."""
+    unknown: bool = False
+    """It is not kept only because it cannot be checked."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Breach:
     """Shorter words for the same thing, to stand beside one need's offer."""
     resource: str | None = None
     """The label of the resource at fault."""
+    is_unknown: bool = False
+    """The rule may hold, but an offer does not say enough to tell."""
 
 
 class Adjustment(NamedTuple):
@@ -75,10 +78,21 @@ class Rule(Model):
     soft: Annotated[bool, RuleField("flag", "A preference: it never blocks a plan")] = False
 
     @classmethod
+    @cache
     def written_fields(cls) -> dict[str, RuleField]:
         """The kind's own fields first, then those that it inherits."""
         fields = sorted(cls.model_fields.items(), key=lambda pair: (pair[0] == "soft", pair[0] == "needs"))
         return {name: how for name, field in fields for how in field.metadata if isinstance(how, RuleField)}
+
+    def names(self, *spellings: Spelling) -> Iterator[tuple[str, str]]:
+        """The names that it gives in fields of these spellings, each after its field."""
+        for name, how in self.written_fields().items():
+            if how.spelling in spellings and (value := getattr(self, name)):
+                yield from ((name, each) for each in ([value] if isinstance(value, str) else value))
+
+    @property
+    def named_needs(self) -> list[str]:
+        return [need for _, need in self.names("need", "needs")]
 
     @property
     def target(self) -> str:
@@ -120,31 +134,11 @@ class Rule(Model):
             soft=self.soft,
             message=sentences([breach.text for breach in breaches] or [self.all_clear(conditions, choices)]),
             needs=tuple(dict.fromkeys(need for breach in breaches for need in breach.needs)),
+            unknown=bool(breaches) and all(breach.is_unknown for breach in breaches),
         )
 
     def changed(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
-
-
-class Timed(NamedTuple):
-    start: datetime
-    end: datetime
-    need: str
-    offer: Offer
-
-
-class ScopedRule(Rule):
-    needs: Annotated[Ids, RuleField("needs", "Only these needs (none means all)")] = ()
-
-    def scope(self, scenario: Scenario) -> str:
-        return f" ({listed([scenario.label(need) for need in self.needs])})" if self.needs else ""
-
-    def covered(self, choices: Choices) -> Choices:
-        return {need: choices[need] for need in self.needs if need in choices} if self.needs else choices
-
-    def timed(self, choices: Choices) -> list[Timed]:
-        covered = self.covered(choices).items()
-        return [Timed(o.start, o.end, need, o) for need, o in covered if o.start and o.end]
 
 
 def breach_by(scenario: Scenario, need: str, predicate: str) -> Breach:

@@ -8,9 +8,10 @@ from zoneinfo import ZoneInfo
 from pydantic import model_validator
 
 from coordinator.domain.conditions import Choices, Conditions
-from coordinator.domain.rules.base import MAX_MINUTES, Adjustment, Breach, ScopedRule, breach_by
+from coordinator.domain.rules.base import MAX_MINUTES, Adjustment, Breach, breach_by
 from coordinator.domain.rules.constraints import Constraint, Forbid, Options
 from coordinator.domain.rules.fields import RuleField
+from coordinator.domain.rules.offer_rule import ScopedRule, timed
 from coordinator.domain.scenario import Scenario
 from shared.times import Instant, format_moment
 
@@ -39,9 +40,9 @@ class DailyWindow(ScopedRule):
         limits = " or ".join(f"{side} {limit:%H:%M}" for side, limit in sides if limit is not None)
         return f"Nothing {limits}{self.scope(scenario)}"
 
-    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
+    def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
         zone = ZoneInfo(conditions.scenario.timezone)
-        for start, end, need, _ in self.timed(choices):
+        for start, end, need, _ in timed(covered):
             first, last = start.astimezone(zone), end.astimezone(zone)
             if self._early(first):
                 words = f"starts at {first:%H:%M}, before {self.not_before:%H:%M}"
@@ -51,17 +52,17 @@ class DailyWindow(ScopedRule):
                 words = f"ends at {last:%H:%M}{day}, after {self.not_after:%H:%M}"
                 yield breach_by(conditions.scenario, need, words)
 
-    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
+    def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
         zone = ZoneInfo(conditions.scenario.timezone)
         yield Forbid(
             [
                 option
-                for option, start, end in options.spans(self.needs)
+                for option, start, end in covered.spans()
                 if self._early(first := start.astimezone(zone)) or self._late(first, end.astimezone(zone))
             ]
         )
 
-    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
+    def finding(self, conditions: Conditions, covered: Choices) -> str | None:
         return "everything is within these hours"
 
     def adjustments(self) -> Sequence[Adjustment]:
@@ -103,18 +104,18 @@ class Deadline(ScopedRule):
         subject = "Done" if self.needs else "Everything is done"
         return f"{subject} by {format_moment(self.at, scenario.timezone)}{self.scope(scenario)}"
 
-    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
-        for _, end, need, _ in self.timed(choices):
+    def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
+        for _, end, need, _ in timed(covered):
             if end > self.at:
                 ends, due = (format_moment(moment, conditions.scenario.timezone) for moment in (end, self.at))
                 yield breach_by(conditions.scenario, need, f"ends {ends}, after the deadline of {due}")
 
-    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
-        yield Forbid([option for option, _, end in options.spans(self.needs) if end > self.at])
+    def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
+        yield Forbid([option for option, _, end in covered.spans() if end > self.at])
 
-    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
-        last = max((timed.end for timed in self.timed(choices)), default=None)
-        return f"done {format_moment(last, conditions.scenario.timezone)}" if last else "nothing has a time"
+    def finding(self, conditions: Conditions, covered: Choices) -> str | None:
+        last = max(each.end for each in timed(covered))
+        return f"done {format_moment(last, conditions.scenario.timezone)}"
 
     def adjustments(self) -> Sequence[Adjustment]:
         return [

@@ -43,6 +43,14 @@ class Options:
             self.of_need[need] = range(len(self.offers), len(self.offers) + len(offers))
             self.offers.extend(offers)
 
+    def only(self, needs: Iterable[str], without: Iterable[int]) -> "Options":
+        """The same numbers, with only these needs (default: all) in view, and some offers seen as None."""
+        view = Options({})
+        view.offers, view.of_need = list(self.offers), {n: self.of_need[n] for n in needs or self.of_need}
+        for option in without:
+            view.offers[option] = None
+        return view
+
     def each(self, needs: Iterable[str] = ()) -> Iterator[tuple[int, Offer]]:
         """The offers of these needs, or of all needs if none is named."""
         for need in needs or self.of_need:

@@ -7,9 +7,10 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import model_validator
 
 from coordinator.domain.conditions import Choices, Conditions
-from coordinator.domain.rules.base import MAX_MINUTES, Adjustment, Breach, Minutes, Rule, ScopedRule, Timed
+from coordinator.domain.rules.base import MAX_MINUTES, Adjustment, Breach, Minutes
 from coordinator.domain.rules.constraints import Constraint, Disjoint, Options
 from coordinator.domain.rules.fields import RuleField
+from coordinator.domain.rules.offer_rule import OfferRule, ScopedRule, Timed, timed
 from coordinator.domain.scenario import Scenario
 from shared.models import Id
 from shared.words import duration
@@ -30,20 +31,20 @@ class NoOverlap(ScopedRule):
         gap = f", with {duration(self._gap)} between" if self.gap_minutes else ""
         return f"One thing at a time{gap}{self.scope(scenario)}"
 
-    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
+    def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
         gap = self._gap
         running: list[Timed] = []
-        for later in sorted(self.timed(choices)):
+        for later in sorted(timed(covered)):
             running = [earlier for earlier in running if later.start < earlier.end + gap]
             for earlier in running:
                 yield self._clash(conditions.scenario, earlier, later)
             running.append(later)
 
-    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
+    def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
         gap = self._gap
-        yield Disjoint([(option, start, end + gap) for option, start, end in options.spans(self.needs)])
+        yield Disjoint([(option, start, end + gap) for option, start, end in covered.spans()])
 
-    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
+    def finding(self, conditions: Conditions, covered: Choices) -> str | None:
         return "nothing overlaps"
 
     def adjustments(self) -> Sequence[Adjustment]:
@@ -56,15 +57,14 @@ class NoOverlap(ScopedRule):
     def _clash(self, scenario: Scenario, earlier: Timed, later: Timed) -> Breach:
         verb = "overlaps" if later.start < earlier.end else f"is less than {duration(self._gap)} from"
         one, other = (
-            f"{scenario.label(timed.need)}, {timed.offer.when(scenario.timezone)}"
-            for timed in (earlier, later)
+            f"{scenario.label(each.need)}, {each.offer.when(scenario.timezone)}" for each in (earlier, later)
         )
         seen_from = {earlier.need: f"{verb} {other}", later.need: f"{verb} {one}"}
         return Breach(f"{one}, {verb} {other}", (earlier.need, later.need), seen_from)
 
 
-class Order(Rule):
-    """`first` ends before `then` starts. Says nothing if either is left out or has no times."""
+class Order(OfferRule):
+    """`first` ends before `then` starts. Says nothing if either is left out."""
 
     title: ClassVar[str] = "One before another"
 
@@ -89,8 +89,8 @@ class Order(Rule):
         ends = f"ends {' and '.join(bounds)}".strip()
         return f"{scenario.label(self.first)} {ends} before {scenario.label(self.then)} starts"
 
-    def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
-        gap = self._gap_in(choices)
+    def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
+        gap = self._gap_in(covered)
         if gap is None:
             return
         if gap < timedelta(0):
@@ -106,9 +106,9 @@ class Order(Rule):
             f"{conditions.scenario.label(self.then)} {starts}", (self.first, self.then), {self.then: starts}
         )
 
-    def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
+    def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
         """`first` claims all time until it ends, and `then` all time from its start."""
-        firsts, thens = options.spans([self.first]), options.spans([self.then])
+        firsts, thens = covered.spans([self.first]), covered.spans([self.then])
         least, most = self._least, self._most
         until_done = [(option, _DAWN, end + least) for option, _, end in firsts]
         yield Disjoint(until_done + [(option, start, _DUSK) for option, start, _ in thens])
@@ -116,9 +116,9 @@ class Order(Rule):
             too_late = [(option, end + most, _DUSK) for option, _, end in firsts]
             yield Disjoint(too_late + [(option, _DAWN, start) for option, start, _ in thens])
 
-    def all_clear(self, conditions: Conditions, choices: Choices) -> str:
-        gap = self._gap_in(choices)
-        return "one of the two has no time" if gap is None else f"{duration(gap)} lies between them"
+    def finding(self, conditions: Conditions, covered: Choices) -> str | None:
+        gap = self._gap_in(covered)
+        return None if gap is None else f"{duration(gap)} lies between them"
 
     def adjustments(self) -> Sequence[Adjustment]:
         least, most = self.gap_minutes, self.max_gap_minutes

@@ -13,6 +13,10 @@ CONTRACTORS = "contractors"
 BLOCK_POINTS = 20  # Four contractor days.
 HANDOVER_DAYS = 1
 OFFICE_HOURS = time(9), time(17)
+# Every offer states every count, since one that is left unsaid is unknown and not zero.
+NONE_OF_EACH = dict.fromkeys(
+    ("split_tasks", "days_delayed", "launch_tasks_deferred", "other_tasks_waiting"), 0
+)
 
 
 def crews(task: Task) -> Iterator[dict[str, int]]:
@@ -60,7 +64,7 @@ class Ways:
             "standing": standing,
             "loads": crew,
             "skill": task.skill,
-            "attributes": {name: value for name, value in counts.items() if value},
+            "attributes": NONE_OF_EACH | counts,
         }
         name = "planned" if standing else "+".join(parts) + delay * "-later"
         return self._offer(task, name, task.first_day + delay, handover, terms)
@@ -70,7 +74,7 @@ class Ways:
         terms = {
             "title": "Deferred: left out of the launch" if is_scope else "Waits until after the launch",
             "detail": f"Frees {task.points} points before the launch.",
-            "attributes": {"launch_tasks_deferred" if is_scope else "other_tasks_waiting": 1},
+            "attributes": NONE_OF_EACH | {"launch_tasks_deferred" if is_scope else "other_tasks_waiting": 1},
         }
         return self._offer(task, "deferred" if is_scope else "waits", LAUNCH_DAY + 1, 0, terms)
 

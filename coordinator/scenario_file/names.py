@@ -1,0 +1,50 @@
+"""Holds the names in rules and policies against what is on offer. A misspelt one would check nothing."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from coordinator.domain.conditions import Conditions
+from coordinator.domain.rules import Rule
+from coordinator.domain.scenario import Policy
+from coordinator.scenario_file.mistakes import Mistake, require_known
+from shared.protocol.offers import Offer
+from shared.words import listed
+
+
+class KnownNames:
+    """The attributes and resources that the offers and facts use."""
+
+    def __init__(self, conditions: Conditions) -> None:
+        self._conditions = conditions
+
+    @cached_property
+    def attributes(self) -> list[str]:
+        return sorted({name for offer in self._offers() for name in offer.attributes})
+
+    @cached_property
+    def resources(self) -> list[str]:
+        used = {name for offer in self._offers() for name in (*offer.loads, *offer.supplies)}
+        return sorted(used | self._conditions.resources.keys())
+
+    def check_rule(self, rule: Rule) -> None:
+        for field, name in rule.names("attribute"):
+            self._require(name, self.attributes, "attribute", field)
+        for field, name in rule.names("resources"):
+            self._require(name, self.resources, "resource", field)
+
+    def check_policy(self, policy: Policy) -> None:
+        for kind, _, name in (objective.partition(":") for objective in policy.objectives):
+            if kind == "attribute":
+                self._require(name, self.attributes, "attribute", "objectives")
+
+    def _offers(self) -> Iterator[Offer]:
+        return (offer for offers in self._conditions.offers.values() for offer in offers)
+
+    def _require(self, name: str, known: list[str], noun: str, field: str) -> None:
+        try:
+            require_known([name], known, noun, field)
+        except Mistake as mistake:
+            scenario, offers = self._conditions.scenario, self._conditions.offers
+            if bare := [need.label for need in scenario.needs if not offers.get(need.id)]:
+                mistake.fix += f" Nothing is on offer for {listed(bare)}, which may be the cause."
+            raise

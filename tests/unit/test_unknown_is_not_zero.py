@@ -1,0 +1,64 @@
+"""A rule that cannot be checked never passes."""
+
+import pytest
+
+from coordinator import planner
+from coordinator.domain.checks import blocking, check_plan
+from tests.support.problems import choose, ids_of, problem_with, slot
+
+TRIP = {
+    "hotel": [slot("silent", 1), slot("four", 9, "15:00", "16:00", attributes={"stars": 4})],
+    "taxi": [slot("cab", 1, "10:00", "11:00")],
+    "visa": [slot("stamp", 1)],
+}
+
+
+def check_of(problem, **ids):
+    return check_plan(problem, choose(problem, **ids))[-1]
+
+
+@pytest.mark.parametrize(
+    ("rule", "unsaid"),
+    [
+        ({"kind": "limit", "attribute": "stars", "max": 5, "each": True}, "stars"),
+        ({"kind": "limit", "attribute": "stars", "min": 1}, "stars"),
+        ({"kind": "order", "first": "taxi", "then": "hotel"}, "time"),
+        ({"kind": "deadline", "at": "+9d"}, "time"),
+        ({"kind": "daily_window", "not_before": "09:00"}, "time"),
+        ({"kind": "no_overlap"}, "time"),
+    ],
+)
+def test_an_offer_that_does_not_say_blocks_a_hard_rule_and_is_not_planned(rule, unsaid):
+    problem = problem_with(TRIP, rule)
+    check = check_of(problem, hotel="silent", taxi="cab", visa="stamp")
+    assert check.message == f"Hotel cannot be checked: silent does not state its {unsaid}."
+    assert check.unknown
+    assert blocking([check])
+    assert ids_of(planner.plan(problem))["hotel"] == "four"
+
+
+def test_a_rule_with_no_needs_says_which_it_checked():
+    problem = problem_with(TRIP, {"kind": "limit", "attribute": "stars", "min": 4, "each": True})
+    check = check_of(problem, hotel="four", taxi="cab", visa="stamp")
+    assert (check.ok, check.applies) == (True, True)
+    assert check.message == "Every offer is in range; checked Hotel, as nothing else states its stars."
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"kind": "limit", "attribute": "stars", "max": 4},
+        {"kind": "order", "first": "taxi", "then": "hotel"},
+        {"kind": "deadline", "at": "+9d"},
+    ],
+)
+def test_a_rule_with_nothing_to_check_earns_no_tick(rule):
+    check = check_of(problem_with(TRIP, rule), visa="stamp")
+    assert (check.ok, check.applies) == (True, False)
+    assert check.message.startswith("Nothing to check")
+
+
+def test_an_offer_does_not_win_an_objective_by_saying_nothing():
+    needs = {"flight": [slot("silent", 1), slot("stated", 9, attributes={"co2": 300})], "visa": TRIP["visa"]}
+    problem = problem_with(needs, policies=[{"id": "green", "objectives": ["attribute:co2"]}])
+    assert ids_of(planner.plan(problem)) == {"flight": "stated", "visa": "stamp"}
