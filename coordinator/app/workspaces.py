@@ -95,6 +95,7 @@ class Workspaces:
         readings = self._reader.first_reading(draft)
         for event in readings:
             event.apply(draft, stamp)
+        file.require_known_names(problem_of(draft))
         return draft, [opened, *readings]
 
     def get(self, workspace: str) -> Workspace:

@@ -1,6 +1,6 @@
 """Reads a whole scenario file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import PurePath
 from zoneinfo import ZoneInfo
@@ -26,7 +26,7 @@ from shared.words import hyphenated
 class ScenarioFile:
     scenario: Scenario
     rules: tuple[Rule, ...]
-    source: str = ""
+    source: str = field(default="", compare=False)
     """What refusals call it."""
 
     def require_known_names(self, conditions: Conditions) -> None:
@@ -48,8 +48,8 @@ def read_scenario(raw: bytes, filename: str, today: date | None = None) -> Scena
     path = PurePath(filename)
     try:
         written = build(WrittenScenario, parse(raw, filename))
-        for field in ("needs", "rules", "resources", "policies"):
-            require_unique((each.id for each in getattr(written, field)), field)
+        for part in ("needs", "rules", "resources", "policies"):
+            require_unique((each.id for each in getattr(written, part)), part)
         scenario = _scenario(written, _setting(written, today), path.stem)
         for policy in scenario.policies:
             with inside(f"policies[{policy.id}]"):
