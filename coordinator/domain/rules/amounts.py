@@ -28,7 +28,7 @@ def cost_weights(conditions: Conditions, options: Options) -> dict[int, int]:
 
 def attribute_weights(name: str, conditions: Conditions, options: Options) -> dict[int, int]:
     """For minimising. An offer that does not state it counts as worse than all of its need's that do."""
-    weights = {}
+    weights: dict[int, int] = {}
     for need in conditions.needs_stating(Trait("attribute", name)):
         worst = max(offer.attributes[name] for offer in conditions.offers[need] if name in offer.attributes)
         weights |= {option: o.attributes.get(name, worst + 1) for option, o in options.each([need])}
