@@ -55,9 +55,8 @@ class Driver:
         reservation = effect.reservation
         provider = state.providers[reservation.offer.provider]
         try:
-            return _answered(
-                reservation, self._client.call(state.id, provider, effect.tool, effect.arguments)
-            )
+            verified = self._client.call(state.id, provider, effect.tool, effect.arguments)
+            return answer_event(reservation.ref, verified, _other_terms(reservation, verified))
         except Silence as silence:
             return ProviderSilent(
                 ref=reservation.ref,
@@ -68,7 +67,7 @@ class Driver:
             )
 
 
-def _answered(reservation: Reservation, verified: Verified) -> ProviderAnswered:
+def answer_event(ref: str, verified: Verified, other_terms: Offer | None = None) -> ProviderAnswered:
     answer = verified.answer
     if answer.status is None:
         raise Silence(f"{answer.provider} did not say what became of the reservation.")
@@ -82,13 +81,13 @@ def _answered(reservation: Reservation, verified: Verified) -> ProviderAnswered:
         fee=answer.fee,
     )
     return ProviderAnswered(
-        ref=reservation.ref,
+        ref=ref,
         provider=answer.provider,
         finding=finding,
         signature=verified.signature,
         route=verified.route,
         calls=verified.calls,
-        other_terms=_other_terms(reservation, verified),
+        other_terms=other_terms,
     )
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import NamedTuple, TypeVar
 
@@ -35,13 +35,21 @@ class _Found(NamedTuple):
 
 
 class OfferReader:
-    def __init__(self, store: Store[Workspace], client: ProviderClient, lanes: Lanes) -> None:
+    def __init__(
+        self,
+        store: Store[Workspace],
+        client: ProviderClient,
+        lanes: Lanes,
+        reconcile: Callable[[Workspace], Workspace] = lambda state: state,
+    ) -> None:
         self._store = store
         self._client = client
         self._lanes = lanes
+        self._reconcile = reconcile
 
     def refresh(self, state: Workspace, needs: Sequence[str] | None = None) -> Workspace:
         """Facts, and the offers for `needs` (default: all). Refuses if an open need has no provider up."""
+        state = self._reconcile(state)
         found, resources = self._read_offers(state, needs), self._read_facts(state)
         if resources is None and not found:
             return state

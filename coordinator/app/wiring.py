@@ -18,6 +18,8 @@ from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.backoff import Backoff
 from coordinator.app.driver import Driver
 from coordinator.app.offer_reader import OfferReader
+from coordinator.app.reconciler import Reconciler
+from coordinator.app.restored import RestoredFolder
 from coordinator.app.runner import Runner, ThreadRunner
 from coordinator.app.services import Services
 from coordinator.app.sweep import FACTS_SECONDS, SWEEP_SECONDS, FactWatch, repeat, sweep
@@ -25,8 +27,9 @@ from coordinator.app.workspaces import Workspaces
 from coordinator.domain.effects import next_effects
 from coordinator.domain.events import WORKSPACE_EVENTS
 from coordinator.domain.reactions import Reactions
+from coordinator.domain.refs import Refs
 from coordinator.domain.workspace import ID_PREFIX, Workspace
-from coordinator.settings import Cluster, Settings, open_journal
+from coordinator.settings import Cluster, Settings, embedded_journal_path, open_journal
 from shared.journal.entries import Journal
 from shared.journal.store import Store
 from shared.protocol.signing import SigningKey
@@ -48,18 +51,27 @@ class Coordinator:
     page_route: PageRoute
     fact_watch: FactWatch
     backoff: Backoff
+    restored: RestoredFolder
 
     def start_background(self) -> threading.Event:
         """Set the returned event to stop."""
         stop = threading.Event()
+        self.restored.start(stop)
         if self.services.settings.cluster is None:  # On a cluster, Temporal runs the sweep.
-            repeat(partial(sweep, self.store, self.runner, self.backoff.ready), SWEEP_SECONDS, stop)
+            repeat(partial(sweep, self.store, self.runner, self._ready), SWEEP_SECONDS, stop)
         repeat(self.fact_watch.poll, FACTS_SECONDS, stop)
         return stop
 
+    def _ready(self, due: list[str]) -> list[str]:
+        return self.backoff.ready(self.restored.may_resume(due))
+
+
+def _refs(key: SigningKey) -> Refs:
+    return Refs(key.derive("refs"))
+
 
 def workspace_store(journal: Journal, key: SigningKey, clock: Clock) -> Store[Workspace]:
-    reactions = Reactions(key.sign, partial(secrets.token_urlsafe, 18))
+    reactions = Reactions(key.sign, _refs(key))
     return Store(journal, Workspace, WORKSPACE_EVENTS, clock, reactions, ID_PREFIX)
 
 
@@ -71,7 +83,9 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
     directory, simulations, page_route = Directory(settings, journal), Simulations(settings, key), PageRoute()
     route = HttpRoute(directory)
     client = ProviderClient(route, None if settings.cluster else page_route)
-    reader = OfferReader(store, client, lanes(SEARCHES_AT_ONCE))
+    reconciler = Reconciler(store, client, lanes(SEARCHES_AT_ONCE), _refs(key))
+    restored = RestoredFolder(store, reconciler, embedded_journal_path(settings.data).parent)
+    reader = OfferReader(store, client, lanes(SEARCHES_AT_ONCE), reconciler)
     driver, backoff = Driver(store, client, lanes(REF_CALLS_AT_ONCE)), Backoff(route.health, clock)
     runner = (
         _temporal(settings.cluster, journal)
@@ -89,7 +103,7 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
         settings, key, Guard(journal, settings.origin, clock), directory, reader, simulations, workspaces
     )
     fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
-    return Coordinator(services, store, driver, runner, page_route, fact_watch, backoff)
+    return Coordinator(services, store, driver, runner, page_route, fact_watch, backoff, restored)
 
 
 def run_worker(settings: Settings) -> None:

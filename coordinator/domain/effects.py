@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from coordinator.domain.adopting import adoption, shows_lost_booking
 from coordinator.domain.events.committing import ProviderAnswered, ProviderSilent
 from coordinator.domain.reservation import NEXT_CALL, Reservation
 from coordinator.domain.workspace import Workspace
@@ -55,8 +56,15 @@ def changing_outcomes(state: Workspace, outcomes: Iterable[Outcome]) -> list[Eve
     """The outcomes that change something. Repeats, from a second driver or a long outage, are dropped."""
     latest: dict[str, Reservation] = {}
     events: list[Event] = []
+    adopted = set()
     for outcome in outcomes:
+        if outcome.ref in adopted:
+            continue
         before = latest.get(outcome.ref) or state.reservation(outcome.ref)
+        if isinstance(outcome, ProviderAnswered) and shows_lost_booking(state, outcome):
+            adopted.add(outcome.ref)
+            events += adoption(state, before.need, outcome, outcome.other_terms)
+            continue
         if isinstance(outcome, ProviderAnswered):
             after = before.after_finding(outcome.finding)
         else:

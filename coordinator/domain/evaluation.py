@@ -84,7 +84,7 @@ def current_choices(state: Workspace) -> dict[str, Offer]:
 def starting_point(state: Workspace) -> dict[str, Offer]:
     """Before anything is committed, open needs are filled with their cheapest offer, rules unseen."""
     choices = current_choices(state)
-    for need in () if state.commits or state.is_committing else state.scenario.needs:
+    for need in () if state.has_committed or state.is_committing else state.scenario.needs:
         is_open = not (need.id in choices or need.optional or need.id in state.intents)
         if is_open and (listed := state.listings.get(need.id)):
             choices[need.id] = min((each.terms for each in listed), key=lambda offer: offer.price)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from coordinator.domain.adopting import end_outdated_approval
 from coordinator.domain.evaluation import basis_of, plan_of
 from coordinator.domain.events.committing import CommitFinished, HoldPlanned, ReleasePlanned, StepAuthorised
 from coordinator.domain.progress import StepState, step_states
@@ -22,7 +23,7 @@ _WHO = {"human": "The person", "agent": "The agent", "system": "A provider"}
 @dataclass(frozen=True)
 class Reactions:
     sign: Callable[[Mandate], str]
-    new_ref: Callable[[], str]
+    new_ref: Callable[[Workspace, str, str], str]
 
     def __call__(self, state: Workspace, now: datetime) -> Sequence[Event]:
         """One kind of step at a time; the store applies it and asks again."""
@@ -62,7 +63,11 @@ class Reactions:
         # What we are still letting go of may be the very stock that the new hold needs.
         busy = {each.offer.provider for each in state.reservations.values() if each.status == "releasing"}
         return [
-            HoldPlanned(ref=self.new_ref(), need=each.step.need, offer=each.step.offer)
+            HoldPlanned(
+                ref=self.new_ref(state, each.step.need, each.step.offer.provider),
+                need=each.step.need,
+                offer=each.step.offer,
+            )
             for each in steps
             if each.status == "waiting" and each.step.offer.provider not in busy
         ]
@@ -107,7 +112,7 @@ def _end_approval(state: Workspace, run: Run, now: datetime) -> list[Event]:
     if authority and edit and edit.seq > run.opened and not still_covered(state, run):
         reason = f"{_WHO[edit.by]} changed what it covered. {edit.text}"
         return [ApprovalEnded(approval=authority.id, ending="void", reason=reason)]
-    return []
+    return end_outdated_approval(state)
 
 
 def _release_holds(state: Workspace, now: datetime) -> list[Event]:

@@ -72,6 +72,8 @@ class Reservation:
     """Those that its mandate to book covers."""
     confirmation: str | None = None
     """The provider's own code for the booking."""
+    is_adopted: bool = False
+    """Its booking was found at the provider, and the entries that led to it are lost."""
 
     @property
     def is_booked(self) -> bool:

@@ -63,6 +63,10 @@ class Item(NamedTuple):
     reservation: Reservation | None = None
 
     @property
+    def is_adopted(self) -> bool:
+        return self.reservation is not None and self.reservation.is_adopted
+
+    @property
     def confirmation(self) -> str | None:
         return self.reservation.confirmation if self.reservation else None
 
@@ -171,7 +175,7 @@ class Situation:
     def new_needs(self) -> list[str]:
         """Those that were added or changed since a commit, and that no plan has settled yet."""
         decided = self.state.intents.keys() | self.current.keys()
-        needs = self.state.scenario.needs if self.state.commits else ()
+        needs = self.state.scenario.needs if self.state.has_committed else ()
         return [need.id for need in needs if need.id not in decided and not need.optional]
 
     @cached_property
@@ -246,7 +250,7 @@ class Situation:
 
     @cached_property
     def can_repair(self) -> bool:
-        if self.state.is_committing or not self.state.commits:
+        if self.state.is_committing or not self.state.has_committed:
             return False
         if self.broken or self.state.surplus or self.only_cancels_are_owed:
             return True
@@ -264,7 +268,7 @@ class Situation:
 
     @property
     def moves_without_draft(self) -> list[Move]:
-        receipt: list[Move] = ["read_receipt"] if self.state.commits else []
+        receipt: list[Move] = ["read_receipt"] if self.state.has_committed else []
         if self.troubles:
             return ["repair" if self.can_repair else "keep", *receipt]
         if self.broken or self.is_unplanned:
@@ -286,7 +290,7 @@ class Situation:
             return "committing"
         if state.pending:
             return "approved" if state.pending.status == "granted" else "awaiting_approval"
-        is_untouched = not state.commits and (self.is_unplanned or not self.current)
+        is_untouched = not state.has_committed and (self.is_unplanned or not self.current)
         if self.troubles or self.is_stuck or (self.broken and not is_untouched):
             return "needs_attention"
         if self.booked:

@@ -138,6 +138,14 @@ class Workspace(Approving, Locking):
     """By need, the numbers of the reservations that were made for it and no longer answer it."""
     needs_changed: int = 0
     """The version at which a need last asked for something else."""
+    opened_at: datetime = AT_ONCE
+    refs_used: dict[tuple[str, str], int] = field(default_factory=dict)
+    """How many, by need and provider."""
+    adopted: dict[str, int] = field(default_factory=dict)
+    """The refs whose bookings were found at a provider and not in the journal, each with its entry."""
+
+    def use_ref(self, need: str, provider: str) -> None:
+        self.refs_used[need, provider] = self.refs_used.get((need, provider), 0) + 1
 
     def reservation(self, ref: str) -> Reservation:
         return self.reservations.get(ref) or self.past_reservations[ref]
@@ -196,6 +204,11 @@ class Workspace(Approving, Locking):
         ]
 
     @property
+    def has_committed(self) -> bool:
+        """An adopted booking tells of a commit that the journal has lost."""
+        return bool(self.commits or self.adopted)
+
+    @property
     def last_commit(self) -> Run | None:
         return next(reversed(self.commits.values()), None)
 
@@ -223,7 +236,7 @@ class Workspace(Approving, Locking):
             return "approved" if self.pending.status == "granted" else "awaiting_approval"
         if fresh := self.fresh_proposals:
             return "simulated" if fresh[-1].simulated else "draft"
-        if not self.commits:
+        if not self.has_committed:
             return "current"
         return "partial" if self.shortfalls or self.surplus else "committed"
 

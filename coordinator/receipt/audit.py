@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import NamedTuple, TypeVar
 
 from coordinator.accounts.proof import Proof, approval_decision, key_name
+from coordinator.domain.events.adopting import BookingAdopted
 from coordinator.domain.events.committing import (
     CommitFinished,
     HoldPlanned,
@@ -70,6 +71,8 @@ class Audit:
         self.problems: list[Flaw] = []
         self.passkeys: dict[int, str | None] = {}
         """By the entry of each approval, the passkey that gave it."""
+        self.adopted: dict[str, int] = {}
+        """By ref, the entry of each booking whose approval the history admits to having lost."""
         self.mandates = self.answers = 0
         self._state = history.state
         self._coordinator_key = coordinator_key
@@ -102,6 +105,8 @@ class Audit:
             case HoldPlanned():
                 _require(event.ref not in self._planned, "This ref was used before.")
                 self._planned.add(event.ref)
+            case BookingAdopted():
+                self._adopted(stamp, event)
             case StepAuthorised():
                 self._mandated(stamp, event)
             case ProviderAnswered():
@@ -149,6 +154,15 @@ class Audit:
         self.passkeys[stamp.seq] = passkey
         request.status, request.expires_at = "granted", event.expires_at
 
+    def _adopted(self, stamp: Stamp, event: BookingAdopted) -> None:
+        is_new = event.ref not in self.adopted and (event.ref, "confirm") not in self._authorised
+        _require(is_new, "It adopts a booking that the entries already account for.")
+        _require(
+            not event.offer or event.offer.terms_hash() == event.terms_hash, "Its terms have another hash."
+        )
+        self.adopted[event.ref] = stamp.seq
+        self._planned.add(event.ref)
+
     def _mandated(self, stamp: Stamp, event: StepAuthorised) -> None:
         request = self._live(event.approval, "used", stamp)
         mandate = self._signed(self._coordinator_key, event.mandate, Mandate, "the coordinator")
@@ -186,6 +200,10 @@ class Audit:
         if answer.status not in ("confirmed", "cancelled"):
             return
         action: Action = "confirm" if answer.status == "confirmed" else "cancel"
+        if event.ref in self.adopted and (event.ref, action) not in self._authorised:
+            adopted = self._state.reservation(event.ref)
+            _require(answer.terms_hash in (None, adopted.terms_hash), "These are not the adopted terms.")
+            return
         _require((event.ref, action) in self._authorised, f"No approved mandate covers this {action}.")
         mandate, request, step = self._authorised[event.ref, action]
         _require(answer.terms_hash in (None, mandate.terms_hash), "These are not the approved terms.")

@@ -86,6 +86,8 @@ class Course:
 
     def _follow_answer(self, stamp: Stamp, event: ProviderAnswered) -> None:
         found, reservation = event.finding, self._state.reservation(event.ref)
+        if reservation.is_adopted and event.ref not in self._cancelling:
+            return  # No approval of this history sent it.
         if found.refusal:
             self._setback(stamp, event.ref, "refused", found.refusal.message)
         elif found.tool == "hold_offer" and found.terms_hash not in (None, reservation.terms_hash):

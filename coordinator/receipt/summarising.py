@@ -68,6 +68,7 @@ def _itinerary(situation: Situation, course: Course) -> tuple[Item, ...]:
                 "status": "standing" if status == "as it is" else status,
                 "offer": offer.id,
                 "zone": offer.zone or state.scenario.timezone,
+                "adopted": reservation is not None and reservation.is_adopted,
                 "fee_paid": reservation.fee if reservation else 0,
                 "number": reservation.number if reservation else None,
                 "approval": course.booked_under.get(reservation.ref) if reservation else None,

@@ -139,3 +139,5 @@ def _key_problems(
     for entry, key in audit.passkeys.items() if "passkey" in expected else ():
         if key is None:
             yield Flaw(f"Entry {entry}: A passkey was expected, but this approval has none.", entry)
+    for entry in audit.adopted.values() if "passkey" in expected else ():
+        yield Flaw(f"Entry {entry}: A passkey was expected, but this booking's approval is lost.", entry)

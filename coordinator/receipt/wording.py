@@ -1,7 +1,7 @@
 """A receipt's facts in words, shared by the page, the terminal, the calendar and the agent's tool."""
 
 from coordinator.receipt.summary import Decision, Facts, Gap, Item, Setback
-from coordinator.wording.labels import STATUS, Tag, cancellation_cost, cancellation_terms
+from coordinator.wording.labels import STATUS, Tag, adopted_bookings, cancellation_cost, cancellation_terms
 from shared.models import Json
 from shared.money import format_money
 from shared.times import format_moment
@@ -31,6 +31,8 @@ def headline(facts: Facts) -> str:
     ]
     if cancelled := statuses.count("cancelled"):
         parts.append(f"{cancelled} cancelled.")
+    if adopted := sum(item.adopted for item in facts.itinerary):
+        parts.append(f"{adopted_bookings(adopted)}.")
     if unknown := statuses.count("unknown"):
         parts.append(f"{counted(unknown, 'outcome')} not known yet.")
     if gaps := sum(not gap.by_choice for gap in facts.gaps):

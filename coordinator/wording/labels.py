@@ -61,3 +61,7 @@ def cancellation_cost(fee: int, refund: int, currency: str) -> tuple[str, str]:
         f"Refund {format_money(refund, currency)}" if refund else "No refund",
         f"Fee {format_money(fee, currency)}" if fee else "No fee",
     )
+
+
+def adopted_bookings(count: int) -> str:
+    return f"Found at the provider and adopted, with no approval left in this journal: {count}"

@@ -5,6 +5,7 @@ from coordinator.domain.progress import step_states
 from coordinator.domain.situation import Situation
 from coordinator.domain.troubles import Trouble
 from coordinator.domain.workspace import Proposal, Run, Workspace
+from coordinator.wording.labels import adopted_bookings
 from coordinator.wording.planning import caveat, impossible
 from shared.journal.approvals import Approval
 from shared.money import format_money
@@ -34,13 +35,19 @@ def booked(situation: Situation) -> str:
     if not items:
         return "No change has been booked." if situation.current else "Nothing."
     needs = listed([state.label(need) for need in dict.fromkeys(item.need for item in items)])
-    return f"{needs}, for {_money(state, sum(item.offer.price for item in items))}."
+    total = _money(state, sum(item.offer.price for item in items))
+    return f"{needs}, for {total}. {adopted(situation)}".strip()
 
 
 def left_out(situation: Situation) -> str:
     state = situation.state
     gone = [need.label for need in state.scenario.needs if situation.status_of(need.id, None) == "left out"]
     return f"Left out by choice: {listed(gone)}." if gone else ""
+
+
+def adopted(situation: Situation) -> str:
+    count = sum(item.is_adopted for item in situation.booked)
+    return f"{adopted_bookings(count)}." if count else ""
 
 
 def trouble(state: Workspace, each: Trouble) -> str:
@@ -96,7 +103,7 @@ def headline(situation: Situation) -> str:
             parts.append(f"It fails {counted(len(failed), 'check')}: {failed[0].message[:200]}")
     if run and approval and run.stage == "preparing" and not state.pending:
         parts.append(approval_ended(approval))
-    if state.commits or not parts:
+    if state.has_committed or not parts:
         parts.append(_how_things_are(situation))
     if situation.is_stuck and state.impasse:
         parts.append(impossible(state.impasse)[:300])
@@ -105,12 +112,13 @@ def headline(situation: Situation) -> str:
 
 def _how_things_are(situation: Situation) -> str:
     state = situation.state
-    if not (state.commits or situation.current):
+    if not (state.has_committed or situation.current):
         return f"{state.scenario.title}: nothing is booked yet."
     parts = [f"{state.scenario.title}: the plan is as it was."]
-    if state.commits:
+    if state.has_committed:
         total = _money(state, situation.money.total)
         parts = [f"{counted(len(situation.booked), 'booking')}, {total} in all.", left_out(situation)]
+        parts.append(adopted(situation))
     if situation.troubles:
         parts.append(_first_troubles(situation))
     elif broken := situation.broken:

@@ -48,7 +48,7 @@ def confirm_hold(call: Call, arguments: WithMandate) -> Reply:
 @PROTOCOL.add("Look up a ref", read_only=True)
 def get_status(call: Call, arguments: ByRef) -> Reply:
     """Say what became of a ref: none, held, pending, confirmed, expired, released or cancelled."""
-    return call.report(call.provider.status(call.sandbox, arguments.ref))
+    return call.report(call.provider.status(call.sandbox, arguments.ref), with_terms=True)
 
 
 @PROTOCOL.add("Release a hold")

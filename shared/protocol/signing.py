@@ -1,5 +1,6 @@
 """Ed25519 signatures as compact JWS over typed claims."""
 
+import hmac
 from base64 import urlsafe_b64decode
 from functools import lru_cache
 from typing import Annotated, ClassVar, TypeVar
@@ -87,6 +88,10 @@ class SigningKey:
     def sign(self, claims: Claims) -> str:
         header = {"alg": ALGORITHM, "typ": claims.typ}
         return jws.serialize_compact(header, claims.model_dump_json(), self._key, registry=_REGISTRY)
+
+    def derive(self, purpose: str) -> bytes:
+        """A secret that lasts as long as the key does, and tells nothing of it."""
+        return hmac.digest(str(self._key.as_dict(private=True)["d"]).encode(), purpose.encode(), "sha256")
 
 
 def new_private_key() -> str:

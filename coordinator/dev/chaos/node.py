@@ -12,6 +12,7 @@ from coordinator.app.sweep import sweep
 from coordinator.dev.chaos.chance import Chance
 from coordinator.domain.events import WORKSPACE_EVENTS
 from coordinator.domain.reactions import Reactions
+from coordinator.domain.refs import Refs
 from coordinator.domain.workspace import Workspace
 from shared.journal.entries import Entry, Stream, VersionConflict
 from shared.journal.sql import Database, SqlJournal
@@ -58,11 +59,16 @@ class FaultyJournal(SqlJournal):
             raise Crash if trouble.startswith("crash") else storage_failed(OSError("the disk is full"))
 
 
+def next_ref(state: Workspace, need: str, provider: str) -> str:
+    """Without the workspace's id, which depends on how many runs came before."""
+    return Refs(b"chaos")(Workspace("", refs_used=state.refs_used), need, provider)
+
+
 class Node:
     def __init__(self, chance: Chance, journal: SqlJournal, key: SigningKey, send: Send) -> None:
         self._chance = chance
         self._journal = journal
-        self._reactions = Reactions(key.sign, lambda: f"{chance.dice.getrandbits(96):024x}")
+        self._reactions = Reactions(key.sign, next_ref)
         # The client's jitter is not seeded, so it must not move the clock.
         self._client = ProviderClient(send, sleep=lambda seconds: chance.pass_time(0.2))
         self._boot()

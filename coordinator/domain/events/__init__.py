@@ -1,5 +1,6 @@
 """Every kind of entry in a workspace's journal."""
 
+from coordinator.domain.events.adopting import BookingAdopted, RefSkipped
 from coordinator.domain.events.committing import (
     CommitFinished,
     CommitStarted,
@@ -38,6 +39,7 @@ WORKSPACE_EVENTS = (
     *(KeptAsItIs, SimulationAltered, TourAdvanced),
     *(ProposalMade, ProposalEdited, ProposalSimulated, ProposalDiscarded, ProposalRecalled, NoPlanFound),
     *(NeedSet, NeedRemoved, DetailsSet),
+    *(BookingAdopted, RefSkipped),
     *APPROVAL_EVENTS,
     *(PlanShown, HoldPlanned, ReleasePlanned, CommitStarted, StepAuthorised),
     *(ProviderAnswered, ProviderSilent, CommitFinished),

@@ -70,6 +70,7 @@ class HoldPlanned(Event):
         state.reservations[self.ref] = Reservation(
             self.ref, self.need, self.offer, terms_hash, stamp.seq, query=query
         )
+        state.use_ref(self.need, self.offer.provider)
         refs = {**state.run.refs, self.need: (*state.run.refs.get(self.need, ()), self.ref)}
         state.run = replace(state.run, refs=refs)
 

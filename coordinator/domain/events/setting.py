@@ -29,7 +29,7 @@ class WorkspaceOpened(Event):
     request: str | None = None
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
-        state.scenario = self.scenario
+        state.scenario, state.opened_at = self.scenario, stamp.at
         state.resources = {each.id: each for each in self.scenario.resources}
         state.providers = {provider.name: provider for provider in self.parties}
         state.rules = {rule.id: AuthoredRule(rule, self.rules_by) for rule in self.rules}

@@ -31,7 +31,7 @@ class GetReceipt(Paged):
 
 
 def nothing_tried(state: Workspace) -> Refusal | None:
-    if state.commits or state.is_committing:
+    if state.has_committed or state.is_committing:
         return None
     return Refusal("no_receipt", "Nothing has been committed yet.", "Commit an approved proposal first.")
 
