@@ -30,8 +30,10 @@ def set_rule(call: WorkspaceCall, written: Json, passkey: Json | None) -> AnyRul
 
 
 def remove_rule(call: WorkspaceCall, rule_id: str, passkey: Json | None) -> None:
-    consent(call, passkey, action="remove_rule", rule=rule_id)
-    call.change(lambda state: constraining.remove_rule(state, rule_id))
+    is_person = call.caller.actor == "human"
+    if is_person:
+        consent(call, passkey, action="remove_rule", rule=rule_id)
+    call.change(lambda state: constraining.remove_rule(state, rule_id, may_remove_persons=is_person))
 
 
 def lock(call: WorkspaceCall, need: str, offer: str | None, provider: str | None) -> None:

@@ -79,6 +79,7 @@ def answer_event(ref: str, verified: Verified, other_terms: Offer | None = None)
         terms_hash=answer.terms_hash,
         held_until=answer.held_until,
         fee=answer.fee,
+        confirmation=answer.confirmation,
     )
     return ProviderAnswered(
         ref=ref,

@@ -4,6 +4,7 @@ import logging
 from collections import ChainMap
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
@@ -14,12 +15,12 @@ from coordinator.domain.evaluation import with_own_reservations
 from coordinator.domain.events.setting import FactsRead, OffersRead
 from coordinator.domain.reservation import Route
 from coordinator.domain.scenario import Need
-from coordinator.domain.workspace import Workspace
+from coordinator.domain.workspace import PinnedProvider, Workspace
 from shared.journal.events import Event
 from shared.journal.store import Store
 from shared.models import Json, Model, describe_errors
 from shared.protocol.messages import MAX_PAGE, Facts, OfferPage
-from shared.protocol.offers import Listing, Resource
+from shared.protocol.offers import Listing, Offer, Query, Resource
 from shared.refusal import Refusal
 
 MAX_OFFERS_PER_SEARCH = 2000
@@ -57,9 +58,29 @@ class OfferReader:
             state.id,
             "system",
             # If another reader journalled facts meanwhile, ours may be the older ones.
-            lambda now: _changes(now, resources if now.resources == state.resources else None, found),
+            lambda now: _changes(
+                now, resources if now.resources == state.resources else None, _still_asked(state, now, found)
+            ),
         )
         return latest if resources in (None, latest.resources) else self.refresh_facts(latest)
+
+    def try_refresh(self, state: Workspace, needs: Sequence[str]) -> Workspace:
+        """While a provider is down, the last that was known stands."""
+        with suppress(Refusal):
+            return self.refresh(state, needs)
+        return state
+
+    def on_sale(self, state: Workspace, need: Need, query: Query) -> list[Offer]:
+        """What the need's providers would offer it for `query`. Nothing is journalled."""
+        found = self._read_needs(state, [need.model_copy(update={"query": query})], required=True)
+        return [each.terms for one in found.values() for each in one.listings]
+
+    def sample(self, provider: PinnedProvider, query: Query) -> list[Offer]:
+        """One page of offers, outside any workspace."""
+        outside = Workspace("", providers={provider.name: provider})
+        arguments = {"query": query.model_dump(mode="json", exclude_defaults=True), "limit": MAX_PAGE}
+        page, _ = self._ask(outside, provider.name, "search_offers", arguments, OfferPage)
+        return [each.terms for each in page.offers]
 
     def refresh_facts(self, state: Workspace) -> Workspace:
         return self.refresh(state, needs=())
@@ -77,9 +98,14 @@ class OfferReader:
         return dict(ChainMap(*sources, listed)) if sources else None
 
     def _read_offers(self, state: Workspace, only: Sequence[str] | None) -> dict[str, _Found]:
-        needs = [
-            need for need in state.scenario.needs if need.providers and (only is None or need.id in only)
-        ]
+        return self._read_needs(
+            state, [need for need in state.scenario.needs if only is None or need.id in only]
+        )
+
+    def _read_needs(
+        self, state: Workspace, needs: list[Need], *, required: bool = False
+    ) -> dict[str, _Found]:
+        needs = [need for need in needs if need.providers]
         searches = {
             need.id: [self._lanes(name).submit(self._search, state, need, name) for name in need.providers]
             for need in needs
@@ -91,7 +117,7 @@ class OfferReader:
             if answered := [future.result() for future in futures if not future.exception()]:
                 listings = [each for one in answered for each in one.listings]
                 found[need.id] = _Found(listings, answered[0].route, unheard)
-            elif need.id not in state.bookings:
+            elif required or need.id not in state.bookings:
                 futures[0].result()
         return found
 
@@ -141,6 +167,13 @@ def _has_failed(search: Future[_Found]) -> bool:
     if error and not isinstance(error, Refusal):
         log.error("A search failed inside the coordinator.", exc_info=error)
     return error is not None
+
+
+def _still_asked(then: Workspace, now: Workspace, found: dict[str, _Found]) -> dict[str, _Found]:
+    """A need that was edited during the search has no use for its answer."""
+    if now.needs_changed == then.needs_changed:
+        return found
+    return {need: one for need, one in found.items() if now.scenario.find(need) == then.scenario.find(need)}
 
 
 def _check_terms(state: Workspace, need: Need, provider: str, listings: list[Listing]) -> None:

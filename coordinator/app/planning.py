@@ -13,6 +13,7 @@ from coordinator.domain.evaluation import plan_of, problem_of, starting_point
 from coordinator.domain.events.proposing import NoPlanFound
 from coordinator.domain.impasse import Impasse
 from coordinator.domain.problem import Problem
+from coordinator.domain.scenario import Policy
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
 from coordinator.wording.planning import OUT_OF_TIME, caveat, impossible
@@ -28,7 +29,8 @@ class Planned(NamedTuple):
 def cannot_plan(state: Workspace) -> Refusal | None:
     situation = Situation(state)
     is_unfinished = any(each.kind in ("not_booked", "not_changed") for each in situation.troubles)
-    if not state.is_committing and (state.surplus or (state.bookings and is_unfinished and situation.broken)):
+    is_replaced = any(each.kind == "surplus" for each in situation.troubles)
+    if not state.is_committing and (is_replaced or (state.bookings and is_unfinished and situation.broken)):
         message = "Part of the last plan is booked, so a fresh plan could undo good work."
         return Refusal("repair_first", message, "Ask for a repair, which keeps what is booked.")
     return commit_unsettled(state)
@@ -47,7 +49,7 @@ def cannot_repair(state: Workspace) -> Refusal | None:
 
 def cannot_undo(state: Workspace) -> Refusal | None:
     idle = Refusal("nothing_booked", "Nothing is booked.", "A draft can simply be discarded.")
-    return commit_unsettled(state) or (None if state.bookings else idle)
+    return commit_unsettled(state) or (None if state.bookings or state.surplus else idle)
 
 
 def plan(call: WorkspaceCall, policy_id: str | None) -> Planned:
@@ -56,7 +58,7 @@ def plan(call: WorkspaceCall, policy_id: str | None) -> Planned:
     problem = problem_of(state)
     named = (policy for policy in state.scenario.policies if policy.id == policy_id)
     policy = next(named, None) or planner.default_policy(problem)
-    solution = _solved(call, planner.plan(problem, policy))
+    solution = _solved(call, _around_bookings(state, problem, policy) or planner.plan(problem, policy))
     if problem.left_out and not plan_of(state, solution.choices).steps:
         # Failing to fill a gap that the person accepted takes nothing from what they have.
         whole = planner.plan(replace(problem, left_out=frozenset()), policy)
@@ -67,6 +69,15 @@ def plan(call: WorkspaceCall, policy_id: str | None) -> Planned:
         )
     proposal = _propose(call, "plan", policy.label + caveat(state), solution.choices)
     return Planned(proposal, solution.status == "optimal" and not state.unheard)
+
+
+def _around_bookings(state: Workspace, problem: Problem, policy: Policy) -> planner.Solution | None:
+    """A change to one need is no reason to give up another's booking, unless no plan can keep it."""
+    if not (state.bookings and state.last_commit and state.needs_changed > state.last_commit.finished):
+        return None
+    pins = {need: offer.key for need, offer in problem.booked.items()}
+    solution = planner.plan(replace(problem, locks={**pins, **problem.locks}), policy, explain=False)
+    return solution if solution.found and plan_of(state, solution.choices).steps else None
 
 
 def start_by_hand(call: WorkspaceCall) -> Proposal:
@@ -104,7 +115,7 @@ def _replacement(
 
 def undo(call: WorkspaceCall, needs: Sequence[str] | None) -> Proposal:
     state = call.state
-    bookings = state.bookings
+    bookings = {each.need: each for each in state.surplus} | state.bookings
     if unbooked := [need for need in needs or () if need not in bookings]:
         raise Refusal(
             "unknown_target", f"Not booked: {', '.join(unbooked[:5])}.", f"Booked: {', '.join(bookings)}."

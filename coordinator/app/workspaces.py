@@ -1,8 +1,9 @@
 """Opens, lists and deletes workspaces."""
 
 import secrets
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import lru_cache
 
 from coordinator.adapters.providers.directory import Directory
@@ -57,14 +58,18 @@ class Workspaces:
         # A stream's row changes with every append, so a workspace is replayed only when it has moved.
         self._listed = lru_cache(REMEMBERED_ROWS)(self._list)
 
-    def open(self, file: ScenarioFile, actor: Actor, compete_with: str | None = None) -> Workspace:
-        """Nothing is journalled until every provider has answered."""
-        if unbookable := [need.id for need in file.scenario.needs if not need.providers]:
+    def open(
+        self, file: ScenarioFile, actor: Actor, compete_with: str | None = None, request: str | None = None
+    ) -> Workspace:
+        """Nothing is journalled until every provider has answered. With `request`, `actor` wrote the file."""
+        if unbookable := [need.id for need in file.scenario.needs if not (need.providers or need.arranged)]:
             message = f"No provider can book these needs: {', '.join(unbookable[:10])}."
             raise Refusal(
                 "invalid_scenario", message, "Give each a `provider`, or plan it with `planpact solve`."
             )
         draft, (opened, *readings) = self._prepare(file, compete_with)
+        if request:
+            opened = opened.model_copy(update={"request": request, "rules_by": actor})
         self._store.change(draft.id, actor, lambda _: [opened])
         return self._store.change(draft.id, "system", lambda _: readings)
 
@@ -76,14 +81,10 @@ class Workspaces:
     def _prepare(self, file: ScenarioFile, compete_with: str | None) -> tuple[Workspace, list[Event]]:
         draft = Workspace(ID_PREFIX + secrets.token_hex(5))
         rivals = self.get(compete_with).providers if compete_with else {}
-
-        def enlist(name: str) -> PinnedProvider:
-            provider = rivals.get(name) or self._directory.pin(name, draft.id)
-            if provider.sandbox:
-                self._simulations.control(provider, "seed", {"today": file.scenario.today.isoformat()})
-            return provider
-
-        parties = tuple(self._pool.map(enlist, file.scenario.providers))
+        names, today = file.scenario.providers, file.scenario.today
+        own = self.pin([name for name in names if name not in rivals], draft.id, today)
+        pinned = rivals | {provider.name: provider for provider in own}
+        parties = tuple(pinned[name] for name in names)
         opened = WorkspaceOpened(
             scenario=file.scenario,
             rules=tuple(file.rules),
@@ -97,6 +98,26 @@ class Workspaces:
             event.apply(draft, stamp)
         file.require_known_names(problem_of(draft))
         return draft, [opened, *readings]
+
+    def pin(self, names: Iterable[str], sandbox: str, today: date) -> list[PinnedProvider]:
+        def one(name: str) -> PinnedProvider:
+            provider = self._directory.pin(name, sandbox)
+            if provider.sandbox:
+                self._simulations.control(provider, "seed", {"today": today.isoformat()})
+            return provider
+
+        return list(self._pool.map(one, names))
+
+    def enlist(self, state: Workspace, names: Iterable[str]) -> list[PinnedProvider]:
+        """Those that the workspace has not pinned yet."""
+        return self.pin(
+            [name for name in names if name not in state.providers], state.id, state.scenario.today
+        )
+
+    def opened_from(self, request: str) -> Workspace | None:
+        streams = self._store.journal.streams(ID_PREFIX, REMEMBERED_ROWS, 0)
+        same = (self._store.load(each.id) for each in streams if request in each.summary)
+        return next((state for state in same if state.request == request), None)
 
     def get(self, workspace: str) -> Workspace:
         state = self._store.load(workspace)

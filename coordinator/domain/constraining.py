@@ -29,8 +29,12 @@ def set_rule(state: Workspace, rule: AnyRule, *, may_replace_persons: bool) -> l
     return [RuleSet(rule=rule, text=rule.describe(state.scenario), before=before)]
 
 
-def remove_rule(state: Workspace, rule_id: str) -> list[Event]:
+def remove_rule(state: Workspace, rule_id: str, *, may_remove_persons: bool) -> list[Event]:
     old = state.rules.get(rule_id)
+    if old and old.by == "human" and not may_remove_persons:
+        raise Refusal(
+            "persons_rule", f"The rule {rule_id!r} is the person's.", "Ask them to remove it on the page."
+        )
     return [RuleRemoved(rule_id=rule_id, text=old.rule.describe(state.scenario))] if old else []
 
 

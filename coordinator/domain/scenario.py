@@ -7,6 +7,7 @@ from shared.models import Count, Id, Json, Label, Model, Text
 from shared.protocol.offers import Currency, Offer, Query, Resource
 from shared.times import Zone
 
+MAX_NEEDS = 200
 OBJECTIVES = ("cost", "changes", "peak_load", "finish")
 """What a policy can minimise, besides the sum of an attribute, written `attribute:NAME`."""
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from coordinator.domain.checks import Check, blocking, check_plan
 from coordinator.domain.conditions import Choices
+from coordinator.domain.details import Missing, missing_details
 from coordinator.domain.evaluation import (
     checks_of,
     current_choices,
@@ -18,6 +19,7 @@ from coordinator.domain.evaluation import (
     starting_point,
 )
 from coordinator.domain.measures import Measures, measure
+from coordinator.domain.plan import Step
 from coordinator.domain.problem import Problem
 from coordinator.domain.progress import StepState, step_states
 from coordinator.domain.reservation import Reservation
@@ -202,6 +204,22 @@ class Situation:
     def troubles(self) -> list[Trouble]:
         return troubles_of(self.state)
 
+    @property
+    def missing_details(self) -> list[Missing]:
+        """What the draft's providers require and lack, or else those of every need that is still open."""
+        state = self.state
+        if self.draft:
+            steps = plan_of(state, self.draft.choices).confirms
+            return missing_details(state, ((step.need, step.offer.provider) for step in steps))
+        settled = self.current.keys() | self.left_out
+        unsettled = (need for need in state.scenario.needs if need.id not in settled)
+        return missing_details(state, ((need.id, name) for need in unsettled for name in need.providers))
+
+    @property
+    def owed_cancels(self) -> list[Step]:
+        """Those of the surplus bookings, with their fees. Every proposal includes them."""
+        return plan_of(self.state, self.current).cancels
+
     @cached_property
     def checks(self) -> list[Check]:
         return check_plan(self.problem_now, self.baseline)
@@ -271,6 +289,8 @@ class Situation:
         receipt: list[Move] = ["read_receipt"] if self.state.has_committed else []
         if self.troubles:
             return ["repair" if self.can_repair else "keep", *receipt]
+        if self.new_needs:
+            return ["plan", *receipt]
         if self.broken or self.is_unplanned:
             return ["inspect", "plan", *receipt]
         return receipt or ["inspect"]

@@ -26,6 +26,7 @@ def _event(facts: Facts, item: Item) -> Event:
     lines = [
         "A simulation: nothing real is booked." if provider.simulated else "",
         f"{wording.tag(item).label} at {provider.title}, {format_money(item.price, currency)}.",
+        f"Confirmation: {item.confirmation}" if item.confirmation else "",
         wording.terms(item, currency),
         item.detail,
     ]

@@ -70,6 +70,7 @@ def _itinerary(situation: Situation, course: Course) -> tuple[Item, ...]:
                 "zone": offer.zone or state.scenario.timezone,
                 "adopted": reservation is not None and reservation.is_adopted,
                 "fee_paid": reservation.fee if reservation else 0,
+                "confirmation": reservation.confirmation if reservation else None,
                 "number": reservation.number if reservation else None,
                 "approval": course.booked_under.get(reservation.ref) if reservation else None,
             }

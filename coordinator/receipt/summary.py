@@ -35,6 +35,7 @@ class Item(Model):
     """The entry that planned its reservation."""
     approval: int | None
     """The number of the approval that it was booked under."""
+    confirmation: str | None = None
     adopted: bool
     """It was found at the provider after the journal had lost the entries that led to it."""
 

@@ -97,6 +97,7 @@ def item_rows(facts: Facts) -> list[Json]:
             "status": tag(item).label,
             "title": item.title,
             "provider": item.provider,
+            "confirmation": item.confirmation or "",
             "when": item.when,
             "price": format_money(item.price, currency),
             "terms": terms(item, currency),

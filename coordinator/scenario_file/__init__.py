@@ -2,21 +2,33 @@
 
 from pathlib import Path
 
+from coordinator.scenario_file.needs import read_need
+from coordinator.scenario_file.plans import NeedInput, PlanInput, WrittenPlan, parse_plan, resolve_plan
 from coordinator.scenario_file.reader import ScenarioFile, listed_problem, read_scenario
 from coordinator.scenario_file.rules import read_rule, write_rule
-from coordinator.scenario_file.shape import WrittenRule, json_schema
+from coordinator.scenario_file.shape import WrittenDetails, WrittenRule, json_schema
 from coordinator.scenario_file.syntax import MAX_BYTES
+from coordinator.scenario_file.writer import write_need, write_scenario
 
 __all__ = [
     "MAX_BYTES",
+    "NeedInput",
+    "PlanInput",
     "ScenarioFile",
+    "WrittenDetails",
+    "WrittenPlan",
     "WrittenRule",
     "bundled",
     "json_schema",
     "listed_problem",
+    "parse_plan",
+    "read_need",
     "read_rule",
     "read_scenario",
+    "resolve_plan",
+    "write_need",
     "write_rule",
+    "write_scenario",
 ]
 
 

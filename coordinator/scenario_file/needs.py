@@ -2,20 +2,42 @@
 
 from dataclasses import replace
 
-from coordinator.domain.scenario import Need
+from coordinator.domain.scenario import Need, Scenario
 from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_unique
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenNeed, WrittenOffer, WrittenQuery
+from shared.models import Json
 from shared.protocol.offers import Offer, Query
 
 LISTED = "listed"
 """Stands in as the provider of an offer that names none."""
 
 
+def read_need(written: Json, scenario: Scenario) -> Need:
+    """For a workspace, in which every need is booked or already arranged."""
+    try:
+        with inside("need"):
+            need = resolve_need(build(WrittenNeed, written), Setting.of(scenario))
+            if not (need.providers or need.arranged):
+                raise Mistake("nobody can book listed offers", "Name a provider in their place.", "offers")
+    except Mistake as mistake:
+        raise mistake.refusal("invalid_input") from None
+    return need
+
+
+def filled(details: dict[str, str]) -> dict[str, str]:
+    return {name: value.strip() for name, value in details.items() if value.strip()}
+
+
 def resolve_need(written: WrittenNeed, setting: Setting) -> Need:
+    if written.arranged:
+        return _arranged(written, written.arranged.given(), setting)
     if bool(written.provider) == (written.offers is not None):
         cause = "has both a provider and offers" if written.provider else "has neither a provider nor offers"
-        raise Mistake(cause, "Name a provider to book with, or list offers to plan with.")
+        raise Mistake(
+            cause,
+            "Name a provider to book with, or list offers to plan with. If it is settled, give `arranged`.",
+        )
     if written.query.given() and not written.provider:
         raise Mistake("has no provider to go to", "Remove it, or name a provider.", "query")
     require_unique((offer.id for offer in written.offers or ()), "offers")
@@ -34,7 +56,19 @@ def resolve_need(written: WrittenNeed, setting: Setting) -> Need:
         query=query,
         optional=written.optional,
         offers=tuple(offers),
+        details=filled(written.details),
     )
+
+
+def _arranged(written: WrittenNeed, terms: Json, setting: Setting) -> Need:
+    if others := [
+        name for name, value in written.given().items() if value and name not in ("id", "label", "arranged")
+    ]:
+        raise Mistake("does not go with `arranged`, which books nothing", "Remove one of the two.", others[0])
+    label = written.label or written.id
+    with inside("arranged"):
+        offer = WrittenOffer(**{"id": written.id, "title": label, "price": 0, "standing": True, **terms})
+        return Need(id=written.id, label=label, offers=(_offer(offer, setting),))
 
 
 def _query(written: WrittenQuery, setting: Setting) -> Query:

@@ -13,7 +13,7 @@ from coordinator.domain.rules import Rule
 from coordinator.domain.scenario import OBJECTIVES, Policy, Scenario, StoryStep
 from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 from coordinator.scenario_file.names import KnownNames
-from coordinator.scenario_file.needs import resolve_need
+from coordinator.scenario_file.needs import filled, resolve_need
 from coordinator.scenario_file.rules import require_no_cycle, resolve_rule
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenScenario
@@ -47,24 +47,27 @@ def read_scenario(raw: bytes, filename: str, today: date | None = None) -> Scena
     """`today` stands in for the real date; a file that gives its own keeps it."""
     path = PurePath(filename)
     try:
-        written = build(WrittenScenario, parse(raw, filename))
-        for part in ("needs", "rules", "resources", "policies"):
-            require_unique((each.id for each in getattr(written, part)), part)
-        scenario = _scenario(written, _setting(written, today), path.stem)
-        for policy in scenario.policies:
-            with inside(f"policies[{policy.id}]"):
-                _check_policy(policy, scenario)
-        rules = []
-        for rule in written.rules:
-            with inside(f"rules[{rule.id}]"):
-                rules.append(resolve_rule(rule, scenario))
-        require_no_cycle(rules)
+        file = resolve_scenario(build(WrittenScenario, parse(raw, filename)), path, today)
     except Mistake as mistake:
         raise mistake.refusal("invalid_scenario", path.name[:100]) from None
-    file = ScenarioFile(scenario, tuple(rules), path.name[:100])
-    if not scenario.providers:
+    if not file.scenario.providers:
         file.require_known_names(listed_problem(file))
     return file
+
+
+def resolve_scenario(written: WrittenScenario, path: PurePath, today: date | None = None) -> ScenarioFile:
+    for part in ("needs", "rules", "resources", "policies"):
+        require_unique((each.id for each in getattr(written, part)), part)
+    scenario = _scenario(written, _setting(written, today), path.stem)
+    for policy in scenario.policies:
+        with inside(f"policies[{policy.id}]"):
+            _check_policy(policy, scenario)
+    rules = []
+    for rule in written.rules:
+        with inside(f"rules[{rule.id}]"):
+            rules.append(resolve_rule(rule, scenario))
+    require_no_cycle(rules)
+    return ScenarioFile(scenario, tuple(rules), path.name[:100])
 
 
 def listed_problem(file: ScenarioFile) -> Problem:
@@ -107,6 +110,7 @@ def _scenario(written: WrittenScenario, setting: Setting, stem: str) -> Scenario
         resources=tuple(Resource(**{**dict(r), "label": r.label or r.id}) for r in written.resources),
         policies=tuple(Policy(**{**dict(p), "label": p.label or p.id}) for p in written.policies),
         story=tuple(StoryStep(**dict(step)) for step in written.story),
+        details=filled(written.details),
     )
 
 

@@ -8,13 +8,13 @@ from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSche
 from coordinator.domain.constraining import MAX_RULES
 from coordinator.domain.rules import KINDS
 from coordinator.domain.rules.fields import RuleField
-from coordinator.domain.scenario import Policy, StoryStep
+from coordinator.domain.scenario import MAX_NEEDS, Policy, StoryStep
 from coordinator.scenario_file.spellings import SYNTAX
 from shared.models import Id, Json, Label, Model, Text
+from shared.protocol.messages import Details
 from shared.protocol.offers import Amounts, Resource
 from shared.times import Zone
 
-MAX_NEEDS = 200
 MAX_OFFERS_PER_NEED = 2_000
 
 Amount = Annotated[Any, WithJsonSchema({"type": ["string", "number"]})]
@@ -31,6 +31,11 @@ def _not_a_flag(value: object) -> object:
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Names = Annotated[
     list[Id], Field(max_length=MAX_NEEDS), BeforeValidator(lambda n: [n] if isinstance(n, str) else n)
+]
+
+
+WrittenDetails = Annotated[
+    Details, WithJsonSchema({"type": "object", "additionalProperties": {"type": "string"}})
 ]
 
 
@@ -110,10 +115,19 @@ class WrittenOffer(Written):
 
 
 class WrittenQuery(Written):
-    item: Id | None = None
-    earliest: Spelt = None
-    latest: Spelt = None
-    quantity: Whole = 1
+    item: Id | None = Field(None, description="One of the provider's items. Default: any.")
+    earliest: Spelt = Field(None, description='Starts no sooner: "2027-03-05", "2027-03-05 14:00" or "+7d".')
+    latest: Spelt = Field(None, description="Ends no later. A date alone means the end of that day.")
+    quantity: Whole = Field(1, description="How many units, such as seats, tickets or rooms.")
+
+
+class WrittenArranged(Written):
+    title: Label | None = None
+    start: Spelt = Field(None, description='Such as "2027-03-05 14:00".')
+    end: Spelt = None
+    zone: Zone | None = Field(None, description="Where it starts, if not in the scenario's zone.")
+    end_zone: Zone | None = Field(None, description="Where it ends, if not where it starts.")
+    price: Amount = Field(None, description="Only if it should count towards the total and the budget.")
 
 
 class WrittenNeed(Written):
@@ -124,6 +138,12 @@ class WrittenNeed(Written):
         Field([], description="One provider, or several that compete.")
     )
     query: WrittenQuery = WrittenQuery()
+    arranged: WrittenArranged | None = Field(
+        None, description="In place of a provider: it is settled already, and only rules refer to it."
+    )
+    details: WrittenDetails = Field(
+        {}, description="Those that differ from the top-level ones for this need."
+    )
     offers: list[WrittenOffer] | None = Field(None, max_length=MAX_OFFERS_PER_NEED, fail_fast=True)
 
 
@@ -153,6 +173,9 @@ class WrittenScenario(Written):
     today: Spelt = Field(None, description="What relative dates count from; the real date if left out.")
     already_spent: Amount = Field(None, description="Counts towards the total and the budget.")
     facts_from: Names = Field([], description="Providers whose resources the rules rely on.")
+    details: WrittenDetails = Field(
+        {}, description="Whom it is for: name, email, phone, address, and what providers ask."
+    )
     needs: list[WrittenNeed] = Field(min_length=1, max_length=MAX_NEEDS, fail_fast=True)
     rules: list[WrittenRule] = Field([], max_length=MAX_RULES, fail_fast=True)
     resources: list[WrittenResource] = Field([], max_length=1_000, fail_fast=True)

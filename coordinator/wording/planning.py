@@ -1,13 +1,22 @@
 """The planner's answers in words."""
 
+from collections.abc import Sequence
+
 from coordinator.domain.impasse import Impasse
 from coordinator.domain.workspace import Workspace
+from shared.words import listed
 
 OUT_OF_TIME = "The planner ran out of time, though a plan may exist."
 
 
 def impossible(impasse: Impasse, caveat: str = "") -> str:
     return f"Impossible, because {impasse.cause}{caveat}."
+
+
+def nothing_on_sale(state: Workspace, needs: Sequence[str] | None = None) -> str:
+    bare = [need.id for need in state.scenario.needs if not state.listings.get(need.id)]
+    labels = [state.label(need) for need in bare if needs is None or need in needs]
+    return f"Nothing is on sale for {listed(labels)}." if labels else ""
 
 
 def caveat(state: Workspace) -> str:

@@ -121,6 +121,8 @@ def _how_things_are(situation: Situation) -> str:
         parts.append(adopted(situation))
     if situation.troubles:
         parts.append(_first_troubles(situation))
+    elif new := situation.new_needs:
+        parts.append(f"Not planned yet: {listed([state.label(need) for need in new])}.")
     elif broken := situation.broken:
         parts.append(f"It fails {counted(len(broken), 'check')}: {broken[0].message[:200]}")
     return " ".join(filter(None, parts))
@@ -129,6 +131,8 @@ def _how_things_are(situation: Situation) -> str:
 def _first_troubles(situation: Situation) -> str:
     first, *rest = situation.troubles
     more = f" {counted(len(rest), 'other step')} did not go through either." if rest else ""
+    if rest and any(each.kind in ("outgrown", "need_removed") for each in (first, *rest)):
+        more = f" {counted(len(rest), 'other booking')} also to see to."
     return trouble(situation.state, first)[:300] + more
 
 

@@ -13,6 +13,7 @@ MANIFEST_PATH = "/.well-known/planpact.json"
 HOLD_SECONDS = 15 * 60
 MAX_PAGE = 200
 MAX_NONCE = 64
+MAX_DETAILS = 20
 MAX_REPLY_BYTES = 2**20
 
 RefStatus = Literal["none", "held", "pending", "confirmed", "expired", "released", "cancelled"]
@@ -38,7 +39,7 @@ FAULTS = {
 }
 
 
-Details = Annotated[dict[Id, Text], Field(max_length=20)]
+Details = Annotated[dict[Id, Text], Field(max_length=MAX_DETAILS)]
 """Who a booking is for: `name`, `email`, `phone`, `address`, and whatever else a provider asks."""
 
 

@@ -9,12 +9,12 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from coordinator.scenario_file import bundled
+from coordinator.scenario_file import bundled, write_need
 from coordinator.ui.tools import WORKSPACE_TOOLS
 from tests.support.faulty import judged
 
 AGENT_TOOLS = [tool.name for tool in WORKSPACE_TOOLS if not tool.human_only]
-PERSON_ACTIONS = ["approve", "reject", "revoke", "set_rule", "remove_rule", "unlock_need", "arm_fault"]
+PERSON_ACTIONS = ["approve", "reject", "revoke", "set_rule", "unlock_need", "arm_fault"]
 QUICK_FAULTS = ["slot-lost", "hold-expired", "price-changed", "rejected", "error", "reply-lost"]
 # What is drawn must not depend on how a race went, so a call is drawn as dice and filled in later.
 DICE = st.randoms(use_true_random=True)
@@ -26,6 +26,7 @@ class Session(RuleBasedStateMachine):
         self.workspace, self.seen = judged(stack, scenario), seen
         self.fingerprints = ["0" * 64]
         self.head_start = head_start
+        self.persons_rules = set(self.state.rules)
 
     @property
     def state(self):
@@ -49,6 +50,12 @@ class Session(RuleBasedStateMachine):
             "fingerprint": dice.choice(self.fingerprints[-2:]),
             "fault": dice.choice(QUICK_FAULTS),
         }
+        if name == "set_need":
+            chosen = dice.choice([*state.scenario.needs, *state.scenario.removed])
+            written = write_need(chosen, state.scenario)
+            queries = [{}, {"quantity": 2}, {"earliest": "+7d 12:00"}, {"latest": "+60d"}]
+            plausible["need"] = written | {"query": written.get("query", {}) | dice.choice(queries)}
+        plausible["details"] = {"name": dice.choice(["Asha", "Ravi", ""])}
         fields = WORKSPACE_TOOLS.find(name, "human").input.model_fields
         kept = [field for field, about in fields.items() if about.is_required() or dice.random() < 0.6]
         return {field: plausible[field] for field in kept if plausible.get(field) is not None}
@@ -118,6 +125,7 @@ class Session(RuleBasedStateMachine):
     @invariant()
     def promises_hold(self):
         self.workspace.assert_promises()
+        assert self.persons_rules <= self.state.rules.keys()
 
     def teardown(self):
         self.workspace.audit.close()

@@ -70,7 +70,8 @@ def test_only_the_person_loosens(move):
     assert move.call("lock_need", need="mail", offer=other)["error"]["code"] == "locked"
     assert move.call("modify_proposal", need="mail", offer=other)["error"]["code"] == "locked"
     for action, arguments in [("unlock_need", {"need": "mail"}), ("remove_rule", {"rule_id": "budget"})]:
-        assert move.call(action, **arguments)["error"]["code"] == "human_only"
+        expected = "persons_rule" if action == "remove_rule" else "human_only"
+        assert move.call(action, **arguments)["error"]["code"] == expected
         assert move.act(action, **arguments)["ok"]
     move.ok("modify_proposal", need="mail", offer=other)
 

@@ -19,6 +19,7 @@ COMMANDS = {
     "link": "coordinator.ui.cli.owner:link",
     "new": "coordinator.ui.cli.workspaces:new",
     "list": "coordinator.ui.cli.workspaces:list_workspaces",
+    "save": "coordinator.ui.cli.workspaces:save",
     "delete": "coordinator.ui.cli.workspaces:delete",
     "solve": "coordinator.ui.cli.workspaces:solve",
     "tools": "coordinator.ui.cli.agent:tools",

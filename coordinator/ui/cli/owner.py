@@ -60,7 +60,9 @@ def ask_and_approve(
         used = [column for column in columns if any(column in step for step in shown["steps"])]
         print_table(shown["steps"], *used, title=shown["title"], err=True)
         lines = [f"{step['need']}: {step['detail']}" for step in shown["steps"] if step["detail"]]
+        lines += shown["details"]
         lines += [f"Rule: {rule}" for rule in shown["rules"]]
+        lines += [f"CHANGED  {change}" for change in shown["changes"]]
         lines += [f"NOT KEPT: {problem}" for problem in shown["not_kept"]]
         lines += ["", f"Total: {shown['total']}", f"Fingerprint: {shown['fingerprint']}", ""]
         click.echo("\n".join(f"  {line}" for line in lines), err=True)

@@ -51,6 +51,7 @@ def receipt(workspace: str, ics: bool, as_json: bool, data: Path) -> None:
 def print_summary(summary: Summary) -> None:
     click.echo(f"{summary.title} ({summary.workspace})\n{summary.headline}\n")
     columns: tuple[str, ...] = ("need", "status", "title", "provider", "when", "price", "terms")
+    columns += ("confirmation",) if any(item.confirmation for item in summary.itinerary) else ()
     print_table(wording.item_rows(summary), *columns, title="Itinerary")
     click.echo("".join(f"  {name}: {amount}\n" for name, amount in wording.total_rows(summary).items()))
     if summary.setbacks:

@@ -68,6 +68,23 @@ def list_workspaces(limit: int, offset: int, as_json: bool, data: Path) -> None:
         print_table(found, "id", "title", "overview", "booked", "total", "updated_at")
 
 
+@click.command(epilog="Example: planpact save w-1a2b3c4d5e my-plan.toml")
+@click.argument("workspace", metavar="ID")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path), required=False)
+@json_option
+@data_option
+def save(workspace: str, file: Path | None, as_json: bool, data: Path) -> None:
+    """Write a workspace's needs, rules and details to a new scenario FILE, or print them."""
+    saved = Remote.as_owner(data).act("save_scenario", {}, workspace)
+    if file:
+        with file.open("x", encoding="utf-8") as new_file:
+            new_file.write(saved["toml"])
+    if as_json:
+        print_json(saved)
+    else:
+        click.echo(f"Saved {file}." if file else saved["toml"].rstrip())
+
+
 @click.command(epilog="Example: planpact delete w-1a2b3c4d5e")
 @click.argument("workspace", metavar="ID")
 @click.confirmation_option(prompt="Delete this workspace and its receipt for good?")

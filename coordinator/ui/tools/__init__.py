@@ -9,6 +9,7 @@ from coordinator.ui.tools import (
     decide,
     evaluate,
     finish,
+    needs,
     observe,
     propose,
     receipt,
@@ -22,7 +23,15 @@ from shared.tools.paging import Paged, page
 from shared.tools.registry import Toolset
 
 WORKSPACE_TOOLS = Toolset[WorkspaceCall](
-    *(observe.tools, propose.tools, constrain.tools, evaluate.tools, finish.tools, receipt.tools),
+    *(
+        observe.tools,
+        propose.tools,
+        needs.tools,
+        constrain.tools,
+        evaluate.tools,
+        finish.tools,
+        receipt.tools,
+    ),
     *(decide.tools, by_hand.tools, simulations.tools),
     hints=HINTS,
 )

@@ -1,6 +1,7 @@
 """Tools for rules and locks. Those that loosen are the person's alone."""
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from coordinator.app import constraining
 from coordinator.app.services import WorkspaceCall
@@ -26,8 +27,9 @@ class SetRule(Write, inputs.Guarded):
     rule: Json
 
 
-class RemoveRule(Write, inputs.Guarded):
-    rule_id: Id
+class RemoveRule(Write):
+    rule_id: Id = Field(description="A rule's id.")
+    passkey: SkipJsonSchema[Json | None] = None
 
 
 class LockNeed(Write, inputs.OfNeed):
@@ -66,11 +68,14 @@ def set_rule(call: WorkspaceCall, arguments: SetRule) -> Reply:
     return Reply(f"The rule is in force: {rule.describe(call.state.scenario)}", {"rule_id": rule.id})
 
 
-@tools.add("Remove a rule", human_only=True)
+@tools.add("Remove a rule")
 def remove_rule(call: WorkspaceCall, arguments: RemoveRule) -> Reply:
-    """Remove a rule."""
+    """Remove a rule that you added. Only the person can remove one of theirs. A pending approval becomes
+    void."""
+    was_in_force = arguments.rule_id in call.state.rules
     constraining.remove_rule(call, arguments.rule_id, arguments.passkey)
-    return Reply("The rule is removed.")
+    said = "The rule is removed." if was_in_force else "No rule has that id, so nothing changed."
+    return Reply(said, {"rules": list(call.state.rules)[:20]})
 
 
 @tools.add("Unlock a need", human_only=True, targets=inputs.needs)

@@ -8,6 +8,7 @@ from coordinator.domain.evaluation import checks_of
 from coordinator.domain.plan import Step
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools import inputs, rows
+from coordinator.wording.needs import changes_since_approval, details_sent
 from shared.journal import approvals
 from shared.models import Json, Label, Model
 from shared.protocol.offers import Offer
@@ -78,6 +79,8 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
         "fingerprint": request.fingerprint,
         "steps": [*steps, *kept],
         "rules": [rule.describe(state.scenario) for rule in plan.basis.rules],
+        "details": details_sent(state, plan),
+        "changes": changes_since_approval(state, plan),
         "not_kept": [check.message for check in checks if not check.ok],
         "total": rows.money(state, plan.total),
     }

@@ -27,6 +27,7 @@ HINTS = {
     "nothing_to_repair": "Call create_proposal.",
     "nothing_booked": "Call discard_proposal.",
     "no_proposal": "Call create_proposal, or propose_repair after a failure.",
+    "details_missing": "Ask the person for them, then call set_details.",
     "not_simulated": "Call simulate_proposal.",
     "not_editable": "Call propose_undo with other needs.",
     "unknown_offer": "list_offers gives their ids.",

@@ -4,16 +4,19 @@ from datetime import timedelta
 from urllib.parse import urlencode
 
 from pydantic import Base64Bytes, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from coordinator import planner
 from coordinator.accounts.keys import ticket
+from coordinator.app.opening import open_plan
 from coordinator.app.services import HomeCall, Services
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
-from coordinator.scenario_file import bundled, read_scenario
+from coordinator.scenario_file import PlanInput, bundled, read_scenario
 from coordinator.ui.solution_report import solution_report
-from coordinator.ui.tools import passkeys
+from coordinator.ui.tools import passkeys, rows
 from coordinator.ui.tools.inputs import Guarded
+from coordinator.wording.planning import nothing_on_sale
 from coordinator.wording.situation import headline
 from shared.models import Id, Label, Model
 from shared.refusal import Refusal
@@ -28,7 +31,10 @@ tools = Toolset[HomeCall](passkeys.tools)
 
 
 class OpenWorkspace(Model):
-    scenario: Id | None = Field(default=None, description="Start a new workspace from this scenario.")
+    plan: PlanInput | SkipJsonSchema[None] = Field(
+        default=None, description="The person's own request: what they need, and the rules that it must keep."
+    )
+    scenario: Id | None = Field(default=None, description="Or start from this bundled scenario.")
     workspace_id: Id | None = Field(default=None, description="Or go back to an existing workspace.")
     compete_with: Id | None = Field(
         default=None, description="Share this workspace's sandbox, and its slots."
@@ -79,14 +85,20 @@ def list_scenarios(call: HomeCall, arguments: NoInput) -> Reply:
 
 @tools.add("Open a workspace", untrusted=True, targets=lambda call: {"scenario": list(bundled())})
 def open_workspace(call: HomeCall, arguments: OpenWorkspace) -> Reply:
-    """Start a new workspace from a scenario, or go back to one by workspace_id. Its tools then take over.
+    """Start a workspace from a plan that you write, with one need for each thing to book at the providers of
+    list_providers. Or start from a scenario, or go back by workspace_id. Books nothing: call create_proposal
+    next. To change a request later use set_need, since a second workspace would book everything again.
     data.page is the link to give the person."""
-    if arguments.workspace_id and not arguments.scenario:
-        return _opened(call, call.services.workspaces.get(arguments.workspace_id))
-    if not arguments.scenario or arguments.workspace_id:
-        raise Refusal(
-            "invalid_input", "Send either scenario or workspace_id.", "list_scenarios shows both kinds."
+    if [arguments.plan, arguments.scenario, arguments.workspace_id].count(None) != 2:
+        fix = "list_scenarios shows the scenarios and the latest workspaces."
+        raise Refusal("invalid_input", "Send exactly one of plan, scenario and workspace_id.", fix)
+    if arguments.plan is not None:
+        return _opened(
+            call, *open_plan(call.services, arguments.plan, call.caller.actor, arguments.compete_with)
         )
+    if arguments.workspace_id:
+        return _opened(call, call.services.workspaces.get(arguments.workspace_id))
+    assert arguments.scenario
     path = bundled()[arguments.scenario]
     file = read_scenario(path.read_bytes(), path.name)
     return _opened(call, call.services.workspaces.open(file, call.caller.actor, arguments.compete_with))
@@ -106,8 +118,23 @@ def solve_file(call: HomeCall, arguments: ScenarioUpload) -> Reply:
     return Reply("Solved.", solution_report(problem, planner.plan(problem)))
 
 
-def _opened(call: HomeCall, state: Workspace) -> Reply:
-    return Reply(headline(Situation(state)), {"workspace_id": state.id, "page": call.services.page(state.id)})
+def _opened(call: HomeCall, state: Workspace, twin: Workspace | None = None) -> Reply:
+    situation, scenario = Situation(state), state.scenario
+    said = [headline(situation), nothing_on_sale(state)]
+    data = {"workspace_id": state.id, "page": call.services.page(state.id), **rows.missing_row(situation)}
+    data |= {
+        "currency": scenario.currency,
+        "timezone": scenario.timezone,
+        "today": scenario.today.isoformat(),
+    }
+    if twin is state:
+        said.insert(0, "This plan is open already, so this is the same workspace.")
+    elif twin and twin.reservations:
+        said.append(
+            f"{twin.id} has reservations for this same plan. Go back to it, unless the person wants both."
+        )
+        data["same_plan_as"] = twin.id
+    return Reply(" ".join(filter(None, said)), data)
 
 
 @tools.add("List workspaces", human_only=True, read_only=True)

@@ -1,6 +1,5 @@
 """Tools that read."""
 
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from pydantic import Field
@@ -13,7 +12,7 @@ from coordinator.domain.problem import Problem
 from coordinator.domain.risk import risk_run
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, Workspace
-from coordinator.scenario_file import write_rule
+from coordinator.scenario_file import write_need, write_rule
 from coordinator.ui.tools import inputs, rows
 from coordinator.wording.planning import caveat
 from coordinator.wording.situation import headline
@@ -37,7 +36,7 @@ class InView(Model):
 
 class GetWorkspace(Paged):
     proposal_id: Id | None = Field(default=None, description="Look at this proposal, not the committed plan.")
-    section: Literal["needs", "rules", "proposals", "loads", "steps", "risk"] = Field(
+    section: Literal["needs", "request", "rules", "proposals", "loads", "steps", "risk"] = Field(
         default="needs", description="The list to include. `steps`: a proposal's steps, or the last commit's."
     )
 
@@ -75,16 +74,16 @@ def _in_view(state: Workspace, proposal_id: str | None) -> _Subject:
 
 def _freshen(call: WorkspaceCall, needs: tuple[str, ...] = ()) -> Workspace:
     """Reading must work while a provider is down, so it then shows the last that was known."""
-    with suppress(Refusal):
-        call.state = call.services.reader.refresh(call.state, needs)
+    call.state = call.services.reader.try_refresh(call.state, needs)
     return call.state
 
 
 @tools.add("Read the workspace", read_only=True, untrusted=True, targets=inputs.open_proposals)
 def get_workspace(call: WorkspaceCall, arguments: GetWorkspace) -> Reply:
     """Start here. Says what is booked, what is wrong and what the person is asked to decide, with one
-    list: needs (default), rules, proposals, loads, steps or risk. Pass proposal_id to see a proposal in place
-    of the committed plan. data.page is where the person approves."""
+    list: needs (default), request (the needs as set_need takes them), rules, proposals, loads, steps or risk.
+    Pass proposal_id to see a proposal in place of the committed plan. data.page is where the person
+    approves."""
     state = _freshen(call)
     situation = Situation(state)
     proposal = state.proposal(arguments.proposal_id) if arguments.proposal_id else None
@@ -93,6 +92,7 @@ def get_workspace(call: WorkspaceCall, arguments: GetWorkspace) -> Reply:
         data["refunded"] = rows.money(state, refunds)
     if troubles := situation.troubles:
         data["troubled_needs"] = list(dict.fromkeys(each.need for each in troubles))[:10]
+    data |= rows.missing_row(situation)
     if state.proposals:
         data["open_proposals"] = list(state.proposals)
     if approval := state.approval:
@@ -111,7 +111,9 @@ def _section(situation: Situation, section: str, proposal: Proposal | None) -> l
     match section:
         case "needs":
             surplus = (
-                [] if proposal else [item for item in situation.booked if item.offer != choices[item.need]]
+                []
+                if proposal
+                else [item for item in situation.booked if item.offer != choices.get(item.need)]
             )
             return [
                 *(_need_row(situation, need.id, choices.get(need.id)) for need in state.scenario.needs),
@@ -120,6 +122,8 @@ def _section(situation: Situation, section: str, proposal: Proposal | None) -> l
                     for item in surplus
                 ),
             ]
+        case "request":
+            return [write_need(need.without_details(), state.scenario) for need in state.scenario.needs]
         case "rules":
             return [
                 rows.present(
@@ -155,6 +159,8 @@ def _section(situation: Situation, section: str, proposal: Proposal | None) -> l
 def _need_row(situation: Situation, need: str, offer: Offer | None) -> Json:
     state = situation.state
     row = {"need": need, "status": situation.status_of(need, offer), "locked": need in state.locks or None}
+    if (booking := state.bookings.get(need)) and booking.offer == offer:
+        row["confirmation"] = booking.confirmation
     return rows.present(row | (rows.offer_row(state, offer) if offer else {}))
 
 

@@ -40,6 +40,7 @@ def step_row(state: Workspace, step: Step) -> Json:
 
 def result_rows(state: Workspace, run: Run) -> list[Json]:
     """What went wrong comes first, so that it is on the first page."""
+    codes = {(each.need, each.offer.key): each.confirmation for each in state.bookings.values()}
     rows = [
         present(
             {
@@ -47,6 +48,9 @@ def result_rows(state: Workspace, run: Run) -> list[Json]:
                 "need": each.step.need,
                 "status": "done" if each.is_done else each.status,
                 "note": each.note,
+                "confirmation": codes.get((each.step.need, each.step.offer.key))
+                if each.status == "booked"
+                else None,
             }
         )
         for each in step_states(state, run)
@@ -75,6 +79,11 @@ def figures(situation: Situation, proposal: Proposal | None = None) -> Json:
 
 def refund_row(state: Workspace, plan: Plan) -> Json:
     return {"refund": money(state, plan.refund), "fees": money(state, plan.fees)} if plan.cancels else {}
+
+
+def missing_row(situation: Situation) -> Json:
+    names = dict.fromkeys(name for each in situation.missing_details for name in each.names)
+    return present({"missing_details": list(names)[:20]})
 
 
 def risk_row(risk: Risk) -> Json:

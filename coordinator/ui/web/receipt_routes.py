@@ -1,10 +1,11 @@
-"""A workspace's receipt, for the owner only: to print, to verify, and to put in a calendar."""
+"""What the owner takes away from a workspace: its receipt, its calendar and its scenario file."""
 
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from flask import Blueprint, Response, render_template
 
+from coordinator.app.needs import as_scenario_file
 from coordinator.app.wiring import Coordinator
 from coordinator.receipt import wording
 from coordinator.receipt.document import issue, summary_of
@@ -48,6 +49,12 @@ def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
         from coordinator.receipt.calendar import calendar_of
 
         return _download(calendar_of(summary_of(entries(stream))), "text/calendar", f"planpact-{stream}.ics")
+
+    @routes.get("/scenario.toml")
+    def scenario(stream: str) -> Response:
+        gate.person()
+        state = coordinator.services.workspaces.get(stream)
+        return _download(as_scenario_file(state), "application/toml", f"planpact-{stream}.toml")
 
     return routes
 

@@ -1,0 +1,59 @@
+"""Changing what the person needs, and whom it is for. None of it books or cancels anything."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from coordinator.app.services import WorkspaceCall
+from coordinator.domain import needs
+from coordinator.domain.scenario import Need
+from coordinator.domain.workspace import Workspace
+from coordinator.scenario_file import read_need, write_scenario
+from coordinator.wording.needs import describe_need
+from shared.journal.events import Event
+from shared.models import Json
+from shared.refusal import Refusal
+
+
+def set_need(call: WorkspaceCall, written: Json) -> Need:
+    """Nothing is journalled until the need's providers have answered for it."""
+    state, services = call.state, call.services
+    need = read_need(written, state.scenario)
+    old = state.scenario.find(need.id)
+    # An agent cannot read details back, so it could not repeat them.
+    if old and "details" not in written:
+        need = need.model_copy(update={"details": old.details})
+    if need == old:
+        return need
+    if refusal := needs.cannot_edit(state, need.id):
+        raise refusal
+    parties = services.workspaces.enlist(state, need.providers)
+    draft = state.fork()
+    draft.providers.update({provider.name: provider for provider in parties})
+    on_sale = {}
+    if not (old and old.asks_the_same_as(need)):
+        earlier = (each.query for each in state.reservations.values() if each.need == need.id and each.query)
+        on_sale = {query: services.reader.on_sale(draft, need, query) for query in {need.query, *earlier}}
+
+    def decide(now: Workspace) -> list[Event]:
+        return needs.set_need(now, need, parties, on_sale, partial(describe_need, now.scenario))
+
+    call.change(decide)
+    call.state = services.reader.try_refresh(call.state, [need.id])
+    return need
+
+
+def remove_need(call: WorkspaceCall, need: str) -> None:
+    scenario = call.state.scenario
+    if not any(each.id == need for each in (*scenario.needs, *scenario.removed)):
+        fix = f"Use one of: {', '.join(each.id for each in scenario.needs[:20])}."
+        raise Refusal("unknown_target", f"There is no need {need!r}.", fix)
+    call.change(lambda state: needs.remove_need(state, need, partial(describe_need, state.scenario)))
+
+
+def as_scenario_file(state: Workspace) -> str:
+    return write_scenario(state.scenario, [each.rule for each in state.rules.values()])
+
+
+def set_details(call: WorkspaceCall, details: Mapping[str, str]) -> None:
+    trimmed = {name: value.strip() for name, value in details.items()}
+    call.change(lambda state: needs.set_details(state, trimmed))

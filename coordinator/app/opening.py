@@ -1,0 +1,78 @@
+"""Opens a workspace from a plan that an agent wrote."""
+
+from datetime import UTC, datetime
+from threading import Lock
+from typing import NamedTuple
+
+from coordinator.app.services import Services
+from coordinator.domain.workspace import Workspace
+from coordinator.scenario_file import ScenarioFile, WrittenPlan, parse_plan, resolve_plan
+from shared.canonical import digest
+from shared.journal.entries import Actor
+from shared.models import Json
+from shared.protocol.offers import Offer, Query
+from shared.refusal import Refusal
+from shared.words import listed
+
+# A retry may arrive while the first call is still asking the providers.
+_OPENING = [Lock() for _ in range(64)]
+
+
+class Opened(NamedTuple):
+    state: Workspace
+    twin: Workspace | None
+    """The latest that was opened from the same plan. It is `state` itself if no new one was opened."""
+
+
+def open_plan(services: Services, raw: Json, actor: Actor, compete_with: str | None) -> Opened:
+    file = resolve_plan(_with_defaults(services, parse_plan(raw)))
+    request = _digest(file)
+    with _OPENING[hash(request) % len(_OPENING)]:
+        twin = None if compete_with else services.workspaces.opened_from(request)
+        if twin and _stands_in(twin):
+            return Opened(twin, twin)
+        return Opened(services.workspaces.open(file, actor, compete_with, request), twin)
+
+
+def _digest(file: ScenarioFile) -> str:
+    scenario = file.scenario.model_dump(mode="json", exclude={"today", "title", "description"})
+    return digest([scenario, [rule.as_json() for rule in file.rules]])
+
+
+def _stands_in(twin: Workspace) -> bool:
+    """A new workspace would be the same, or could book something real again. Sandboxes are worlds apart."""
+    is_untouched = not (twin.proposals or twin.past_proposals or twin.edit)
+    is_real = not all(provider.sandbox for provider in twin.providers.values())
+    return is_untouched or (is_real and bool(twin.reservations or twin.proposals))
+
+
+def _with_defaults(services: Services, plan: WrittenPlan) -> WrittenPlan:
+    if plan.currency and plan.timezone:
+        return plan
+    offers = _samples(services, plan)
+    currency = plan.currency or _only({offer.currency for offer in offers}, "currency", "a code such as INR")
+    zones = {offer.zone for offer in offers if offer.zone}
+    zone = plan.timezone or _only(
+        zones, "timezone", "the IANA name of the zone in which the plan's times are meant"
+    )
+    return plan.model_copy(update={"currency": currency, "timezone": zone})
+
+
+def _samples(services: Services, plan: WrittenPlan) -> list[Offer]:
+    """Some offers of each provider. Its dates cannot be asked for before the zone is known."""
+    asked = dict.fromkeys((name, need.query.item) for need in plan.needs for name in need.provider)
+    today, offers = datetime.now(UTC).date(), []
+    names = list(dict.fromkeys(name for name, _ in asked))
+    pinned = {each.name: each for each in services.workspaces.pin(names, f"samples-{today}", today)}
+    for name, item in asked:
+        sample = services.reader.sample
+        offers += sample(pinned[name], Query(item=item)) or sample(pinned[name], Query())
+    return offers
+
+
+def _only(found: set[str], field: str, example: str) -> str:
+    if len(found) == 1:
+        return next(iter(found))
+    cause = f"the providers use {listed(sorted(found))}" if found else "the providers do not settle it"
+    message = f"plan: {field}: is missing, and {cause}."
+    raise Refusal("invalid_input", message, f"Add {field}: {example}.", {"field": field})

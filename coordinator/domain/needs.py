@@ -1,0 +1,109 @@
+"""Decisions about needs and details. Anyone may edit them, since nothing comes of it without an approval."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from coordinator.domain.approving import commit_unsettled
+from coordinator.domain.events.needs import DetailsSet, NeedRemoved, NeedSet
+from coordinator.domain.events.proposing import ProposalDiscarded
+from coordinator.domain.reservation import Reservation
+from coordinator.domain.scenario import MAX_NEEDS, Need
+from coordinator.domain.workspace import PinnedProvider, Workspace
+from shared.journal.events import Event
+from shared.protocol.messages import MAX_DETAILS
+from shared.protocol.offers import Offer, Query
+from shared.refusal import Refusal
+
+OnSale = Mapping[Query, Sequence[Offer]]
+"""What a need's providers answered to each query."""
+Describe = Callable[[Need], str]
+
+
+def cannot_edit(state: Workspace, need: str) -> Refusal | None:
+    locked = Refusal("locked", f"The need {need!r} is locked.", "Only the person can unlock it, on the page.")
+    return commit_unsettled(state) or (locked if need in state.locks else None)
+
+
+def set_need(
+    state: Workspace, need: Need, parties: Sequence[PinnedProvider], on_sale: OnSale, describe: Describe
+) -> list[Event]:
+    old = state.scenario.find(need.id)
+    if old == need:
+        return []
+    if refusal := cannot_edit(state, need.id):
+        raise refusal
+    is_known = any(each.id == need.id for each in (*state.scenario.needs, *state.scenario.removed))
+    if not is_known and len(state.scenario.needs) + len(state.scenario.removed) >= MAX_NEEDS:
+        message = f"A workspace has at most {MAX_NEEDS} needs, counting those that were removed."
+        raise Refusal("too_many_needs", message, "Change one that it has, or open another workspace.")
+    is_same = old is not None and old.asks_the_same_as(need)
+    ours = [each for each in state.reservations.values() if each.need == need.id]
+    outgrown = [e for e in ours if not (state.fits(e) if is_same else _still_fits(e, need, on_sale))]
+    _require_cancellable(state, outgrown, "Leave this need as it is, and add another for the difference.")
+    changed = NeedSet(
+        need=need,
+        text=describe(need),
+        before=describe(old) if old else None,
+        parties=tuple(each for each in parties if each.name not in state.providers),
+        outgrown=tuple(each.number for each in outgrown),
+    )
+    return [changed] if is_same else [*_overtaken(state), changed]
+
+
+def remove_need(state: Workspace, need_id: str, describe: Describe) -> list[Event]:
+    need = state.scenario.find(need_id)
+    if need is None:
+        return []
+    if refusal := cannot_edit(state, need_id):
+        raise refusal
+    if len(state.scenario.needs) == 1:
+        fix = "Add the next one first, or propose an undo to cancel what is booked."
+        raise Refusal("last_need", f"{need.label} is the only need.", fix)
+    ours = [each for each in state.reservations.values() if each.need == need_id]
+    _require_cancellable(state, ours, "Leave the need in the plan.")
+    return [*_overtaken(state), NeedRemoved(need=need_id, text=describe(need))]
+
+
+def set_details(state: Workspace, details: Mapping[str, str]) -> list[Event]:
+    known = state.scenario.details
+    changed = {name: value for name, value in details.items() if known.get(name, "") != value}
+    if not changed:
+        return []
+    if refusal := commit_unsettled(state):
+        raise refusal
+    if sum(map(bool, (known | changed).values())) > MAX_DETAILS:
+        message = f"A workspace keeps at most {MAX_DETAILS} details."
+        raise Refusal("invalid_input", message, "Empty one to remove it, or give some with their needs.")
+    return [DetailsSet(details=changed)]
+
+
+def _still_fits(reservation: Reservation, need: Need, on_sale: OnSale) -> bool:
+    """Only the provider knows an offer's item, or what stay two dates ask for, so its word comes first."""
+    offer, was, query = reservation.offer, reservation.query, need.query
+    if offer.provider not in need.providers or offer.quantity != query.quantity:
+        return False
+    if was == query or _is_among(offer, on_sale.get(query, ())):
+        return True
+    if was is None or _is_among(offer, on_sale.get(was, ())):
+        return False
+    # It is listed for neither, as when this booking took the last one.
+    too_early = query.earliest and offer.start and offer.start < query.earliest
+    too_late = query.latest and offer.end and offer.end > query.latest
+    return query.item in (None, was.item) and not (too_early or too_late)
+
+
+def _is_among(offer: Offer, offers: Sequence[Offer]) -> bool:
+    return any((each.key, each.start, each.end) == (offer.key, offer.start, offer.end) for each in offers)
+
+
+def _require_cancellable(state: Workspace, unwanted: Sequence[Reservation], fix: str) -> None:
+    for each in unwanted:
+        if each.is_booked and each.offer.final:
+            message = (
+                f"{state.label(each.need)} is booked as “{each.offer.title}”, which cannot be cancelled."
+            )
+            raise Refusal("final_booking", message, fix)
+
+
+def _overtaken(state: Workspace) -> list[Event]:
+    """They answer a request that no longer stands."""
+    return [ProposalDiscarded(proposal=name) for name in state.proposals]

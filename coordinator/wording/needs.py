@@ -1,0 +1,107 @@
+"""A need in words, and how the needs and rules behind a plan differ from those that the person last saw."""
+
+from collections.abc import Iterator
+
+from coordinator.domain.plan import Basis, Plan
+from coordinator.domain.scenario import Need, Scenario
+from coordinator.domain.workspace import Workspace
+from shared.money import format_money
+from shared.protocol.offers import Offer
+from shared.times import format_moment
+from shared.words import listed
+
+
+def describe_need(scenario: Scenario, need: Need) -> str:
+    """Never with its details."""
+    zone, query = scenario.timezone, need.query
+    if need.arranged:
+        return f"{need.label}: already arranged, {_offer(scenario, need.arranged)}"
+    what = [f"{query.quantity} of" if query.quantity > 1 and query.item else "", query.item or ""]
+    parts = [
+        " ".join(filter(None, [*what, "at", " or ".join(need.providers)])),
+        f"for {query.quantity}" if query.quantity > 1 and not query.item else "",
+        f"from {format_moment(query.earliest, zone)}" if query.earliest else "",
+        f"until {format_moment(query.latest, zone)}" if query.latest else "",
+        "optional" if need.optional else "",
+    ]
+    return f"{need.label}: {', '.join(filter(None, parts))}"
+
+
+def details_sent(state: Workspace, plan: Plan) -> list[str]:
+    """What goes to whom. It quotes the details, so it is for the person's eyes alone."""
+    return [
+        f"{state.providers[step.offer.provider].title} is told, for {state.label(step.need)}: "
+        + "; ".join(f"{name} “{value}”" for name, value in step.details.items())
+        for step in plan.confirms
+        if step.details
+    ]
+
+
+def changes_since_approval(state: Workspace, plan: Plan) -> list[str]:
+    """Before a first approval: how the needs and rules differ from those that the workspace opened with."""
+    old = state.approved_before
+    if old is None:
+        return [
+            *_of_needs(state, state.opened_with, plan.basis),
+            *_of_rules(state, state.opened_with, plan.basis),
+        ]
+    changes = [
+        *_of_needs(state, old.basis, plan.basis),
+        *_of_offers(state, old, plan),
+        *_of_rules(state, old.basis, plan.basis),
+    ]
+    return changes or ["Nothing: the offers, the total and the rules are the same."]
+
+
+def _of_needs(state: Workspace, old: Basis, new: Basis) -> Iterator[str]:
+    before, after = ({need.id: need for need in basis.needs} for basis in (old, new))
+    for name in before | after:
+        was, now = (
+            describe_need(state.scenario, side[name]) if name in side else "" for side in (before, after)
+        )
+        if before.get(name) == after.get(name):
+            continue
+        yield (
+            f"Need changed: {was} → {now}"
+            if was and now
+            else f"Need {'added' if now else 'removed'}: {was or now}"
+        )
+        if was and not (now and after[name].providers and not after[name].optional):
+            # The rule reads as before, so the person would not see that it now asks less.
+            naming = (rule.describe(state.scenario) for rule in new.rules if name in rule.named_needs)
+            yield from (f"This rule may now ask less than it did: {rule}" for rule in naming)
+
+
+def _of_offers(state: Workspace, old: Plan, new: Plan) -> Iterator[str]:
+    before, after = old.choices, new.choices
+    for need in before | after:
+        if before.get(need) != after.get(need):
+            was, now = (_offer(state.scenario, side.get(need)) for side in (before, after))
+            yield f"{state.label(need)}: {was} → {now}"
+    if old.total != new.total:
+        yield f"Total: {format_money(old.total, old.currency)} → {format_money(new.total, new.currency)}"
+    told = {step.need: step.details for step in old.confirms}
+    if retold := [step.need for step in new.confirms if told.get(step.need, step.details) != step.details]:
+        yield f"The details for {listed([state.label(need) for need in retold])} have changed"
+
+
+def _of_rules(state: Workspace, old: Basis, new: Basis) -> Iterator[str]:
+    for verb, one, other in (("dropped", old, new), ("added", new, old)):
+        others = {rule.id: rule for rule in other.rules}
+        yield from (f"Rule {verb}: {r.describe(state.scenario)}" for r in one.rules if others.get(r.id) != r)
+        locks = (need for need, pin in one.locks.items() if (need, pin) not in other.locks.items())
+        yield from (f"Lock {verb}: {state.label(need)}" for need in locks)
+    known = {fact.id: fact for fact in old.facts}
+    moved = (fact for fact in new.facts if known.get(fact.id, fact) != fact)
+    yield from (f"What {fact.label} can take on has changed" for fact in moved)
+
+
+def _offer(scenario: Scenario, offer: Offer | None) -> str:
+    if offer is None:
+        return "nothing"
+    parts = [
+        offer.title,
+        f"for {offer.quantity}" if offer.quantity > 1 else "",
+        offer.when(scenario.timezone),
+    ]
+    return ", ".join(filter(None, [*parts, format_money(offer.price, offer.currency)]))
