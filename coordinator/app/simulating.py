@@ -3,6 +3,7 @@
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.events.setting import SimulationAltered
 from coordinator.domain.workspace import Workspace
+from shared.protocol.messages import AT_ONCE
 from shared.refusal import Refusal
 
 
@@ -14,6 +15,8 @@ def arm_fault(call: WorkspaceCall, name: str, fault: str | None) -> str:
     """With no fault, clears what is armed. Returns what the journal now says."""
     provider = call.state.providers[name]
     call.services.simulations.control(provider, "fault", {"fault": fault})
+    if fault in AT_ONCE:
+        return _record(call, f"Set off {fault} at {provider.title}")
     return _record(
         call, f"Armed {fault} at {provider.title}" if fault else f"Cleared the fault at {provider.title}"
     )

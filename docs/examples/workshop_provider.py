@@ -29,4 +29,4 @@ def find(ref):
 
 
 config = SiteConfig("workshop", origin="http://127.0.0.1:9000", data=Path("planpact-provider"))
-add_provider(app, config, "Spoke & Chain", Backend(offers, book, cancel, find))
+add_provider(app, config, "Spoke & Chain", Backend(offers, book, cancel, find, lag_seconds=0))

@@ -33,11 +33,14 @@ class Call:
         self.outcome = outcome
         found, refusal = outcome.reservation, outcome.refusal
         data: Json = {"status": found.status}
+        if found.terms and ((with_terms and not refusal) or found.terms_hash != found.held_hash):
+            data["terms"] = found.terms.model_dump(mode="json", exclude_defaults=True)
         if refusal:
             raise Refusal(refusal.code, refusal.message, refusal.fix, data)
-        if with_terms and found.terms and found.held_until:
-            data["terms"] = found.terms.model_dump(mode="json", exclude_defaults=True)
+        if with_terms and found.held_until:
             data["held_until"] = found.held_until.isoformat()
+        if found.confirmation:
+            data["confirmation"] = found.confirmation
         if outcome.fee is not None:
             data["fee"] = outcome.fee
         return Reply(SUMMARIES[found.status], data)
@@ -70,6 +73,7 @@ def _claims(call: Call, tool: str, nonce: str, request: str, envelope: Envelope)
             "terms_hash": found.terms_hash,
             "held_until": found.held_until,
             "fee": outcome.fee,
+            "confirmation": found.confirmation,
         }
     else:
         about = {"at": call.provider.clock(), "data": digest(envelope["data"])}

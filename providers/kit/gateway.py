@@ -1,4 +1,4 @@
-"""A provider in front of a real business. It writes down what it is about to do, then does it."""
+"""A provider in front of a real business, whose own records have the last word on what is booked."""
 
 import logging
 from collections.abc import Sequence
@@ -6,52 +6,40 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from providers.kit import refusals
-from providers.kit.backend import Backend, Declined
-from providers.kit.ledger import Ledger, Reservation, Work
+from providers.kit.attempts import Attempts
+from providers.kit.backend import Backend
+from providers.kit.catalogue import Catalogue
+from providers.kit.ledger import Ledger, Reservation
 from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider, Step
+from providers.kit.records import Record, Records, as_told
 from providers.kit.stock import Stock
-from shared.canonical import sha256
-from shared.protocol.messages import Action, HoldOffer, RefStatus
-from shared.refusal import Refusal
+from shared.protocol.messages import Action, CancelBooking, ConfirmHold, HoldOffer
+from shared.protocol.offers import Offer, Query
 
 log = logging.getLogger(__name__)
 
-WAIT_FOR_TURN_SECONDS = 1.5
 RELEASES_PER_SWEEP = 20
-_DONE: dict[Work, RefStatus] = {"hold": "held", "confirm": "confirmed", "cancel": "cancelled"}
-
-
-def _no_answer() -> Refusal:
-    return Refusal("internal_error", "The provider's own system did not answer.", "Try again shortly.")
+_UNBOOKED = ("none", "held", "expired")
 
 
 class Gateway(Provider):
     def __init__(self, backend: Backend, locks: Path, *provider: Any, **options: Any) -> None:
         """`locks` is a folder that all the site's processes share. The rest is as for `Provider`."""
-        super().__init__(*provider, **options)
+        super().__init__(*provider, details=backend.details, **options)
         self._backend = backend
-        self._locks = locks
-        self._tidy_up: Work | None = "release" if backend.release else None
-        locks.mkdir(parents=True, exist_ok=True)
+        self._catalogue = Catalogue(backend, self.db)
+        self._records = Records(backend, lambda: self.clock(), self.hold_time)
+        self._attempts = Attempts(self, backend, self._records, locks)
         if resources := backend.resources:
             self.resources = lambda sandbox: resources()
 
-    def on_sale(self, sandbox: str | None) -> Sequence[Stock]:
-        offered = self._offered()
-        with self.ledger(None) as ledger:
-            return self._less_holds(ledger, offered)
-
-    def _offered(self) -> list[Stock]:
+    def on_sale(self, sandbox: str | None, query: Query | None = None) -> Sequence[Stock]:
         self.sweep()
-        try:
-            return list(self._backend.offers())
-        except Exception as error:
-            log.exception("Could not list offers")
-            raise _no_answer() from error
+        offered = self._catalogue.search(query or Query())
+        with self.ledger(None) as ledger:
+            return self._less_holds(ledger, [e for e in offered if not e.offer.has_started(ledger.now)])
 
     def _less_holds(self, ledger: Ledger, offered: list[Stock]) -> list[Stock]:
         taken = {} if self._backend.hold else ledger.units("held", "pending")
@@ -60,20 +48,28 @@ class Gateway(Provider):
     def sweep(self) -> None:
         """Give lapsed holds back to the business. Runs before every search and every new hold."""
         with self.ledger(None) as ledger:
-            ledger.expire_holds(leaving=self._tidy_up)
+            ledger.expire_holds(leaving=self._attempts.tidy_up)
             lapsed = ledger.awaiting_release(RELEASES_PER_SWEEP)
         for reservation in lapsed:
-            if self._finish(reservation.ref).reservation.unfinished:
+            if self._attempts.finish(reservation.ref).reservation.unfinished:
                 break
 
+    def check_start(self, ledger: Ledger, terms: Offer) -> None:
+        if terms.has_started(ledger.now):
+            raise refusals.offer_started(terms.title)
+
     def hold(self, sandbox: str | None, request: HoldOffer) -> Outcome:
-        offered = self._offered() if self._look(request.ref).reservation.status == "none" else []
+        offered = []
+        if self._attempts.look(request.ref).reservation.status == "none":
+            self._records.never_held.append(request.ref)
+            self.sweep()
+            offered = self._catalogue.around(request.offer, request.quantity)
 
         def decide(ledger: Ledger, found: Reservation) -> Reservation:
-            ledger.expire_holds(leaving=self._tidy_up)
+            ledger.expire_holds(leaving=self._attempts.tidy_up)
             held = self.reserve(ledger, found, request, lambda: self._less_holds(ledger, offered))
             if found.status == "none" and self._backend.hold:
-                return ledger.update(replace(held, status="pending", unfinished="hold"))
+                return ledger.save(replace(held, status="pending", unfinished="hold"))
             return held
 
         outcome = self.step(sandbox, request.ref, decide)
@@ -81,22 +77,71 @@ class Gateway(Provider):
             return outcome
         if outcome.reservation.status == "released":
             return outcome._replace(refusal=refusals.fenced())
-        return outcome._replace(refusal=_no_answer()) if outcome.reservation.unfinished == "hold" else outcome
+        is_in_doubt = outcome.reservation.unfinished == "hold"
+        return outcome._replace(refusal=refusals.no_answer()) if is_in_doubt else outcome
 
-    # These two never refuse. If the work that they carry on is declined, their status says so.
+    def confirm(self, sandbox: str | None, request: ConfirmHold) -> Outcome:
+        if not self._records.is_new(row := self._attempts.look(request.ref).reservation):
+            self._consult(row)
+        return super().confirm(sandbox, request)
+
+    def cancel(self, sandbox: str | None, request: CancelBooking) -> Outcome:
+        row = self._attempts.look(request.ref).reservation
+        if not _is_open_to_news(row):
+            return super().cancel(sandbox, request)
+        record = self._consult(row)
+        if record is None:
+            return self._attempts.look(row.ref)._replace(refusal=refusals.no_answer())
+        outcome = super().cancel(sandbox, request)
+        # A cancel is approved only for what was booked. If neither we nor the business have it, it is gone.
+        is_missing = outcome.refusal and outcome.refusal.code == "not_booked"
+        if not is_missing or row.status not in _UNBOOKED or self._records.is_new(row):
+            return outcome
+        if record.status == "none" and not record.is_current:
+            return _as_pending(outcome)
+        return self.step(
+            None, row.ref, lambda ledger, now: ledger.save(now.withdrawn()) if now == row else now
+        )
+
+    # If the work that these two carry on is declined, their status says so, and they do not refuse.
     def status(self, sandbox: str | None, ref: str) -> Outcome:
-        return super().status(sandbox, ref)._replace(refusal=None)
+        row = self._attempts.look(ref).reservation
+        is_unchecked = _is_open_to_news(row) and self._consult(row) is None
+        return super().status(sandbox, ref)._replace(refusal=refusals.no_answer() if is_unchecked else None)
 
     def release(self, sandbox: str | None, ref: str) -> Outcome:
+        before = self._attempts.look(ref)
+        if _is_open_to_news(row := before.reservation) and row.status != "confirmed":
+            record = self._consult(row)
+            is_settled = record and (record.status != "none" or record.is_current)
+            if not is_settled and not self._records.is_new(row):
+                return _as_pending(before)
         return super().release(sandbox, ref)._replace(refusal=None)
 
+    def _consult(self, row: Reservation) -> Record | None:
+        """Asks `find`, and writes down any news. None if there was no answer."""
+        if not _is_open_to_news(row):
+            return None
+        try:
+            record = self._records.read(row)
+            told = as_told(row, record, self.clock())
+        except Exception:
+            log.exception("Could not look a ref up")
+            return None
+        if told != row:
+            with self.ledger(None) as ledger:
+                now = ledger.find(row.ref)  # Other calls may have moved it while `find` ran.
+                if now == row or (record.status == "confirmed" and now.status in _UNBOOKED):
+                    ledger.save(as_told(now, record, ledger.now))
+        return record
+
     def carry_out(self, ledger: Ledger, approved: Reservation, action: Action) -> Reservation:
-        return ledger.update(replace(approved, status="pending", unfinished=action))
+        return ledger.save(replace(approved, status="pending", unfinished=action))
 
     def close(self, ledger: Ledger, found: Reservation) -> Reservation:
         # However a hold in doubt ends, it is no booking, so it can be fenced at once.
         if found.status in ("held", "expired") or found.unfinished == "hold":
-            return ledger.update(replace(found, status="released", unfinished=self._tidy_up))
+            return ledger.save(replace(found, status="released", unfinished=self._attempts.tidy_up))
         return super().close(ledger, found)
 
     def step(self, sandbox: str | None, ref: str, decide: Step) -> Outcome:
@@ -104,59 +149,14 @@ class Gateway(Provider):
         decided = super().step(sandbox, ref, decide)
         if not decided.reservation.unfinished:
             return decided
-        finished = self._finish(ref)
+        finished = self._attempts.finish(ref)
         return finished._replace(refusal=decided.refusal or finished.refusal)
 
-    def _look(self, ref: str) -> Outcome:
-        return super().step(None, ref, lambda ledger, found: found)
 
-    def _finish(self, ref: str) -> Outcome:
-        # Lock files cannot safely be deleted, so refs share 4,096 of them.
-        turn = FileLock(self._locks / sha256(ref.encode())[:3], timeout=WAIT_FOR_TURN_SECONDS)
-        try:
-            with turn:
-                return self._attempt(self._look(ref))
-        except Timeout:
-            return self._look(ref)
+def _is_open_to_news(row: Reservation) -> bool:
+    """Not closed for good, and with no booking or cancellation under way, which asks `find` itself."""
+    return row.status in (*_UNBOOKED, "confirmed") or row.unfinished == "hold"
 
-    def _attempt(self, before: Outcome) -> Outcome:
-        begun, work = before.reservation, before.reservation.unfinished
-        if work is None:
-            return before
-        declined = None
-        try:
-            self._perform(work, begun)
-            after = replace(begun, status=_DONE.get(work, begun.status), unfinished=None)
-        except Declined as refusal:
-            declined = refusal
-            if work == "cancel":
-                after = replace(begun, status="confirmed", cancel_mandate=None, unfinished=None)
-            else:
-                after = replace(begun, status="released", unfinished=self._tidy_up)
-        except Exception:
-            log.exception("The outcome of a %s is unknown; it will be tried again", work)
-            return self._look(begun.ref)
-        with self.ledger(None) as ledger:
-            if ledger.find(begun.ref).status == begun.status:  # Otherwise the fence came in between.
-                ledger.update(after)
-            outcome = Outcome(ledger.find(begun.ref), ledger.now, declined)
-        if work != "release" and outcome.reservation.unfinished == "release":
-            return self._attempt(outcome)._replace(refusal=declined)
-        return outcome
 
-    def _perform(self, work: Work, begun: Reservation) -> None:
-        backend, ref, terms = self._backend, begun.ref, begun.terms
-        assert terms and begun.held_until
-        if work == "hold" and backend.hold:
-            backend.hold(ref, terms, begun.held_until)
-        elif work == "release" and backend.release:
-            backend.release(ref)
-        elif work in ("confirm", "cancel") and (found := backend.find(ref)) != _DONE[work]:
-            if found == "cancelled":
-                raise Declined("The provider has withdrawn this reservation.")
-            try:
-                (backend.book if work == "confirm" else backend.cancel)(ref, terms)
-            except Declined:
-                # An earlier attempt may have landed since the look-up, and be the cause of the no.
-                if backend.find(ref) != _DONE[work]:
-                    raise
+def _as_pending(outcome: Outcome) -> Outcome:
+    return Outcome(replace(outcome.reservation, status="pending"), outcome.at)

@@ -1,13 +1,14 @@
 """A provider's own record of reservations, one row a ref."""
 
+import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from sqlite_utils import Database, Migrations
 
-from shared.protocol.messages import RefStatus
+from shared.protocol.messages import Details, RefStatus
 from shared.protocol.offers import Offer
 from shared.protocol.signing import SigningKey, new_private_key
 from shared.sqlite import Sqlite
@@ -37,7 +38,21 @@ def format_1(db: Database) -> None:
         db.execute(statement)
 
 
-_COLUMNS = "ref, status, terms, terms_hash, pool, held_until, mandate, cancel_mandate, unfinished"
+@MIGRATIONS()
+def format_2(db: Database) -> None:
+    columns = ("held_hash TEXT", "fee INTEGER", "confirmation TEXT", "tried_at REAL", "booked_at REAL")
+    statements = (
+        *(f"ALTER TABLE reservations ADD COLUMN {column}" for column in (*columns, "details TEXT")),
+        "UPDATE reservations SET held_hash = terms_hash",
+        """UPDATE reservations SET fee = coalesce(json_extract(terms, '$.cancel_fee'), 0)
+            WHERE status = 'cancelled' OR unfinished = 'cancel'""",
+        "UPDATE reservations SET tried_at = strftime('%s', 'now') WHERE unfinished IN ('confirm', 'cancel')",
+        "ALTER TABLE signing_key ADD COLUMN protocol INTEGER NOT NULL DEFAULT 2",
+        "UPDATE signing_key SET protocol = 1",
+        "CREATE TABLE listed (offer TEXT NOT NULL UNIQUE, query TEXT NOT NULL)",
+    )
+    for statement in statements:
+        db.execute(statement)
 
 
 @dataclass(frozen=True)
@@ -45,6 +60,7 @@ class Reservation:
     ref: str
     status: RefStatus = "none"
     terms: Offer | None = None
+    """As they stand. A booking that is known only from the business's records may have none."""
     terms_hash: str | None = None
     pool: str | None = None
     held_until: datetime | None = None
@@ -52,6 +68,30 @@ class Reservation:
     cancel_mandate: str | None = None
     unfinished: Work | None = None
     """Work outside this database that has begun and whose outcome is not yet known."""
+    held_hash: str | None = None
+    """Of the terms that were held, which the provider may since have changed."""
+    fee: int | None = None
+    confirmation: str | None = None
+    details: Details = field(default_factory=dict)
+    tried_at: float | None = None
+    """When the last attempt at the unfinished work ended in doubt."""
+    booked_at: float | None = None
+
+    def with_terms(self, terms: Offer) -> "Reservation":
+        return replace(self, terms=terms, terms_hash=terms.terms_hash())
+
+    def withdrawn(self) -> "Reservation":
+        return replace(self, status="cancelled", fee=0, unfinished=None)
+
+
+_NAMES = [each.name for each in fields(Reservation)]
+_COLUMNS = ", ".join(_NAMES)
+_SAVE = (
+    f"INSERT INTO reservations (sandbox, quantity, {_COLUMNS})"
+    f" VALUES (:sandbox, :quantity, {', '.join(f':{name}' for name in _NAMES)})"
+    " ON CONFLICT (sandbox, ref) DO UPDATE SET "
+    + ", ".join(f"{name} = :{name}" for name in ("quantity", *_NAMES[1:]))
+)
 
 
 @dataclass(frozen=True)
@@ -80,33 +120,17 @@ class Ledger:
         """In random order, so that one that always fails cannot block the rest."""
         return self._select("unfinished = 'release' ORDER BY random() LIMIT ?", count)
 
-    def add(self, reservation: Reservation) -> None:
+    def save(self, reservation: Reservation) -> Reservation:
         terms, until = reservation.terms, reservation.held_until
-        self.db.execute(
-            f"INSERT OR REPLACE INTO reservations (sandbox, quantity, {_COLUMNS})"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)",
-            (
-                self._scope,
-                terms.quantity if terms else 0,
-                reservation.ref,
-                reservation.status,
-                terms and terms.model_dump_json(exclude_defaults=True),
-                reservation.terms_hash,
-                reservation.pool,
-                until and until.timestamp(),
-                reservation.unfinished,
-            ),
-        )
-
-    def update(self, changed: Reservation) -> Reservation:
-        """Terms and deadline never change, so only the progress is written."""
-        progress = (changed.status, changed.mandate, changed.cancel_mandate, changed.unfinished)
-        self.db.execute(
-            "UPDATE reservations SET status = ?, mandate = ?, cancel_mandate = ?, unfinished = ?"
-            " WHERE sandbox = ? AND ref = ?",
-            (*progress, self._scope, changed.ref),
-        )
-        return changed
+        encoded = {
+            "sandbox": self._scope,
+            "quantity": terms.quantity if terms else 0,
+            "terms": terms and terms.model_dump_json(exclude_defaults=True),
+            "held_until": until and until.timestamp(),
+            "details": json.dumps(reservation.details) if reservation.details else None,
+        }
+        self.db.execute(_SAVE, vars(reservation) | encoded)
+        return reservation
 
     def expire_holds(self, leaving: Work | None = None) -> None:
         """Write lapses down before their stock is sold again, so a clock set back cannot revive them."""
@@ -130,7 +154,8 @@ class Ledger:
     def tally(self) -> list[Any]:
         """Differs after any change or lapse, since a status never returns to an earlier one."""
         return self.db.execute(
-            "SELECT status, count(*), sum(status = 'held' AND held_until <= ?) FROM reservations"
+            "SELECT status, count(*), sum(status = 'held' AND held_until <= ?),"
+            " group_concat(nullif(terms_hash, held_hash)) FROM reservations"
             " WHERE sandbox = ? GROUP BY status",
             (self.now.timestamp(), self._scope),
         ).fetchall()
@@ -141,12 +166,14 @@ class Ledger:
 
 
 def _read(row: Any, now: datetime) -> Reservation:
-    ref, status, terms, terms_hash, pool, until, *progress = row
-    held_until = None if until is None else datetime.fromtimestamp(until, UTC)
-    if status == "held" and held_until and held_until <= now:
-        status = "expired"
-    offer = Offer.model_validate_json(terms) if terms else None
-    return Reservation(ref, status, offer, terms_hash, pool, held_until, *progress)
+    values = dict(zip(_NAMES, row, strict=True))
+    if values["held_until"] is not None:
+        values["held_until"] = datetime.fromtimestamp(values["held_until"], UTC)
+        if values["status"] == "held" and values["held_until"] <= now:
+            values["status"] = "expired"
+    values["terms"] = values["terms"] and Offer.model_validate_json(values["terms"])
+    values["details"] = json.loads(values["details"]) if values["details"] else {}
+    return Reservation(**values)
 
 
 def all_reservations(
@@ -166,7 +193,7 @@ def stored_key(db: Sqlite) -> SigningKey:
     """Made on first use and kept with the ledger, so that the two are backed up and lost together."""
     with db.transaction() as connection:
         connection.execute(
-            "INSERT INTO signing_key SELECT ? WHERE NOT EXISTS (SELECT 1 FROM signing_key)",
+            "INSERT INTO signing_key (pem) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM signing_key)",
             (new_private_key(),),
         )
         return SigningKey(connection.execute("SELECT pem FROM signing_key").fetchone()[0])

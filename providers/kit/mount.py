@@ -1,6 +1,7 @@
 """Adds the protocol's routes to a Flask app, and leaves the rest of that app alone."""
 
 import json
+from functools import partial
 
 from flask import Blueprint, Flask, Response, request
 from werkzeug.exceptions import RequestEntityTooLarge
@@ -8,8 +9,9 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from providers.kit.backend import Backend
 from providers.kit.gateway import Gateway
 from providers.kit.ledger import MIGRATIONS
+from providers.kit.nudging import nudge
 from providers.kit.tools import answer, listing
-from shared.protocol.messages import HOLD_SECONDS, MANIFEST_PATH, Manifest
+from shared.protocol.messages import HOLD_SECONDS, MANIFEST_PATH
 from shared.protocol.site_config import SiteConfig
 from shared.sqlite import Sqlite
 from shared.web.site import (
@@ -32,7 +34,17 @@ def add_provider(
     prefix: str = "",
     hold_seconds: float = HOLD_SECONDS,
 ) -> Gateway:
-    """The routes form the blueprint `planpact`. With a `prefix`, the provider's address includes it."""
+    """The routes form the blueprint `planpact`. With a `prefix`, the provider's address includes it.
+
+    One app can hold several providers, each with its own name, prefix and data folder. The blueprints
+    after the first are `planpact-2`, `planpact-3` and so on.
+    """
+    mounted: set[tuple[str, object]] = app.extensions.setdefault("planpact", set())
+    own = {"name": config.name, "prefix": prefix.rstrip("/"), "data folder": config.data.resolve()}
+    if clashes := [what for what, value in own.items() if (what, value) in mounted]:
+        raise ValueError(f"another provider in this app has the same {' and '.join(clashes)}")
+    mounted.update(own.items())
+    number = len(mounted) // len(own)
     gateway = Gateway(
         backend,
         config.data / "locks",
@@ -40,8 +52,9 @@ def add_provider(
         Sqlite(config.data / "provider.db", MIGRATIONS),
         lambda: config.trusted_key,
         hold_seconds=hold_seconds,
+        nudge=partial(nudge, config),
     )
-    manifest = Manifest(name=config.name, title=title, key=gateway.key.public.text)
+    manifest = gateway.manifest(title)
     routes = Blueprint(
         "planpact", __name__, assets.static_folder, static_url_path="/planpact/shared", url_prefix=prefix
     )
@@ -72,5 +85,5 @@ def add_provider(
         )
         return Response(script, mimetype="text/javascript")
 
-    app.register_blueprint(routes)
+    app.register_blueprint(routes, name="planpact" if number == 1 else f"planpact-{number}")
     return gateway

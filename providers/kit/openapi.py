@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from pydantic.json_schema import models_json_schema
 
 from providers.kit.tools import WITH_FACTS
-from shared.models import Count, Json
+from shared.models import Count, Json, Label
 from shared.protocol.messages import MANIFEST_PATH, Answer, Facts, Mandate, Manifest, OfferPage, RefStatus
 from shared.protocol.offers import Offer
 from shared.times import Instant
@@ -34,7 +34,8 @@ class RefState(BaseModel):
     """`data` of the tools that take a ref. Only the signed Answer is evidence."""
 
     status: RefStatus
-    terms: Offer | None = Field(default=None, description="From hold_offer.")
+    terms: Offer | None = Field(default=None, description="From hold_offer, and for a changed booking.")
+    confirmation: Label | None = Field(default=None, description="The provider's own code for the booking.")
     held_until: Instant | None = Field(default=None, description="From hold_offer.")
     fee: Count | None = Field(default=None, description="Once cancelled.")
 
@@ -90,7 +91,7 @@ def document() -> Json:
     )
     return {
         "openapi": "3.1.0",
-        "info": {"title": "Planpact provider protocol", "version": "1"},
+        "info": {"title": "Planpact provider protocol", "version": "2"},
         "paths": paths,
         "components": {"schemas": schemas["$defs"]},
     }

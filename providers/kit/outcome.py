@@ -16,5 +16,4 @@ class Outcome(NamedTuple):
 
     @property
     def fee(self) -> int | None:
-        terms = self.reservation.terms
-        return terms.cancel_fee if terms and self.reservation.status == "cancelled" else None
+        return self.reservation.fee if self.reservation.status == "cancelled" else None

@@ -9,10 +9,24 @@ from datetime import timedelta
 
 from providers.kit import refusals
 from providers.kit.ledger import Ledger, Reservation, stored_key
+from providers.kit.mandates import check_claims, check_details, fee_to_charge
 from providers.kit.outcome import Outcome
 from providers.kit.stock import Stock, choose
-from shared.protocol.messages import HOLD_SECONDS, Action, HoldOffer, Mandate, WithMandate
-from shared.protocol.offers import Resource
+from shared.protocol.messages import (
+    CANCEL_TERMS,
+    DETAILS,
+    HOLD_SECONDS,
+    KEY_AUDIENCE,
+    Action,
+    CancelBooking,
+    ConfirmHold,
+    DetailsSchema,
+    HoldOffer,
+    Mandate,
+    Manifest,
+    audience,
+)
+from shared.protocol.offers import Offer, Query, Resource
 from shared.protocol.signing import BadSignature, PublicKey, SigningKey
 from shared.refusal import Refusal
 from shared.sqlite import Sqlite
@@ -31,6 +45,8 @@ class Provider(ABC):
         clock: Clock = real_clock,
         key: SigningKey | None = None,
         hold_seconds: float = HOLD_SECONDS,
+        details: DetailsSchema | None = None,
+        nudge: Callable[[str], None] = lambda ref: None,
     ) -> None:
         """`db` has the kit's `ledger.MIGRATIONS`; `trusted_key` gives the coordinator's."""
         self.name = name
@@ -39,23 +55,38 @@ class Provider(ABC):
         self.key = key or stored_key(db)
         self.resources: Callable[[str | None], Sequence[Resource]] | None = None
         """For a provider that knows resources. It gets the sandbox."""
+        self.details = details
+        self.nudge = nudge
+        """Call it with a ref whose booking was withdrawn or changed, for the coordinator to look at once."""
+        self.hold_time = timedelta(seconds=hold_seconds)
+        self.audiences = {audience(name, self.key.public.text), name}
         self._trusted_key = trusted_key
-        self._hold_time = timedelta(seconds=hold_seconds)
+
+    def manifest(self, title: str) -> Manifest:
+        return Manifest(
+            protocol=2,
+            name=self.name,
+            title=title,
+            key=self.key.public.text,
+            capabilities=(KEY_AUDIENCE, CANCEL_TERMS, *([DETAILS] if self.details else [])),
+            details=self.details,
+        )
 
     @abstractmethod
-    def on_sale(self, sandbox: str | None) -> Sequence[Stock]:
-        """Every offer, with the units that are free now."""
+    def on_sale(self, sandbox: str | None, query: Query | None = None) -> Sequence[Stock]:
+        """At least the offers that match the query, with the units that are free now."""
 
-    def on_sale_to(self, sandbox: str | None, holding: Sequence[str]) -> Sequence[Stock]:
+    def on_sale_to(self, sandbox: str | None, query: Query, holding: Sequence[str]) -> Sequence[Stock]:
         """A caller's own holds must not hide from it the other offers that draw on the same units."""
         if not holding:
-            return self.on_sale(sandbox)
+            return self.on_sale(sandbox, query)
         own: Counter[str | None] = Counter()
         with self.ledger(sandbox) as ledger:  # First, so that a hold released meanwhile is not missed twice.
             for found in map(ledger.find, set(holding)):
                 if found.terms and found.status == "held":
                     own[found.pool] += found.terms.quantity
-        return [replace(entry, units=entry.units + own[entry.pool]) for entry in self.on_sale(sandbox)]
+        on_sale = self.on_sale(sandbox, query)
+        return [replace(entry, units=entry.units + own[entry.pool]) for entry in on_sale]
 
     @abstractmethod
     def hold(self, sandbox: str | None, request: HoldOffer) -> Outcome:
@@ -87,39 +118,45 @@ class Provider(ABC):
                 raise refusals.hold_expired()
             return found
         chosen = choose(free(), request.offer, request.quantity)
-        terms, until = chosen.terms(request.quantity), ledger.now + self._hold_time
-        held = Reservation(request.ref, "held", terms, terms.terms_hash(), chosen.pool, until)
-        ledger.add(held)
-        return held
+        terms, until = chosen.terms(request.quantity), ledger.now + self.hold_time
+        self.check_start(ledger, terms)
+        hashed = terms.terms_hash()
+        held = Reservation(request.ref, "held", terms, hashed, chosen.pool, until, held_hash=hashed)
+        return ledger.save(held)
 
-    def confirm(self, sandbox: str | None, request: WithMandate) -> Outcome:
-        mandate = self.verified(request.mandate)
+    def confirm(self, sandbox: str | None, request: ConfirmHold) -> Outcome:
+        verdict = self._verdict(request.mandate)
 
         def decide(ledger: Ledger, found: Reservation) -> Reservation:
             self.check_fence(found)
-            self.check_mandate(mandate, "confirm", ledger, found)
+            self.check_mandate(verdict, "confirm", ledger, found)
             if found.status == "confirmed" or found.unfinished in ("confirm", "cancel"):
                 return found
             if found.terms is None or found.status == "pending":
                 raise refusals.no_hold()
             if found.status == "expired":
                 raise refusals.hold_expired()
-            return self.carry_out(ledger, replace(found, mandate=request.mandate), "confirm")
+            self.check_start(ledger, found.terms)
+            if isinstance(verdict, Mandate):
+                check_details(verdict, request.details, self.details)
+            approved = replace(found, mandate=request.mandate, details=request.details)
+            return self.carry_out(ledger, approved, "confirm")
 
         return self.step(sandbox, request.ref, decide)
 
-    def cancel(self, sandbox: str | None, request: WithMandate) -> Outcome:
-        mandate = self.verified(request.mandate)
+    def cancel(self, sandbox: str | None, request: CancelBooking) -> Outcome:
+        verdict = self._verdict(request.mandate)
 
         def decide(ledger: Ledger, found: Reservation) -> Reservation:
-            self.check_mandate(mandate, "cancel", ledger, found)
+            if found.terms is None and request.terms:
+                found = found.with_terms(request.terms)  # The mandate vouches for them, or is refused.
+            self.check_mandate(verdict, "cancel", ledger, found)
             if found.status == "cancelled" or found.unfinished == "cancel":
                 return found
-            if found.terms is None or found.status != "confirmed":
+            if found.status != "confirmed":
                 raise refusals.not_booked()
-            if found.terms.final:
-                raise refusals.final_booking()
-            return self.carry_out(ledger, replace(found, cancel_mandate=request.mandate), "cancel")
+            fee = fee_to_charge(found, verdict.fee if isinstance(verdict, Mandate) else 0, ledger.now)
+            return self.carry_out(ledger, replace(found, cancel_mandate=request.mandate, fee=fee), "cancel")
 
         return self.step(sandbox, request.ref, decide)
 
@@ -130,18 +167,25 @@ class Provider(ABC):
         return self.step(sandbox, ref, self.close)
 
     def close(self, ledger: Ledger, found: Reservation) -> Reservation:
-        released = replace(found, status="released")
-        if found.status == "none":
-            ledger.add(released)
-            return released
-        return ledger.update(released) if found.status in ("held", "expired") else found
+        is_open = found.status in ("none", "held", "expired")
+        return ledger.save(replace(found, status="released")) if is_open else found
 
     def verified(self, token: str) -> Mandate | None:
+        verdict = self._verdict(token)
+        return verdict if isinstance(verdict, Mandate) else None
+
+    def _verdict(self, token: str) -> Mandate | Refusal:
         """Slow, and may fetch the key, so it runs before the write lock is taken."""
         try:
             return self._trusted_key().verify(token, Mandate)
         except BadSignature:
-            return None
+            return refusals.mandate_invalid("is not signed by the coordinator that this provider trusts")
+        except Refusal as refusal:
+            return refusals.coordinator_unreachable(refusal.message)
+
+    @abstractmethod
+    def check_start(self, ledger: Ledger, terms: Offer) -> None:
+        """Refuses what it is too late to hold or book."""
 
     def check_fence(self, found: Reservation) -> None:
         if found.status in ("released", "cancelled"):
@@ -151,25 +195,21 @@ class Provider(ABC):
         """Whether this hold repeats the ref's first. One that asks for anything else is refused."""
         if found.terms and (found.terms.id, found.terms.quantity) != (request.offer, request.quantity):
             raise refusals.ref_mismatch()
-        return found.terms is not None
+        return found.terms is not None or found.status == "confirmed"
 
     def check_mandate(
-        self, mandate: Mandate | None, action: Action, ledger: Ledger, found: Reservation
+        self, mandate: Mandate | Refusal, action: Action, ledger: Ledger, found: Reservation
     ) -> None:
-        if mandate is None:
-            raise refusals.mandate_invalid("is not signed by the coordinator that this provider trusts")
-        expected: dict[str, object] = {
-            "action": action,
-            "audience": self.name,
-            "sandbox": ledger.sandbox,
-            "ref": found.ref,
-        }
-        if found.terms:
-            expected["terms_hash"] = found.terms_hash
-            expected["fee"] = found.terms.cancel_fee if action == "cancel" else 0
-        for field, value in expected.items():
-            if getattr(mandate, field) != value:
-                raise refusals.mandate_invalid(f"names another {field}")
+        if isinstance(mandate, Refusal):
+            raise mandate
+        if mandate.audience not in self.audiences:
+            raise refusals.mandate_invalid("names another audience")
+        expected: dict[str, object] = {"action": action, "sandbox": ledger.sandbox, "ref": found.ref}
+        if terms_hash := found.held_hash if action == "confirm" else found.terms_hash:
+            expected["terms_hash"] = terms_hash
+        if action == "confirm":
+            expected["fee"] = 0
+        check_claims(mandate, expected)
         # A repeat does no work, so it gets its answer however late it comes.
         is_repeat = found.status == ("confirmed" if action == "confirm" else "cancelled")
         if ledger.now >= mandate.expires_at and not is_repeat:

@@ -1,5 +1,6 @@
 """The protocol's refusals."""
 
+from shared.money import format_money
 from shared.refusal import Refusal
 
 SEARCH_AGAIN = "Call search_offers and choose another offer."
@@ -52,3 +53,31 @@ def final_booking() -> Refusal:
 
 def not_booked() -> Refusal:
     return Refusal("not_booked", "Nothing is booked under this ref.", "To drop a hold, call release_hold.")
+
+
+def offer_started(title: str) -> Refusal:
+    return Refusal("offer_started", f"“{title}” has already started.", SEARCH_AGAIN)
+
+
+def fee_not_approved(fee: int, approved: int, currency: str) -> Refusal:
+    now, then = format_money(fee, currency), format_money(approved, currency)
+    message = f"Cancelling now costs {now}, and only {then} was approved."
+    return Refusal("fee_not_approved", message, "Ask for a new approval, or keep the booking.")
+
+
+def details_invalid(message: str) -> Refusal:
+    return Refusal("details_invalid", message, "Send the details that the manifest asks for.")
+
+
+def terms_unknown() -> Refusal:
+    message = "The provider has lost its copy of this booking's terms."
+    return Refusal("terms_unknown", message, "Send `terms` with the cancellation.")
+
+
+def coordinator_unreachable(cause: str) -> Refusal:
+    message = f"The provider cannot read its coordinator's key: {cause}"
+    return Refusal("coordinator_unreachable", message, "Set coordinator_key or coordinator_address there.")
+
+
+def no_answer() -> Refusal:
+    return Refusal("internal_error", "The provider's own system did not answer.", "Try again shortly.")

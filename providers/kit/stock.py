@@ -29,6 +29,7 @@ class Stock:
             "quantity": quantity,
             "price": offer.price * quantity,
             "cancel_fee": offer.cancel_fee * quantity,
+            "cancel_fees": [{"from": step.since, "fee": step.fee * quantity} for step in offer.cancel_fees],
             "loads": {name: amount * quantity for name, amount in offer.loads.items()},
             "supplies": {name: amount * quantity for name, amount in offer.supplies.items()},
         }

@@ -3,7 +3,7 @@
 from providers.kit.calls import Call, signed_answer
 from providers.kit.provider import Provider
 from shared.models import Json
-from shared.protocol.messages import ByRef, HoldOffer, Request, SearchOffers, WithMandate
+from shared.protocol.messages import ByRef, CancelBooking, ConfirmHold, HoldOffer, Request, SearchOffers
 from shared.tools.envelope import Envelope, Reply
 from shared.tools.registry import Toolset
 
@@ -15,9 +15,8 @@ def search_offers(call: Call, arguments: SearchOffers) -> Reply:
     """List the offers that match a query and have enough stock. Prices are in minor units, for the whole
     quantity. Reserves nothing. If data.next_offset is not null, call again with it for more."""
     query, end = arguments.query, arguments.offset + arguments.limit
-    found = [
-        entry for entry in call.provider.on_sale_to(call.sandbox, arguments.holding) if entry.matches(query)
-    ]
+    on_sale = call.provider.on_sale_to(call.sandbox, query, arguments.holding)
+    found = [entry for entry in on_sale if entry.matches(query)]
     offers = [
         {
             "terms": entry.terms(query.quantity).model_dump(mode="json", exclude_defaults=True),
@@ -38,7 +37,7 @@ def hold_offer(call: Call, arguments: HoldOffer) -> Reply:
 
 
 @PROTOCOL.add("Confirm a hold", consequential=True)
-def confirm_hold(call: Call, arguments: WithMandate) -> Reply:
+def confirm_hold(call: Call, arguments: ConfirmHold) -> Reply:
     """Turn a hold into a booking, once. Needs a mandate, which the coordinator signs after a person has
     approved these exact terms. An agent cannot make one: use the coordinator's request_approval and
     commit_proposal."""
@@ -47,8 +46,10 @@ def confirm_hold(call: Call, arguments: WithMandate) -> Reply:
 
 @PROTOCOL.add("Look up a ref", read_only=True)
 def get_status(call: Call, arguments: ByRef) -> Reply:
-    """Say what became of a ref: none, held, pending, confirmed, expired, released or cancelled."""
-    return call.report(call.provider.status(call.sandbox, arguments.ref), with_terms=True)
+    """Say what became of a ref: none, held, pending, confirmed, expired, released or cancelled. A booking
+    comes with its terms as they stand, which the provider may have changed."""
+    outcome = call.provider.status(call.sandbox, arguments.ref)
+    return call.report(outcome, with_terms=outcome.reservation.status == "confirmed")
 
 
 @PROTOCOL.add("Release a hold")
@@ -59,8 +60,8 @@ def release_hold(call: Call, arguments: ByRef) -> Reply:
 
 
 @PROTOCOL.add("Cancel a booking", consequential=True)
-def cancel_booking(call: Call, arguments: WithMandate) -> Reply:
-    """Undo a booking at the agreed fee, once. Final bookings are refused. Needs a mandate from the
+def cancel_booking(call: Call, arguments: CancelBooking) -> Reply:
+    """Undo a booking at the fee that applies now, once. Final bookings are refused. Needs a mandate from the
     coordinator: use its propose_undo, request_approval and commit_proposal."""
     return call.report(call.provider.cancel(call.sandbox, arguments))
 

@@ -71,6 +71,9 @@ def add_controls(app: Flask, config: SiteConfig, simulation: Simulation) -> None
                 "sandbox": sandbox,
                 "mandate": found.mandate,
                 "cancel_mandate": found.cancel_mandate,
+                "confirmation": found.confirmation,
+                "details": found.details,
+                "fee": found.fee,
             }
             for _, sandbox, found in rows
         ]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
@@ -12,7 +12,8 @@ from providers.kit.ledger import Ledger
 from providers.kit.stock import Stock
 from shared.canonical import sha256
 from shared.models import Json, printable
-from shared.protocol.offers import Offer, Resource
+from shared.protocol.messages import DetailsSchema
+from shared.protocol.offers import Offer, Query, Resource
 from shared.refusal import Refusal
 
 
@@ -25,6 +26,11 @@ class Seller:
     resources: Callable[["Sandbox"], Sequence[Resource]] | None = None
     revision: Callable[["Sandbox"], int] | None = None
     """For a site that keeps state elsewhere too: a number that moves with it, so that its page follows."""
+    search: Callable[["Sandbox", Query], Sequence[Stock]] | None = None
+    """For a seller with more than `stock` lists: at least what matches a query. It comes with `offer`."""
+    offer: Callable[["Sandbox", str], Stock | None] | None = None
+    """Anything that `stock` or `search` lists, by its id."""
+    details: DetailsSchema = field(default_factory=lambda: DetailsSchema.of(optional=("name", "email")))
 
 
 class Market(BaseModel):
@@ -70,7 +76,17 @@ class Sandbox:
         """The terms of what is confirmed, oldest first."""
         return [booking.terms for booking in self.ledger.confirmed() if booking.terms]
 
-    def free_stock(self) -> list[Stock]:
+    def free_stock(self, query: Query | None = None) -> list[Stock]:
+        search = self._catalog.search
+        return self._less_taken(search(self, query) if search and query else self._catalog.stock(self))
+
+    def free_offer(self, offer: str) -> list[Stock]:
+        """The one entry with this id, or none."""
+        if by_id := self._catalog.offer:
+            return self._less_taken([found] if (found := by_id(self, offer)) else [])
+        return [entry for entry in self.free_stock() if entry.offer.id == offer]
+
+    def _less_taken(self, stock: Sequence[Stock]) -> list[Stock]:
         taken, market = self.ledger.units("held", "confirmed"), self.market
 
         def as_it_stands(entry: Stock) -> Stock:
@@ -80,13 +96,13 @@ class Sandbox:
             left = entry.units - taken.get(entry.pool, 0) - market.sold.get(entry.pool, 0)
             return replace(entry, offer=offer, units=max(left, 0))
 
-        return [as_it_stands(entry) for entry in self._catalog.stock(self)]
+        return [as_it_stands(entry) for entry in stock]
 
-    def sell_to_another(self, pool: str) -> None:
-        """Another customer takes all that is free of a pool."""
+    def sell_to_another(self, offer: str) -> None:
+        """Another customer takes all that is free of an offer's pool."""
         self.ledger.expire_holds()
-        free = max((entry.units for entry in self.free_stock() if entry.pool == pool), default=0)
-        self.market.sold[pool] = self.market.sold.get(pool, 0) + free
+        for entry in self.free_offer(offer):
+            self.market.sold[entry.pool] = self.market.sold.get(entry.pool, 0) + entry.units
         self.save()
 
     def raise_price(self, offer: Offer) -> None:

@@ -12,10 +12,12 @@ from providers.kit.ledger import Ledger, Reservation
 from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider
 from providers.kit.stock import Stock
+from providers.simulated.changes import change_booking
 from providers.simulated.faults import ON_THE_MERITS, Faults
 from providers.simulated.sandbox import Sandbox, Seller
-from shared.protocol.messages import FAULTS, Action, HoldOffer
-from shared.protocol.offers import Resource
+from shared.canonical import sha256
+from shared.protocol.messages import AT_ONCE, FAULTS, Action, HoldOffer
+from shared.protocol.offers import Offer, Query, Resource
 from shared.refusal import Refusal
 
 SANDBOX_ID = re.compile(r"[a-z0-9-]{1,40}")
@@ -24,7 +26,7 @@ SANDBOX_ID = re.compile(r"[a-z0-9-]{1,40}")
 class Simulation(Provider):
     def __init__(self, seller: Seller, *provider: Any, **options: Any) -> None:
         """The other arguments are those of `Provider`."""
-        super().__init__(*provider, **options)
+        super().__init__(*provider, details=seller.details, **options)
         self.seller = seller
         if seller.resources:
             self.resources = self._resources
@@ -55,9 +57,12 @@ class Simulation(Provider):
         with self.open(sandbox) as opened:
             yield opened.ledger
 
-    def on_sale(self, sandbox: str | None) -> Sequence[Stock]:
+    def on_sale(self, sandbox: str | None, query: Query | None = None) -> Sequence[Stock]:
         with self.open(sandbox) as opened:
-            return opened.free_stock()
+            return opened.free_stock(query)
+
+    def check_start(self, ledger: Ledger, terms: Offer) -> None:
+        """A sandbox lives on its own `today`, so nothing in it starts."""
 
     def _resources(self, sandbox: str | None) -> Sequence[Resource]:
         assert self.seller.resources
@@ -67,7 +72,8 @@ class Simulation(Provider):
     def hold(self, sandbox: str | None, request: HoldOffer) -> Outcome:
         def decide(ledger: Ledger, found: Reservation) -> Reservation:
             ledger.expire_holds()
-            return self.reserve(ledger, found, request, Sandbox(ledger, self.seller).free_stock)
+            opened = Sandbox(ledger, self.seller)
+            return self.reserve(ledger, found, request, lambda: opened.free_offer(request.offer))
 
         return self.step(sandbox, request.ref, decide)
 
@@ -75,15 +81,18 @@ class Simulation(Provider):
         token = approved.mandate if action == "confirm" else approved.cancel_mandate
         if fault := self.strike(ledger, str(token), ON_THE_MERITS[action]):
             raise self._suffer(fault, ledger, approved)
-        return ledger.update(replace(approved, status="confirmed" if action == "confirm" else "cancelled"))
+        if action == "cancel":
+            return ledger.save(replace(approved, status="cancelled"))
+        code = f"{self.name[:3]}-{sha256(approved.ref.encode())[:6]}".upper()
+        return ledger.save(replace(approved, status="confirmed", confirmation=code))
 
     def _suffer(self, fault: str, ledger: Ledger, found: Reservation) -> Refusal:
         if fault in ("rejected", "cancel-fails"):
             return refusals.rejected("booking" if fault == "rejected" else "cancellation")
-        assert found.terms and found.pool
-        ledger.update(replace(found, status="expired", mandate=None))
+        assert found.terms
+        ledger.save(replace(found, status="expired", mandate=None, details={}))
         if fault == "slot-lost":
-            Sandbox(ledger, self.seller).sell_to_another(found.pool)
+            Sandbox(ledger, self.seller).sell_to_another(found.terms.id)
         elif fault == "price-changed":
             Sandbox(ledger, self.seller).raise_price(found.terms)
         return refusals.hold_expired()
@@ -96,10 +105,21 @@ class Simulation(Provider):
         """None also ends whatever earlier faults are still doing."""
         if fault is not None and fault not in FAULTS:
             raise Refusal("invalid_input", f"There is no fault {fault!r}.", f"Use: {', '.join(FAULTS)}.")
+        if fault in AT_ONCE:
+            self.change(sandbox, fault)
+            return
         with self.ledger(sandbox) as ledger:
             trouble = (fault and self.trouble(sandbox)) or Faults()
             trouble.armed = fault
             trouble.save(ledger.db, sandbox)
+
+    def change(self, sandbox: str, fault: str, confirmation: str | None = None) -> Offer:
+        """Withdraws or moves the booking with this code, or else the latest. Returns its terms."""
+        with self.ledger(sandbox) as ledger:
+            changed = change_booking(ledger, fault, confirmation)
+        self.nudge(changed.ref)
+        assert changed.terms
+        return changed.terms
 
     def strike(self, ledger: Ledger, token: str, among: Collection[str]) -> str | None:
         """Only a genuine mandate sets a fault off, so a stray call cannot use it up."""

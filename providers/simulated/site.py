@@ -1,11 +1,14 @@
 """The web site of a simulated provider: a page, tools and controls for each sandbox."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from flask import Flask, Response, render_template, request
 
 from providers.kit.ledger import MIGRATIONS
+from providers.kit.nudging import nudge
 from providers.kit.stock import choose
 from providers.kit.tools import listing
 from providers.simulated.controls import add_controls, done
@@ -13,7 +16,7 @@ from providers.simulated.sandbox import Sandbox, Seller
 from providers.simulated.simulation import Simulation
 from providers.simulated.transit import deliver
 from shared.models import Id, Json, Label, Model, validate
-from shared.protocol.messages import MANIFEST_PATH, Manifest
+from shared.protocol.messages import MANIFEST_PATH
 from shared.protocol.site_config import SiteConfig
 from shared.sqlite import Sqlite
 from shared.times import Zone
@@ -36,9 +39,14 @@ class Take(Model):
     offer: Id
 
 
+class Change(Model):
+    fault: Literal["provider-cancels", "provider-moves"]
+    confirmation: Label
+
+
 def open_simulation(config: SiteConfig, seller: Seller) -> Simulation:
     db = Sqlite(config.data / "provider.db", MIGRATIONS)
-    return Simulation(seller, config.name, db, lambda: config.trusted_key)
+    return Simulation(seller, config.name, db, lambda: config.trusted_key, nudge=partial(nudge, config))
 
 
 def simulated_site(
@@ -73,7 +81,7 @@ def simulated_site(
 
     @app.get(MANIFEST_PATH)
     def manifest() -> Response:
-        return json_response(Manifest(name=config.name, title=look.title, key=simulation.key.public.text))
+        return json_response(simulation.manifest(look.title))
 
     @app.get("/")
     def welcome() -> str:
@@ -100,9 +108,16 @@ def simulated_site(
     def take(sandbox: str) -> Response:
         offer = validate(Take, json_body()).offer
         with simulation.open(sandbox) as opened:
-            chosen = choose(opened.free_stock(), offer, 1)
-            opened.sell_to_another(chosen.pool)
+            chosen = choose(opened.free_offer(offer), offer, 1)
+            opened.sell_to_another(offer)
         return done(f"Another customer took “{chosen.offer.title}”.")
+
+    @app.post("/s/<sandbox>/change")
+    def change(sandbox: str) -> Response:
+        asked = validate(Change, json_body())
+        terms = simulation.change(sandbox, asked.fault, asked.confirmation)
+        what = "withdrawn" if asked.fault == "provider-cancels" else f"now on {terms.when(look.zone)}"
+        return done(f"“{terms.title}” is {what}.")
 
     @app.get("/s/<sandbox>/tools")
     def list_tools(sandbox: str) -> Response:

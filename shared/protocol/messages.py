@@ -1,11 +1,11 @@
 """The wire protocol between the coordinator and a provider: inputs, answers and signed claims."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from shared.models import Count, Id, Label, Model, Text
-from shared.protocol.offers import MAX_QUANTITY, Listing, Query, Resource
+from shared.protocol.offers import MAX_QUANTITY, Listing, Offer, Query, Resource
 from shared.protocol.signing import Claims, Token
 from shared.times import Instant
 
@@ -36,7 +36,19 @@ FAULTS = {
     "down": "The provider stops answering for a while.",
     "garbled": "The work is done but the answer is nonsense.",
     "cancel-fails": "The provider declines the next cancellation.",
+    "provider-cancels": "The provider withdraws its latest booking, at once.",
+    "provider-moves": "The provider moves its latest booking to the next day, at once.",
 }
+AT_ONCE = frozenset({"provider-cancels", "provider-moves"})
+"""These faults strike a confirmed booking. The others wait for a call."""
+
+# Capabilities: what a manifest may declare. A provider is sent nothing that it has not declared.
+DETAILS = "details"
+"""confirm_hold takes the `details` that the manifest asks for."""
+KEY_AUDIENCE = "key-audience"
+"""A mandate's audience names the provider's key too."""
+CANCEL_TERMS = "cancel-terms"
+"""cancel_booking takes the booking's `terms`, for a provider that has lost its own copy."""
 
 
 Details = Annotated[dict[Id, Text], Field(max_length=MAX_DETAILS)]
@@ -59,7 +71,24 @@ class DetailsSchema(Model):
 
     type: Literal["object"] = "object"
     properties: dict[Id, DetailField] = Field(max_length=20)
-    required: tuple[Id, ...] = ()
+    required: tuple[Id, ...] = Field(default=(), max_length=20)
+
+    @model_validator(mode="after")
+    def _requires_only_what_it_asks(self) -> Self:
+        if unknown := set(self.required) - set(self.properties):
+            raise ValueError(f"required names {', '.join(sorted(unknown))}, which properties lacks")
+        return self
+
+    @classmethod
+    def of(cls, *required: str, optional: tuple[str, ...] = ()) -> Self:
+        """Fields by name alone, such as `DetailsSchema.of("name", optional=("phone",))`."""
+        properties = {
+            name: DetailField(
+                title=name.replace("_", " ").capitalize(), format="email" if name == "email" else None
+            )
+            for name in (*required, *optional)
+        }
+        return cls(properties=properties, required=required)
 
 
 class Manifest(Model):
@@ -109,6 +138,10 @@ class ConfirmHold(WithMandate):
     details: Details = Field(default={}, description="Who it is for. The mandate holds their digest.")
 
 
+class CancelBooking(WithMandate):
+    terms: Offer | None = Field(default=None, description="The booking's terms. The mandate has their hash.")
+
+
 class OfferPage(Model):
     """`data` of search_offers."""
 
@@ -122,6 +155,11 @@ class Facts(Model):
     resources: tuple[Resource, ...] = Field(max_length=1000)
 
 
+def audience(name: str, key: str) -> str:
+    """With KEY_AUDIENCE. No name has this form, so a provider that expects its bare name refuses it too."""
+    return f"{name}#{key}"
+
+
 class Mandate(Claims):
     """The coordinator's statement that one step was approved."""
 
@@ -130,11 +168,11 @@ class Mandate(Claims):
     approval: str
     fingerprint: str
     action: Action
-    audience: str = Field(description="The provider's name.")
+    audience: str = Field(description="The provider's name, or `name#key` with `key-audience`.")
     sandbox: str | None
     ref: str
     terms_hash: str
-    fee: Count
+    fee: Count = Field(description="The most that a cancellation may cost. 0 to confirm.")
     expires_at: Instant
     details: str | None = Field(
         default=None, exclude_if=_is_absent, description="Digest of the details, if any are sent."
@@ -163,6 +201,13 @@ class Answer(Claims):
     confirmation: Label | None = Field(
         default=None, exclude_if=_is_absent, description="The provider's own code for the booking."
     )
+
+
+class Nudge(Model):
+    """Posted to the coordinator's /nudge. Only a hint: the signed look-up decides."""
+
+    provider: Id
+    ref: Ref
 
 
 class Ticket(Claims):

@@ -92,6 +92,9 @@ class Offer(Model):
     def is_final_at(self, moment: datetime) -> bool:
         return self.final or (self.final_from is not None and self.final_from <= moment)
 
+    def has_started(self, moment: datetime) -> bool:
+        return not self.standing and self.start is not None and self.start <= moment
+
     @property
     def key(self) -> tuple[str, str]:
         return self.provider, self.id

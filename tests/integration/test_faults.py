@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from shared.protocol.messages import FAULTS
+from shared.protocol.messages import AT_ONCE, FAULTS
 from tests.support.faulty import InProcess, judged, judged_file
 from tests.support.stack import eventually
 
@@ -28,7 +28,7 @@ ONE_EACH = {"electricity": 1, "movers": 1, "mail": 1, "internet": 1}
 
 
 def test_no_fault_is_left_out():
-    assert {*HEALED, *REPAIRED, "down", "cancel-fails"} == FAULTS.keys()
+    assert {*HEALED, *REPAIRED, *AT_ONCE, "down", "cancel-fails"} == FAULTS.keys()
 
 
 @pytest.mark.parametrize("fault", HEALED)

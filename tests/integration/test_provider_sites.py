@@ -16,7 +16,7 @@ from providers.simulated.site import open_simulation, simulated_site
 from providers.simulated.slots import create_app
 from providers.simulated.slots.shop import load_shop
 from shared.canonical import digest
-from shared.protocol.messages import FAULTS
+from shared.protocol.messages import AT_ONCE, FAULTS
 from shared.protocol.offers import Offer
 from shared.protocol.signing import SigningKey, new_private_key
 from shared.tools.paging import OUTPUT_BUDGET
@@ -57,7 +57,7 @@ def site(tmp_path):
 
 
 def test_every_fault_is_implemented():
-    assert IN_TRANSIT.union(*ON_THE_MERITS.values()) == set(FAULTS)
+    assert IN_TRANSIT.union(AT_ONCE, *ON_THE_MERITS.values()) == set(FAULTS)
 
 
 @pytest.mark.parametrize(("fault", "status"), [("error", 500), ("rate-limited", 429)])

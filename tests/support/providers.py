@@ -117,10 +117,11 @@ class Business:
     def release(self, ref):
         self.holds.pop(ref, None)
 
-    def backend(self, with_holds=False):
+    def backend(self, with_holds=False, lag_seconds=0, **options):
         """Looks each method up when it is called, so that a test can swap one."""
         names = ["offers", "book", "cancel", "find", *(["hold", "release"] if with_holds else [])]
-        return Backend(**{name: lambda *given, name=name: getattr(self, name)(*given) for name in names})
+        functions = {name: lambda *given, name=name: getattr(self, name)(*given) for name in names}
+        return Backend(**functions | options, lag_seconds=lag_seconds)
 
 
 @contextmanager

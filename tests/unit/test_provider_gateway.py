@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from providers.kit import Declined, gateway
+from providers.kit import Declined, attempts, gateway
 from providers.kit.ledger import MIGRATIONS
 from providers.kit.tools import answer
 from shared.sqlite import Sqlite
@@ -92,7 +92,7 @@ def test_a_cancel_in_doubt_is_pending_and_a_declined_one_stays_booked(business, 
 
 
 def test_a_second_process_waits_its_turn_for_a_ref(start, business, customer, monkeypatch):
-    monkeypatch.setattr(gateway, "WAIT_FOR_TURN_SECONDS", 0.05)
+    monkeypatch.setattr(attempts, "WAIT_FOR_TURN_SECONDS", 0.05)
     inside, go_on, book = threading.Event(), threading.Event(), business.book
     business.book = lambda *given: (inside.set(), go_on.wait(10), book(*given))
     twin = Customer(start(), business.terms)
@@ -136,7 +136,7 @@ def test_a_hold_in_doubt_can_be_fenced_while_the_business_is_down(start, busines
 
 
 def test_a_fence_during_a_slow_hold_is_not_overwritten(start, business, monkeypatch):
-    monkeypatch.setattr(gateway, "WAIT_FOR_TURN_SECONDS", 0.01)
+    monkeypatch.setattr(attempts, "WAIT_FOR_TURN_SECONDS", 0.01)
     customer, hold = Customer(start(with_holds=True), business.terms), business.hold
 
     def overtaken(*given):

@@ -115,7 +115,7 @@ def test_ten_customers_on_two_connections_race_for_the_last_slot_and_one_wins(tm
         {"sandbox": None},
         {"ref": "another-ref-entirely"},
         {"terms_hash": offer(price=1).terms_hash()},
-        {"fee": 1},
+        {"audience": f"shop#{KEY.public.text}"},
     ],
     ids=lambda altered: next(iter(altered)),
 )
@@ -123,6 +123,10 @@ def test_a_mandate_that_differs_in_any_field_does_nothing(customer, step, altere
     before = (customer.holding() if step == "confirm" else customer.booked()).status()
     assert said(getattr(customer, step)(**altered)) == ("mandate_invalid", before)
     assert "request_approval" in customer.envelope["error"]["fix"]
+
+
+def test_a_mandate_to_confirm_has_no_fee(customer):
+    assert said(customer.holding().confirm(fee=1)) == ("mandate_invalid", "held")
 
 
 def test_a_mandate_to_confirm_cannot_cancel(customer):
@@ -236,4 +240,4 @@ def test_a_confirm_is_one_transaction_with_one_write(shop, customer):
         connection.set_trace_callback(lambda sql: statements.append(sql.split()[0]))
     statements.clear()
     customer.confirm()
-    assert [each for each in statements if each != "SELECT"] == ["BEGIN", "UPDATE", "COMMIT"]
+    assert [each for each in statements if each != "SELECT"] == ["BEGIN", "INSERT", "COMMIT"]

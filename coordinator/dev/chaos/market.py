@@ -68,7 +68,7 @@ class Market:
     def sell_to_another(self) -> bool:
         with self.shops[self._chance.dice.choice(self._open)].open(self._sandbox) as sandbox:
             before = sandbox.free_stock()
-            sandbox.sell_to_another(self._chance.dice.choice(before).pool)
+            sandbox.sell_to_another(self._chance.dice.choice(before).offer.id)
             return sandbox.free_stock() != before
 
     def recover(self) -> None:

@@ -24,7 +24,7 @@ def _refuses_bad_mandates(trial: Trial, action: Action, ref: str, stays: RefStat
         "sandbox": secrets.token_hex(8),
         "ref": secrets.token_urlsafe(18),
         "terms_hash": "0" * 64,
-        "fee": offer.cancel_fee + 1,
+        **({"fee": 1} if action == "confirm" else {}),
     }
     for field, value in wrong.items():
         got = probe.act(action, ref, offer, None, **{field: value})

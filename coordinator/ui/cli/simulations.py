@@ -11,7 +11,7 @@ from coordinator.ui.remote import Remote
 from shared.protocol.messages import FAULTS
 from shared.refusal import Refusal
 
-_FAULT_LIST = "\n".join(f"{name:14}{effect}" for name, effect in FAULTS.items())
+_FAULT_LIST = "\n".join(f"{name:18}{effect}" for name, effect in FAULTS.items())
 
 
 @click.command(epilog=f"\b\n{_FAULT_LIST}\n\nExample: planpact fault internet slot-lost")

@@ -31,7 +31,13 @@ class Site:
         self.app = create_site(config.origin, framed_by=config.coordinator_origin)
         self.app.add_url_rule("/", view_func=self._page)
         backend = Backend(
-            self._shop.stock.get, orders.book, orders.cancel, orders.find, orders.hold, orders.release
+            self._shop.stock.get,
+            orders.book,
+            orders.cancel,
+            orders.find,
+            orders.hold,
+            orders.release,
+            lag_seconds=0,
         )
         self.gateway = add_provider(
             self.app, config, self._title, backend, hold_seconds=settings.hold_seconds

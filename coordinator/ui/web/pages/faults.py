@@ -29,6 +29,8 @@ _RECOVERY = {
     "down": "The step stays unknown, and settles by itself when the provider is back.",
     "garbled": _LOOK_UP,
     "cancel-fails": "The booking stays and needs attention. The next repair cancels it.",
+    "provider-cancels": "The booking shows as withdrawn, at no fee, and a repair finds another.",
+    "provider-moves": "The change shows with what it breaks. You can accept it or repair it.",
 }
 EXPECTED = {name: f"{what} {_RECOVERY[name]}" for name, what in FAULTS.items()}
 

@@ -1,0 +1,74 @@
+"""What the business's own records say about a ref, and how far they can be believed."""
+
+import math
+from collections import deque
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple, get_args
+
+from providers.kit.backend import Backend, Booking, Found, call
+from providers.kit.ledger import Reservation
+from shared.models import printable
+from shared.protocol.offers import Offer
+from shared.times import Clock
+
+REMEMBERED_REFUSALS = 1000
+
+
+class Record(NamedTuple):
+    status: Found
+    booking: Booking
+    is_current: bool
+    """Everything that the kit may have done to the ref had had time to show."""
+
+
+class Records:
+    """The kit's folder may have been restored or lost just before this process started. So a ref that
+    is older than the process may have been booked or cancelled up to that moment, whatever its row says."""
+
+    def __init__(self, backend: Backend, clock: Clock, hold_time: timedelta) -> None:
+        self._backend = backend
+        self._clock = clock
+        self._started = clock()
+        self._hold_time = hold_time
+        self.never_held: deque[str] = deque(maxlen=REMEMBERED_REFUSALS)
+        """Refs whose hold this process refused. They have no row."""
+
+    def read(self, row: Reservation) -> Record:
+        is_current = self.has_caught_up(row, row.tried_at, row.booked_at)
+        found = call(self._backend.find, row.ref, terms=row.terms)
+        if isinstance(found, Booking):
+            return Record("confirmed", found, is_current)
+        if found not in get_args(Found):
+            raise TypeError(f"find returned {found!r:.60}, not a Booking or one of {get_args(Found)}")
+        return Record(found, Booking(), is_current)
+
+    def is_new(self, row: Reservation) -> bool:
+        """Whether the ref's whole life has passed since this process started."""
+        if row.held_until:
+            return row.held_until - self._hold_time >= self._started
+        return row.ref in self.never_held
+
+    def has_caught_up(self, row: Reservation, *writes: float | None) -> bool:
+        lag, now = self._backend.lag_seconds, self._clock().timestamp()
+        if not self.is_new(row) and lag < math.inf:
+            writes = (*writes, self._started.timestamp())
+        return lag == 0 or all(at is None or now >= at + lag for at in writes)
+
+
+def as_booked(row: Reservation, booking: Booking, now: datetime) -> Reservation:
+    code = printable(booking.confirmation or "").strip()[:200] or row.confirmation
+    booked = replace(row, status="confirmed", unfinished=None, tried_at=None, details={}, confirmation=code)
+    if row.status != "confirmed":
+        booked = replace(booked, booked_at=now.timestamp())
+    if booking.terms:  # Checked again, since model_copy checks nothing.
+        return booked.with_terms(Offer.model_validate(dict(booking.terms)))
+    return booked
+
+
+def as_told(row: Reservation, record: Record, now: datetime) -> Reservation:
+    """A row with no booking or cancellation under way, brought into line with the business's records."""
+    if record.status == "confirmed":
+        return as_booked(row, record.booking, now)
+    is_gone = record.status == "cancelled" or (row.status == "confirmed" and record.is_current)
+    return row.withdrawn() if is_gone and row.status in ("none", "confirmed") else row
