@@ -30,7 +30,7 @@ class Gateway(Provider):
         super().__init__(*provider, details=backend.details, **options)
         self._backend = backend
         self._catalogue = Catalogue(backend, self.db)
-        self._records = Records(backend, lambda: self.clock(), self.hold_time)
+        self._records = Records(backend, lambda: self.clock(), self.db)
         self._attempts = Attempts(self, backend, self._records, locks)
         if resources := backend.resources:
             self.resources = lambda sandbox: resources()
@@ -61,7 +61,7 @@ class Gateway(Provider):
     def hold(self, sandbox: str | None, request: HoldOffer) -> Outcome:
         offered = []
         if self._attempts.look(request.ref).reservation.status == "none":
-            self._records.never_held.append(request.ref)
+            self._records.first_holds.append(request.ref)
             self.sweep()
             offered = self._catalogue.around(request.offer, request.quantity)
 

@@ -58,7 +58,7 @@ class Provider(ABC):
         self.details = details
         self.nudge = nudge
         """Call it with a ref whose booking was withdrawn or changed, for the coordinator to look at once."""
-        self.hold_time = timedelta(seconds=hold_seconds)
+        self._hold_time = timedelta(seconds=hold_seconds)
         self.audiences = {audience(name, self.key.public.text), name}
         self._trusted_key = trusted_key
 
@@ -118,7 +118,7 @@ class Provider(ABC):
                 raise refusals.hold_expired()
             return found
         chosen = choose(free(), request.offer, request.quantity)
-        terms, until = chosen.terms(request.quantity), ledger.now + self.hold_time
+        terms, until = chosen.terms(request.quantity), ledger.now + self._hold_time
         self.check_start(ledger, terms)
         hashed = terms.terms_hash()
         held = Reservation(request.ref, "held", terms, hashed, chosen.pool, until, held_hash=hashed)

@@ -3,16 +3,17 @@
 import math
 from collections import deque
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple, get_args
 
 from providers.kit.backend import Backend, Booking, Found, call
 from providers.kit.ledger import Reservation
 from shared.models import printable
 from shared.protocol.offers import Offer
+from shared.sqlite import Sqlite
 from shared.times import Clock
 
-REMEMBERED_REFUSALS = 1000
+REMEMBERED_REFS = 1000
 
 
 class Record(NamedTuple):
@@ -26,13 +27,14 @@ class Records:
     """The kit's folder may have been restored or lost just before this process started. So a ref that
     is older than the process may have been booked or cancelled up to that moment, whatever its row says."""
 
-    def __init__(self, backend: Backend, clock: Clock, hold_time: timedelta) -> None:
+    def __init__(self, backend: Backend, clock: Clock, db: Sqlite) -> None:
         self._backend = backend
         self._clock = clock
         self._started = clock()
-        self._hold_time = hold_time
-        self.never_held: deque[str] = deque(maxlen=REMEMBERED_REFUSALS)
-        """Refs whose hold this process refused. They have no row."""
+        self._db = db
+        self._last_old_row = db.rows("SELECT coalesce(max(id), 0) FROM reservations")[0][0]
+        self.first_holds: deque[str] = deque(maxlen=REMEMBERED_REFS)
+        """The latest refs that came here to be held. One that was refused has no row."""
 
     def read(self, row: Reservation) -> Record:
         is_current = self.has_caught_up(row, row.tried_at, row.booked_at)
@@ -46,8 +48,9 @@ class Records:
     def is_new(self, row: Reservation) -> bool:
         """Whether the ref's whole life has passed since this process started."""
         if row.held_until:
-            return row.held_until - self._hold_time >= self._started
-        return row.ref in self.never_held
+            sql = "SELECT 1 FROM reservations WHERE sandbox = '' AND ref = ? AND id > ?"
+            return bool(self._db.rows(sql, (row.ref, self._last_old_row)))
+        return row.ref in self.first_holds
 
     def has_caught_up(self, row: Reservation, *writes: float | None) -> bool:
         lag, now = self._backend.lag_seconds, self._clock().timestamp()

@@ -46,10 +46,9 @@ def confirm_hold(call: Call, arguments: ConfirmHold) -> Reply:
 
 @PROTOCOL.add("Look up a ref", read_only=True)
 def get_status(call: Call, arguments: ByRef) -> Reply:
-    """Say what became of a ref: none, held, pending, confirmed, expired, released or cancelled. A booking
-    comes with its terms as they stand, which the provider may have changed."""
-    outcome = call.provider.status(call.sandbox, arguments.ref)
-    return call.report(outcome, with_terms=outcome.reservation.status == "confirmed")
+    """Say what became of a ref: none, held, pending, confirmed, expired, released or cancelled. Its terms
+    come as they stand, since the provider may have changed a booking."""
+    return call.report(call.provider.status(call.sandbox, arguments.ref), with_terms=True)
 
 
 @PROTOCOL.add("Release a hold")
