@@ -1,20 +1,21 @@
 """Why there is no plan: a minimal set of rules that cannot all hold, and the least that would mend it."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import islice
 
-from coordinator.domain.conditions import Choices
-from coordinator.domain.impasse import Impasse, Relaxation
+from coordinator.domain.impasse import BY_THE_PERSON, Impasse, Relaxation, WayOut
 from coordinator.domain.rules import Rule
-from coordinator.domain.rules.base import Adjustment
 from coordinator.domain.rules.built_in import EveryNeedSettled
 from coordinator.domain.rules.capacity import Capacity
 from coordinator.domain.rules.constraints import Forbid
-from coordinator.planner.objectives import Level
+from coordinator.domain.scenario import Scenario
+from coordinator.planner.inquiry import Inquiry
+from coordinator.planner.mixes import Mix, is_about_money, mixes
 from coordinator.planner.search import Search
 from shared.words import listed
 
 MOST_RELAXATIONS = 5
+MOST_MIXES = 3
 
 
 def explanation(search: Search, rules: Sequence[Rule]) -> Impasse:
@@ -23,35 +24,26 @@ def explanation(search: Search, rules: Sequence[Rule]) -> Impasse:
     if bare := tuple(need for need, options in search.options.of_need.items() if not options):
         cause = f"no offer is available for {listed([scenario.label(need) for need in bare])}"
         return Impasse(cause=cause, conflict=(EveryNeedSettled().id,), without_offers=bare)
-    conflict = _minimal(search, [], list(rules))
-    relaxations: list[Relaxation] = []
+    inquiry = Inquiry(search)
+    # Money goes first, while there is surely time: it is the likeliest way out, and takes one search.
+    for_money = {rule: _relax(inquiry, rule, rules) for rule in list(filter(is_about_money, rules))[:1]}
+    with inquiry.sparing_half():
+        conflict = inquiry.minimal(rules)
+    alone: dict[Rule, Relaxation] = {}
     for rule in conflict:
-        if len(relaxations) < MOST_RELAXATIONS and (relaxation := _relax(search, rule, rules)):
-            relaxations.append(relaxation)
+        if len(alone) < MOST_RELAXATIONS and (
+            relaxation := for_money[rule] if rule in for_money else _relax(inquiry, rule, rules)
+        ):
+            alone[rule] = relaxation
+    has_figure = any(each.rule for each in alone.values())
+    removable = [rule for rule in alone if rule.removal in BY_THE_PERSON]
+    mixed = [] if has_figure else islice(mixes(inquiry, rules, conflict, removable), MOST_MIXES)
     return Impasse(
         cause=_cause(search, conflict) + _absences(search, conflict),
         conflict=tuple(rule.id for rule in conflict),
-        relaxations=tuple(relaxations),
+        relaxations=tuple(alone.values()),
+        mixes=tuple(_way_out(scenario, mix) for mix in mixed),
     )
-
-
-def _minimal(search: Search, given: list[Rule], suspects: list[Rule]) -> list[Rule]:
-    """The suspects needed to make `given` impossible, by halving (Junker's QuickXplain).
-
-    A suspect is cleared only on proof, so if time runs out the set is larger than need be, never wrong.
-    """
-    if len(suspects) == 1:
-        return suspects
-
-    def needed(beside: list[Rule], among: list[Rule]) -> list[Rule]:
-        known = [*given, *beside]
-        if beside and search.solve(search.program(known)).status == "infeasible":
-            return []
-        return _minimal(search, known, among)
-
-    front, back = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
-    from_back = needed(front, back)
-    return [*needed(from_back, front), *from_back]
 
 
 def _cause(search: Search, conflict: list[Rule]) -> str:
@@ -78,47 +70,29 @@ def _absences(search: Search, conflict: list[Rule]) -> str:
     return f"; {listed(away)} can take no work" if matters else ""
 
 
-def _relax(search: Search, rule: Rule, rules: Sequence[Rule]) -> Relaxation | None:
+def _relax(inquiry: Inquiry, rule: Rule, rules: Sequence[Rule]) -> Relaxation | None:
     """None if changing this rule alone is not enough."""
-    scenario = search.problem.scenario
+    scenario = inquiry.search.problem.scenario
     others = [other for other in rules if other is not rule]
     amounts = [
         (amount, adjustment)
         for adjustment in rule.adjustments()
-        if (amount := _least_amount(search, adjustment, others)) is not None
+        if (amount := inquiry.least_amount(adjustment, others, lowest=1)) is not None
     ]
     if amounts:
         amount, adjustment = min(amounts, key=lambda pair: pair[0])
-        relaxed = adjustment.loosened(amount)
-        return Relaxation(
-            action="change_rule",
-            target=rule.id,
-            text=f"{relaxed.as_suggestion(scenario)} would do",
-            rule=relaxed,
-        )
-    if search.solve(search.program(others)).taken is not None:
-        return Relaxation(
-            action=rule.removal, target=rule.target, text=f"{rule.as_removal(scenario)} would do"
-        )
-    return None
+        return _change(scenario, rule, adjustment.loosened(amount))
+    return _change(scenario, rule, None) if inquiry.is_possible(others) else None
 
 
-def _least_amount(search: Search, adjustment: Adjustment, others: list[Rule]) -> int | None:
-    problem, options = search.problem, search.options
-    if not adjustment.most:
-        return None
+def _change(scenario: Scenario, old: Rule, new: Rule | None, outcome: str = " would do") -> Relaxation:
+    text = (new.as_suggestion(scenario) if new else old.as_removal(scenario)) + outcome
+    return Relaxation(action="change_rule" if new else old.removal, target=old.target, text=text, rule=new)
 
-    def amount_for(choices: Choices) -> int:
-        return bisect_left(
-            range(adjustment.most + 1), True, key=lambda by: adjustment.loosened(by).holds(problem, choices)
-        )
 
-    if adjustment.objective:
-        outcome = search.best(others, [adjustment.objective], {})
-    else:
-        level = Level(amount_for, lambda by: adjustment.loosened(by).constraints(problem, options), lowest=1)
-        outcome = search.lowest(search.program([*others, adjustment.loosened(adjustment.most)]), level, None)
-    if outcome.taken is None:
-        return None
-    amount = amount_for(options.choices(outcome.taken))
-    return amount if amount <= adjustment.most else None
+def _way_out(scenario: Scenario, mix: Mix) -> WayOut:
+    changes = tuple(_change(scenario, old, new, outcome="") for old, new in mix.items())
+    together = " together" if len(changes) > 1 else ""
+    return WayOut(
+        text=f"{listed([each.text for each in changes], most=20)} would do{together}", changes=changes
+    )

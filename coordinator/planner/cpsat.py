@@ -15,7 +15,14 @@ _STATUS: dict[cp_model.CpSolverStatus, SolveStatus] = {
 }
 
 
-def cheapest(matrix: Matrix, kept: Flags, ceiling: int | None, seconds: float, any_will_do: bool) -> Outcome:
+def cheapest(
+    matrix: Matrix,
+    kept: Flags,
+    ceiling: int | None,
+    seconds: float,
+    first_will_do: bool = False,
+    effort: float | None = None,
+) -> Outcome:
     """The cheapest plan made of `kept` options that costs at most `ceiling`."""
     model = cp_model.CpModel()
     proto, variable, options = model.proto, positions(kept), np.flatnonzero(kept)
@@ -36,13 +43,15 @@ def cheapest(matrix: Matrix, kept: Flags, ceiling: int | None, seconds: float, a
     solver = _solver(seconds)
     # Cutting planes pay for themselves on sums, but not on cliques alone.
     solver.parameters.cut_level = int(any(isinstance(block, Row) for block in matrix.blocks))
-    solver.parameters.stop_after_first_solution = any_will_do
+    solver.parameters.stop_after_first_solution = first_will_do
+    if effort:
+        solver.parameters.max_deterministic_time = effort
     status = _STATUS.get(solver.solve(model), "unknown")
     if status in ("infeasible", "unknown"):
         return Outcome(status)
-    if any_will_do:
-        status = "optimal"
-    return Outcome(status, options[np.flatnonzero(list(solver.response_proto.solution))].tolist())
+    response = solver.response_proto
+    taken = options[np.flatnonzero(list(response.solution))].tolist()
+    return Outcome(status, taken, gap=matrix.cost(taken) - response.inner_objective_lower_bound)
 
 
 def _add(model: cp_model.CpModel, block: Block, variable: Ints, only_if: list[int]) -> None:

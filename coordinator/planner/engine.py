@@ -4,61 +4,79 @@ Every option gets a floor: no plan that takes it costs less. The solver sees the
 floors, and more only while some unseen option's floor is under the best plan so far.
 """
 
-from dataclasses import replace
-from time import monotonic
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from coordinator.domain.rules.constraints import AtMost, Forbid, Weights
-from coordinator.planner.bounds import floors
+from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Weights
+from coordinator.planner.bounds import Floats, floors
+from coordinator.planner.clock import Clock
 from coordinator.planner.cpsat import cheapest
-from coordinator.planner.matrix import Flags, Matrix, Row, block_of, positions
-from coordinator.planner.program import Outcome, Program
+from coordinator.planner.matrix import Block, Flags, Matrix, Row, block_of, positions
+from coordinator.planner.polishing import polished
+from coordinator.planner.program import Outcome, Program, Taken
 
 FEW_OPTIONS = 250
 """Up to here, working out floors takes longer than it saves."""
 FIRST_SHARE = 4
 """Options for each group, on average, in the first round."""
 GROWTH = 2
+FIRST_EFFORT = 0.15
+"""In the solver's own repeatable unit, about a second each. Past it, a first plan is polished instead."""
 
 
-def solve(program: Program, weights: Weights, deadline: float) -> Outcome:
-    """With no weights, any plan will do."""
-    size = program.groups[-1].stop
-    allowed = np.ones(size, np.bool_)
-    for constraint in program.constraints:
-        if isinstance(constraint, Forbid):
-            allowed[list(constraint.options)] = False
-    edges = np.array([0, *(group.stop for group in program.groups)])
-    left = np.diff(positions(allowed)[edges])
-    if not left.all():
-        return Outcome("infeasible")
-    sums = [each for each in program.constraints if isinstance(each, AtMost)]
-    # A search with no objective has no sense of direction; the widest sum, often the budget, gives it one.
-    guide = weights or max((each.weights for each in sums), key=len, default={})
-    ceilings = [each for each in sums if each.weights == guide]
-    costs = np.zeros(size, np.int64)
-    total = Row.of(guide, min((each.bound for each in ceilings), default=0))
-    costs[total.options] = total.weights
-    matrix = Matrix(
-        edges=edges,
-        costs=costs,
-        blocks=[block_of(c) for c in program.constraints if not isinstance(c, Forbid) and c not in ceilings],
-        conditional=[(condition, block_of(constraint)) for condition, constraint in program.conditional],
-    )
-    ceiling = total.bound if ceilings else None
-    if np.count_nonzero(left > 1) == 1 and not program.conditional:
-        return _fill_last_gap(matrix, allowed, allowed & np.repeat(left == 1, np.diff(edges)), ceiling)
-    if allowed.sum() - len(program.groups) <= FEW_OPTIONS:
-        return cheapest(matrix, allowed, ceiling, deadline - monotonic(), not weights)
-    return _widen(matrix, allowed, ceiling, deadline, not weights)
+class Engine:
+    """Serves the many searches over one problem, which share most of their constraints."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, tuple[Constraint, Block]] = {}
+
+    def solve(
+        self, program: Program, weights: Weights, clock: Clock, known: Taken | None, must_answer: bool
+    ) -> Outcome:
+        """With no weights, any plan will do. `known` is a plan to fall back on."""
+        if not (clock.patience_left or (must_answer and known is None)):
+            return Outcome("unknown")
+        size = program.groups[-1].stop
+        allowed = np.ones(size, np.bool_)
+        for constraint in program.constraints:
+            if isinstance(constraint, Forbid):
+                allowed[list(constraint.options)] = False
+        edges = np.array([0, *(group.stop for group in program.groups)])
+        left = np.diff(positions(allowed)[edges])
+        if not left.all():
+            return Outcome("infeasible")
+        sums = [each for each in program.constraints if isinstance(each, AtMost)]
+        # A search with no objective has no sense of direction; the widest sum, often the budget, gives one.
+        guide = weights or max((each.weights for each in sums), key=len, default={})
+        ceilings = {id(each): each.bound for each in sums if each.weights == guide}
+        costs = np.zeros(size, np.int64)
+        total = Row.of(guide, min(ceilings.values(), default=0))
+        costs[total.options] = total.weights
+        others = (c for c in program.constraints if not isinstance(c, Forbid) and id(c) not in ceilings)
+        matrix = Matrix(
+            edges=edges,
+            costs=costs,
+            blocks=list(map(self._block, others)),
+            conditional=[(condition, self._block(each)) for condition, each in program.conditional],
+        )
+        ceiling = total.bound if ceilings else None
+        if np.count_nonzero(left > 1) == 1 and not program.conditional:
+            return _fill_last_gap(matrix, allowed, allowed & np.repeat(left == 1, np.diff(edges)), ceiling)
+        hunt = _Hunt(matrix, allowed, ceiling, clock, not weights, known, must_answer and known is None)
+        is_small = allowed.sum() - len(program.groups) <= FEW_OPTIONS
+        outcome = hunt.among(allowed) if is_small else hunt.widening()
+        return replace(outcome, gap=outcome.gap * total.unit)
+
+    def _block(self, constraint: Constraint) -> Block:
+        if id(constraint) not in self._blocks:  # Holding the constraint keeps its id from being reused.
+            self._blocks[id(constraint)] = constraint, block_of(constraint)
+        return self._blocks[id(constraint)][1]
 
 
 def _fill_last_gap(matrix: Matrix, allowed: Flags, settled: Flags, ceiling: int | None) -> Outcome:
     """The usual repair has one open need, and that takes no search."""
-    fits = allowed & ~settled
-    for block in matrix.blocks:
-        fits &= block.room_beside(settled)
+    fits = matrix.room_beside(settled) & allowed & ~settled
     if ceiling is not None:
         fits &= matrix.costs <= ceiling - int(matrix.costs[settled].sum())
     if not fits.any():
@@ -67,30 +85,68 @@ def _fill_last_gap(matrix: Matrix, allowed: Flags, settled: Flags, ceiling: int 
     return Outcome("optimal", sorted([*np.flatnonzero(settled).tolist(), int(best)]))
 
 
-def _widen(
-    matrix: Matrix, allowed: Flags, ceiling: int | None, deadline: float, any_will_do: bool
-) -> Outcome:
-    floor = floors(matrix, allowed, (deadline - monotonic()) / 2)
-    # Where floors tie, one group's options must not crowd out another's.
-    place = np.arange(len(floor)) - np.repeat(matrix.edges[:-1], np.diff(matrix.edges))
-    ranked = np.lexsort((place, floor))
-    best = Outcome("infeasible")
-    count = FIRST_SHARE * (len(matrix.edges) - 1)
-    seen = np.zeros_like(allowed)
-    while True:
-        promising = allowed if ceiling is None else allowed & (floor <= ceiling)
-        if not (promising & ~seen).any():
-            return best
-        if promising.sum() <= count * GROWTH:
-            count *= GROWTH  # A round this close to the last would do most of the last one's work twice.
-        seen[ranked[:count]] = True
-        outcome = cheapest(matrix, seen & promising, ceiling, deadline - monotonic(), any_will_do)
-        if outcome.taken is not None:
-            if any_will_do or outcome.status == "feasible":
+@dataclass
+class _Hunt:
+    matrix: Matrix
+    allowed: Flags
+    ceiling: int | None
+    """Only plans that cost no more than this are of interest."""
+    clock: Clock
+    any_will_do: bool
+    known: Taken | None
+    must_answer: bool
+    """Whether to go on past the clock's patience for a first plan, or a proof that there is none."""
+
+    def among(self, kept: Flags, effort: float | None = None) -> Outcome:
+        outcome = Outcome("unknown")
+        if not (self.must_answer and self.any_will_do):
+            seconds = self.clock.seconds()
+            outcome = cheapest(self.matrix, kept, self.ceiling, seconds, self.any_will_do, effort)
+        if outcome.status == "unknown" and (self.must_answer or effort):
+            seconds = self.clock.limit_left if self.must_answer else self.clock.seconds()
+            outcome = cheapest(self.matrix, kept, self.ceiling, seconds, first_will_do=True)
+        return Outcome("optimal", outcome.taken) if self.any_will_do and outcome.taken else outcome
+
+    def widening(self) -> Outcome:
+        matrix = self.matrix
+        floor = floors(matrix, self.allowed, self.clock.limit_left / 2)
+        # Where floors tie, one group's options must not crowd out another's.
+        place = np.arange(len(floor)) - np.repeat(matrix.edges[:-1], np.diff(matrix.edges))
+        ranked = np.lexsort((place, floor))
+        count = FIRST_SHARE * (len(matrix.edges) - 1)
+        searched, least = np.zeros_like(self.allowed), float(floor.min())
+        best: Taken | None = None
+        while (unsearched := self._promising(floor) & ~searched).any():
+            # Any better plan takes an option that no finished round has seen.
+            least = max(least, float(floor[unsearched].min()))
+            if not (self.must_answer or self.clock.patience_left):
+                return self._unproven(best or self.known, least)
+            promising = self._promising(floor)
+            if promising.sum() <= count * GROWTH:
+                count *= GROWTH  # A round this close to the last would do most of the last one's work twice.
+            shown = np.zeros_like(searched)
+            shown[ranked[:count]] = True
+            is_first = best is None and not self.any_will_do
+            outcome = self.among(shown & promising, FIRST_EFFORT if is_first else None)
+            if outcome.taken is not None and self.any_will_do:
                 return outcome
-            cost = int(matrix.costs[outcome.taken].sum())
-            best = replace(outcome, beaten=np.flatnonzero(floor > cost).tolist())
-            ceiling = cost - 1
-        elif outcome.status == "unknown":
-            return outcome if best.taken is None else Outcome("feasible", best.taken)
-        count *= GROWTH
+            if outcome.status in ("optimal", "infeasible"):
+                searched = shown
+            elif outcome.taken is None and not self.clock.limit_left:
+                return self._unproven(best or self.known, least)
+            if found := outcome.taken or (self.known if is_first and outcome.status == "unknown" else None):
+                is_proven = not (promising & ~searched & (floor < matrix.cost(found))).any()
+                best = found if is_proven else polished(matrix, floor, ranked, found, self.clock)
+                self.ceiling, self.must_answer = matrix.cost(best) - 1, False
+            count *= GROWTH
+        if best is None:
+            return Outcome("infeasible")
+        return Outcome("optimal", best, np.flatnonzero(floor > matrix.cost(best)).tolist())
+
+    def _promising(self, floor: Floats) -> Flags:
+        return self.allowed if self.ceiling is None else self.allowed & (floor <= self.ceiling)
+
+    def _unproven(self, best: Taken | None, least: float) -> Outcome:
+        if best is None:
+            return Outcome("unknown")
+        return Outcome("feasible", best, gap=max(0, self.matrix.cost(best) - int(least)))

@@ -1,5 +1,6 @@
 """A program's constraints as arrays, so that any subset of the options can be cut out quickly."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,13 +20,15 @@ class Row:
     options: Ints
     weights: Ints
     bound: int
+    unit: int = 1
+    """What the weights and the bound were divided by."""
 
     @classmethod
     def of(cls, weights: Weights, bound: int) -> Self:
         """In lowest terms: with prices in whole rupees, nobody need prove that no plan saves a paisa."""
         values = np.fromiter(weights.values(), np.int64)
         unit = int(np.gcd.reduce(values)) or 1
-        return cls(np.fromiter(weights, np.int64), values // unit, bound // unit)
+        return cls(np.fromiter(weights, np.int64), values // unit, bound // unit, unit)
 
     def among(self, kept: Flags) -> "Row":
         keep = kept[self.options]
@@ -104,6 +107,15 @@ class Matrix:
     costs: Ints
     blocks: list[Block]
     conditional: list[tuple[int, Block]]
+
+    def cost(self, taken: Sequence[int]) -> int:
+        return int(self.costs[list(taken)].sum())
+
+    def room_beside(self, taken: Flags) -> Flags:
+        room = np.ones(len(taken), np.bool_)
+        for block in self.blocks:
+            room &= block.room_beside(taken)
+        return room
 
     def least_in_group(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.minimum.reduceat(values, self.edges[:-1])

@@ -1,11 +1,11 @@
 """The things that a policy can minimise."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from coordinator.domain.conditions import Choices
+from coordinator.domain.conditions import Choices, loss_on_giving_up
 from coordinator.domain.measures import deliveries, finish_day
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules.amounts import attribute_weights, cost_weights
@@ -24,6 +24,8 @@ class Level:
     of: Callable[[Choices], int]
     at_most: Callable[[int], Iterable[Constraint]]
     lowest: int = 0
+    steps: Sequence[int] = ()
+    """In order, the only values that it can take, if those are known."""
 
 
 def objective(name: str, problem: Problem, options: Options, baseline: Choices) -> Weights | Level:
@@ -34,10 +36,19 @@ def objective(name: str, problem: Problem, options: Options, baseline: Choices) 
             return _changes(options, baseline)
         case ["attribute", attribute]:
             return attribute_weights(attribute, problem, options)
+        case ["most", attribute]:
+            return attribute_weights(attribute, problem, options, sign=-1)
+        case ["loss"]:
+            return {o: loss_on_giving_up(offer) for o, offer in options.each()}
+        case ["end"] if not deliveries(problem):
+            return _latest(options, lambda end: int(end.timestamp()) // 60)
         case ["peak_load"]:
             return _peak_load(problem, options)
+        case ["finish" | "end"] if deliveries(problem):
+            return _delivery(problem, options)
         case ["finish"]:
-            return _delivery(problem, options) if deliveries(problem) else _last_day(problem, options)
+            zone = ZoneInfo(problem.scenario.timezone)
+            return _latest(options, lambda end: end.astimezone(zone).toordinal())
     raise ValueError(f"unknown objective {name!r}")
 
 
@@ -72,13 +83,14 @@ def _delivery(problem: Problem, options: Options) -> Level:
     return Level(day, by, planned)
 
 
-def _last_day(problem: Problem, options: Options) -> Level:
-    zone = ZoneInfo(problem.scenario.timezone)
-    days = {option: end.astimezone(zone).toordinal() for option, _, end in options.spans()}
-    before_all = min(days.values(), default=1) - 1
-
-    def day(choices: Choices) -> int:
-        finish = finish_day(problem, choices, [])
-        return finish.toordinal() if finish else before_all
-
-    return Level(day, lambda last: [Forbid([option for option in days if days[option] > last])], before_all)
+def _latest(options: Options, scale: Callable[[datetime], int]) -> Level:
+    """When the last offer ends, in days or in minutes."""
+    ends = {option: scale(end) for option, _, end in options.spans()}
+    before_all = min(ends.values(), default=1) - 1
+    lowest = max(min((ends.get(o, before_all) for o in each), default=0) for each in options.of_need.values())
+    return Level(
+        lambda choices: max((scale(o.end) for o in choices.values() if o.end), default=before_all),
+        lambda last: [Forbid([option for option, end in ends.items() if end > last])],
+        lowest,
+        sorted({before_all, *ends.values()}),
+    )

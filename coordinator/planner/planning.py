@@ -1,18 +1,24 @@
 """The three questions put to the planner: a plan, a repair and a replacement."""
 
 from collections.abc import Container, Sequence
+from dataclasses import dataclass
 
 from coordinator.domain.conditions import Choices
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Rule
 from coordinator.domain.rules.built_in import KeepBooking
 from coordinator.domain.scenario import Policy
+from coordinator.planner.clock import Clock
 from coordinator.planner.conflicts import explanation
-from coordinator.planner.search import Search
+from coordinator.planner.preferences import best
+from coordinator.planner.search import Narrowing, Search, candidates
 from coordinator.planner.solution import Solution
 
 SECONDS = 20.0
-"""For the search, and as much again for explaining why there is no plan."""
+"""The longest wait for a first plan, or for a proof that there is none."""
+PATIENCE = 1.3
+"""Seconds of work after which a plan in hand is returned without its proof."""
+EXPLAINING = 2.5
 
 
 def default_policy(problem: Problem) -> Policy:
@@ -22,13 +28,53 @@ def default_policy(problem: Problem) -> Policy:
     return Policy(id="lowest-total", label="Lowest total", objectives=("cost",))
 
 
+@dataclass(frozen=True)
+class Question:
+    """What to minimise, in order, over one search."""
+
+    search: Search
+    objectives: Sequence[str]
+    kept: Sequence[str]
+
+    @classmethod
+    def of(
+        cls, problem: Problem, objectives: Sequence[str], baseline: Choices, kept: Sequence[str], clock: Clock
+    ) -> "Question":
+        return cls(Search(problem, candidates(problem, kept), clock, baseline), objectives, kept)
+
+    @classmethod
+    def by_policy(cls, problem: Problem, policy: Policy | None, clock: Clock) -> "Question":
+        objectives = list(dict.fromkeys([*(policy or default_policy(problem)).objectives, "cost", "changes"]))
+        standing = {need: o for need, offers in problem.offers.items() for o in offers if o.standing}
+        return cls.of(problem, objectives, {**standing, **problem.booked}, _final(problem), clock)
+
+    def answer(
+        self, explain: bool, first: Sequence[str] = (), narrowing: Narrowing = lambda _: ()
+    ) -> Solution:
+        """`first` goes ahead of the question's own objectives."""
+        problem = self.search.problem
+        rules = problem.rules_in_force
+        solution = best(self.search, rules, list(dict.fromkeys([*first, *self.objectives])), narrowing)
+        if solution.found:
+            _verify(problem, rules, solution.choices)
+        if solution.status != "infeasible" or not explain:
+            return solution
+        hard = [rule for rule in rules if not rule.soft]
+        hard += [KeepBooking(id=f"booked:{need}", need=need) for need in self.kept]
+        search = Search(problem, candidates(problem), Clock(SECONDS, EXPLAINING), {})
+        return Solution("infeasible", impasse=explanation(search, hard))
+
+
 def plan(
-    problem: Problem, policy: Policy | None = None, *, seconds: float = SECONDS, explain: bool = True
+    problem: Problem,
+    policy: Policy | None = None,
+    *,
+    seconds: float = SECONDS,
+    patience: float = PATIENCE,
+    explain: bool = True,
 ) -> Solution:
     """The best plan by the policy. It may give up bookings that can be cancelled, and counts their fees."""
-    objectives = list(dict.fromkeys([*(policy or default_policy(problem)).objectives, "cost", "changes"]))
-    standing = {need: o for need, offers in problem.offers.items() for o in offers if o.standing}
-    return _solve(problem, objectives, {**standing, **problem.booked}, _final(problem), seconds, explain)
+    return Question.by_policy(problem, policy, Clock(seconds, patience)).answer(explain)
 
 
 def repair(
@@ -41,44 +87,19 @@ def repair(
 ) -> Solution:
     """Keep the bookings, but for `unwanted` needs'; stay close to `intended`; then spend least."""
     kept = [need for need, booking in problem.booked.items() if booking.final or need not in unwanted]
-    return _solve(problem, ["changes", "cost"], intended, kept, seconds, explain)
+    return Question.of(problem, ["changes", "cost"], intended, kept, Clock(seconds, PATIENCE)).answer(explain)
 
 
 def replace(
     problem: Problem, intended: Choices, *, seconds: float = SECONDS, explain: bool = True
 ) -> Solution:
     """Spend least, fees included, even if that gives up bookings; then stay close to `intended`."""
-    return _solve(
-        problem, ["cost", "changes"], {**intended, **problem.booked}, _final(problem), seconds, explain
-    )
+    baseline, clock = {**intended, **problem.booked}, Clock(seconds, PATIENCE)
+    return Question.of(problem, ["cost", "changes"], baseline, _final(problem), clock).answer(explain)
 
 
 def _final(problem: Problem) -> list[str]:
     return [need for need, booking in problem.booked.items() if booking.final]
-
-
-def _solve(
-    problem: Problem,
-    objectives: Sequence[str],
-    baseline: Choices,
-    kept: Sequence[str],
-    seconds: float,
-    explain: bool,
-) -> Solution:
-    search = Search(problem, seconds, kept)
-    rules = problem.rules_in_force
-    outcome = search.best(rules, objectives, baseline)
-    if outcome.taken is not None:
-        choices = search.options.choices(outcome.taken)
-        _verify(problem, rules, choices)
-        return Solution(outcome.status, choices, problem.total(choices))
-    if outcome.status == "unknown":
-        return Solution("unknown")
-    if not explain:
-        return Solution("infeasible")
-    hard = [rule for rule in rules if not rule.soft]
-    hard += [KeepBooking(id=f"booked:{need}", need=need) for need in kept]
-    return Solution("infeasible", impasse=explanation(Search(problem, seconds), hard))
 
 
 def _verify(problem: Problem, rules: Sequence[Rule], choices: Choices) -> None:

@@ -29,6 +29,10 @@ class Outcome:
     taken: Taken | None = None
     beaten: Sequence[int] = ()
     """Options known to be in no plan as good as this one."""
+    gap: int = 0
+    """For a plan that is not proven best: no plan is better by more than this."""
+    goal: int = 0
+    """Which of several goals the gap is in. Those before it are proven."""
 
 
 def weigh(weights: Weights, taken: Taken) -> int:

@@ -1,35 +1,55 @@
-"""One problem's options and constraints, and the searches over them that share a time limit."""
+"""One problem's options and constraints, and the searches over them that share a clock."""
 
-from collections.abc import Callable, Iterable, Sequence
-from time import monotonic
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from coordinator.domain.conditions import Choices
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Rule
 from coordinator.domain.rules.built_in import obtainable
 from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Options, Weights
+from coordinator.planner.clock import Clock
 from coordinator.planner.objectives import Level, objective
 from coordinator.planner.program import Outcome, Program, Taken, decides_anything, lightest, weigh
 from shared.protocol.offers import Offer
 
+Goal = Weights | Level
+Candidates = Mapping[str, Sequence[Offer | None]]
+Narrowing = Callable[[Options], Sequence[Constraint]]
+"""What one search asks for beyond the rules."""
+
+GRACE = 0.25
+"""Seconds that each later goal gets, even if an earlier one used up the patience."""
+
+
+def candidates(problem: Problem, kept: Iterable[str] = ()) -> Candidates:
+    """Needs in `kept` get their booking as their only option, so a small repair is a small search."""
+    found: dict[str, Sequence[Offer | None]] = {}
+    kept = set(kept)
+    for need in problem.scenario.needs:
+        if need.id in kept:
+            found[need.id] = [problem.booked[need.id]]
+        elif need.id in problem.left_out:
+            found[need.id] = [None]
+        else:
+            offers = obtainable(problem, need.id)
+            found[need.id] = [None, *offers] if need.optional else offers
+    return found
+
 
 class Search:
-    def __init__(self, problem: Problem, seconds: float, kept: Iterable[str] = ()) -> None:
-        """Needs in `kept` get their booking as their only option, so a small repair is a small search."""
-        self.problem = problem
-        self.deadline = monotonic() + seconds
-        candidates: dict[str, Sequence[Offer | None]] = {}
-        kept = set(kept)
-        for need in problem.scenario.needs:
-            if need.id in kept:
-                candidates[need.id] = [problem.booked[need.id]]
-            elif need.id in problem.left_out:
-                candidates[need.id] = [None]
-            else:
-                offers = obtainable(problem, need.id)
-                candidates[need.id] = [None, *offers] if need.optional else offers
-        self.options = Options(candidates)
+    def __init__(self, problem: Problem, among: Candidates, clock: Clock, baseline: Choices) -> None:
+        """`baseline` is what changes are counted from."""
+        from coordinator.planner.engine import Engine  # Loads OR-Tools, which start-up must not wait for.
+
+        self.problem, self.candidates, self.clock, self.baseline = problem, among, clock, baseline
+        self.options = Options(among)
+        self.must_answer = True
+        """Whether a search that has no plan yet outlasts the clock's patience."""
+        self._engine = Engine()
         self._compiled: dict[Rule, list[Constraint]] = {}
+        self._goals: dict[str, Goal] = {}
 
     def constraints(self, rule: Rule) -> list[Constraint]:
         if rule not in self._compiled:
@@ -40,33 +60,37 @@ class Search:
         constraints = [constraint for rule in hard for constraint in self.constraints(rule)]
         return Program(list(self.options.of_need.values()), constraints)
 
-    def solve(self, program: Program, weights: Weights | None = None) -> Outcome:
-        from coordinator.planner.engine import solve  # Loads OR-Tools, which start-up must not wait for.
+    def goal(self, name: str) -> Goal:
+        if name not in self._goals:
+            self._goals[name] = objective(name, self.problem, self.options, self.baseline)
+        return self._goals[name]
 
-        return solve(program, weights or {}, self.deadline)
+    def solve(self, program: Program, weights: Weights | None = None, known: Taken | None = None) -> Outcome:
+        return self._engine.solve(program, weights or {}, self.clock, known, self.must_answer)
 
-    def best(self, rules: Sequence[Rule], objectives: Sequence[str], baseline: Choices) -> Outcome:
-        """Break as few soft rules as possible, then minimise each objective without harming those before."""
-        goals = [objective(name, self.problem, self.options, baseline) for name in objectives]
-        outcome = self._in_turn(self.program(rules), goals)
-        if outcome.status == "infeasible" and any(rule.soft for rule in rules):
-            program, broken = self._with_soft_rules(rules)
-            return self._in_turn(program, [broken, *goals])
-        return outcome
-
-    def _in_turn(self, program: Program, goals: Sequence[Weights | Level]) -> Outcome:
+    def in_turn(self, program: Program, goals: Sequence[Goal]) -> Outcome:
+        """Minimise each goal without harming those before it."""
         taken: Taken | None = None
-        telling = [g for g in goals if isinstance(g, Level) or decides_anything(g, program.groups)]
-        for goal in telling or goals[:1]:
+        unproven: Outcome | None = None
+        telling = [
+            place
+            for place, goal in enumerate(goals)
+            if isinstance(goal, Level) or decides_anything(goal, program.groups)
+        ]
+        for place in telling or [0]:
+            goal = goals[place]
+            if taken is not None:
+                self.clock = self.clock.allowing(max(self.clock.patience_left, GRACE))
             if isinstance(goal, Level):
                 outcome = self.lowest(program, goal, taken)
             else:
                 outcome = self._lightest(program, goal, taken)
-            if outcome.status != "optimal" or outcome.taken is None:
-                return outcome if taken is None else Outcome("feasible", taken)
-            taken = outcome.taken
+            if (taken := outcome.taken) is None:
+                return outcome
+            if outcome.status == "feasible":
+                unproven = unproven or replace(outcome, goal=place)
             program = program.plus([*self._no_worse(goal, taken), Forbid(outcome.beaten)])
-        return Outcome("optimal", taken)
+        return replace(unproven, taken=taken) if unproven else Outcome("optimal", taken)
 
     def lowest(self, program: Program, level: Level, known: Taken | None) -> Outcome:
         """Bisect between the lowest conceivable level and that of the best plan so far."""
@@ -74,38 +98,33 @@ class Search:
             first = self.solve(program)
             if (known := first.taken) is None:
                 return first
-        floor, height = level.lowest, self._height(level)
-        while floor < height(known):
-            middle = (floor + height(known)) // 2
-            outcome = self.solve(program.plus(list(level.at_most(middle))))
+        steps = level.steps or range(level.lowest, self.height(level, known) + 1)
+        floor = bisect_left(steps, level.lowest)
+        while floor < (top := bisect_left(steps, self.height(level, known))):
+            middle = (floor + top) // 2
+            lower = program.plus(list(level.at_most(steps[middle])))
+            outcome = self._engine.solve(lower, {}, self.clock, None, must_answer=False)
             if outcome.taken is not None:
                 known = outcome.taken
             elif outcome.status == "infeasible":
                 floor = middle + 1
             else:
-                return Outcome("feasible", known)
+                return Outcome("feasible", known, gap=steps[top] - steps[floor])
         return Outcome("optimal", known)
 
+    def height(self, goal: Goal, taken: Taken) -> int:
+        return goal.of(self.options.choices(taken)) if isinstance(goal, Level) else weigh(goal, taken)
+
     def _lightest(self, program: Program, weights: Weights, known: Taken | None) -> Outcome:
-        if known is not None and weigh(weights, known) == lightest(weights, program.groups):
+        if known is None:
+            return self.solve(program, weights)
+        if not (gap := weigh(weights, known) - lightest(weights, program.groups)):
             return Outcome("optimal", known)
-        return self.solve(program, weights)
+        outcome = self.solve(program, weights, known)
+        if outcome.taken is None or weigh(weights, outcome.taken) > weigh(weights, known):
+            return Outcome("feasible", known, gap=gap)
+        return outcome
 
-    def _height(self, level: Level) -> Callable[[Taken], int]:
-        return lambda taken: level.of(self.options.choices(taken))
-
-    def _no_worse(self, goal: Weights | Level, taken: Taken) -> list[Constraint]:
-        if isinstance(goal, Level):
-            return list(goal.at_most(self._height(goal)(taken)))
-        return [AtMost(goal, weigh(goal, taken))]
-
-    def _with_soft_rules(self, rules: Sequence[Rule]) -> tuple[Program, Weights]:
-        """Each soft rule is one more choice: keep it, or break it at a weight of one."""
-        hard = self.program(rule for rule in rules if not rule.soft)
-        groups, conditional, broken = list(hard.groups), [], {}
-        for place, rule in enumerate(rule for rule in rules if rule.soft):
-            keep = len(self.options.offers) + 2 * place
-            groups.append(range(keep, keep + 2))
-            conditional += [(keep, constraint) for constraint in self.constraints(rule)]
-            broken[keep + 1] = 1
-        return Program(groups, hard.constraints, conditional), broken
+    def _no_worse(self, goal: Goal, taken: Taken) -> list[Constraint]:
+        height = self.height(goal, taken)
+        return list(goal.at_most(height)) if isinstance(goal, Level) else [AtMost(goal, height)]

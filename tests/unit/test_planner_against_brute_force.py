@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from itertools import combinations
 from random import Random
 
 import pytest
@@ -16,6 +17,7 @@ from coordinator.planner import engine
 from tests.support.random_problems import every_plan, random_problem
 
 OBJECTIVES = ["cost", "changes", "peak_load", "finish", "attribute:fuss"]
+ONE_OFFER_AT_A_TIME = ("daily_window", "deadline", "skills", "match", "earliest", "busy")
 seeds = st.integers(0, 2**32)
 quick = settings(max_examples=120, suppress_health_check=list(HealthCheck))
 
@@ -65,7 +67,19 @@ def score(problem, plan, objectives, baseline):
         "finish": figures.finish or (date.max if deliveries(problem) else date.min),
         "attribute:fuss": sum(fuss(problem, need, offer) for need, offer in plan.items()),
     }
-    return [sum(not check.ok for check in check_plan(problem, plan)), *(values[name] for name in objectives)]
+    broken = sum(not check.ok for check in check_plan(problem, plan))
+    return [broken, lapses(problem, plan), *(values[name] for name in objectives)]
+
+
+def lapses(problem, plan):
+    """How many needs break a soft rule on their own, and how few must be let off those about clashes."""
+    soft = [rule for rule in problem.rules if rule.soft]
+    pairwise = [rule for rule in soft if rule.is_pairwise]
+    each = [r for r in soft if r.kind in ONE_OFFER_AT_A_TIME or getattr(r, "each", False)]
+    alone = sum(not rule.holds(problem, {need: offer}) for rule in each for need, offer in plan.items())
+    kept = (dict(some) for size in range(len(plan), -1, -1) for some in combinations(plan.items(), size))
+    most = next(some for some in kept if all(rule.holds(problem, some) for rule in pairwise))
+    return alone + len(plan) - len(most)
 
 
 def assert_best(solution, problem, kept, objectives, baseline):

@@ -26,12 +26,13 @@ def cost_weights(conditions: Conditions, options: Options) -> dict[int, int]:
     return weights
 
 
-def attribute_weights(name: str, conditions: Conditions, options: Options) -> dict[int, int]:
+def attribute_weights(name: str, conditions: Conditions, options: Options, sign: int = 1) -> dict[int, int]:
     """For minimising. An offer that does not state it counts as worse than all of its need's that do."""
     weights: dict[int, int] = {}
     for need in conditions.needs_stating(Trait("attribute", name)):
-        worst = max(offer.attributes[name] for offer in conditions.offers[need] if name in offer.attributes)
-        weights |= {option: o.attributes.get(name, worst + 1) for option, o in options.each([need])}
+        worst = max(sign * o.attributes[name] for o in conditions.offers[need] if name in o.attributes)
+        unstated = sign * (worst + 1)
+        weights |= {option: sign * o.attributes.get(name, unstated) for option, o in options.each([need])}
     return dict(sorted(weights.items()))
 
 
