@@ -161,6 +161,15 @@ services:
       <<: *health
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8413/healthz')"]
 
+  practice:
+    <<: *site
+    command: [planpact, serve, practice]
+    ports: ["127.0.0.1:8414:8414"]
+    volumes: ["practice:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8414/healthz')"]
+
   worker:
     <<: *engine
     profiles: [cluster]
@@ -212,3 +221,4 @@ volumes:
   transfers:
   events:
   process:
+  practice:

@@ -23,7 +23,7 @@ PROVIDERS = {
     "transfers": "providers.simulated.slots",
     "events": "providers.simulated.slots",
 }
-SITES = {**PROVIDERS, "process": "providers.showcase.process"}
+SITES = {**PROVIDERS, "process": "providers.showcase.process", "practice": "providers.showcase.practice"}
 
 
 def create_site_app(config: "SiteConfig") -> "Flask":

@@ -1,0 +1,1 @@
+"""Music and the room's settings. No I/O."""
