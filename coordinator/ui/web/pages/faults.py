@@ -46,18 +46,16 @@ class Armed(NamedTuple):
 def armed_faults(scene: Scene, simulations: Simulations) -> list[Armed]:
     asked = _ask(Keyed((scene.state.id, scene.state.version), scene), simulations)
     done, _ = wait(asked.values(), PATIENCE_SECONDS)
-    answers = {
-        provider: each.result() for provider, each in asked.items() if each in done and not each.exception()
-    }
+    answers = {name: each.result() for name, each in asked.items() if each in done and not each.exception()}
     return [
-        Armed(provider, answers[provider]["fault"] if provider in answers else None)
-        for provider in asked
-        if provider not in answers or answers[provider]["fault"]
+        Armed(scene.state.providers[name], answers[name]["fault"] if name in answers else None)
+        for name in asked
+        if name not in answers or answers[name]["fault"]
     ]
 
 
 # Arming a fault and running into one both add to the journal, so the answers last as long as the version.
 @lru_cache(maxsize=16)
-def _ask(keyed: Keyed, simulations: Simulations) -> dict[PinnedProvider, Future[Json]]:
-    parties = (provider for provider in keyed.scene.state.providers.values() if provider.sandbox)
-    return {provider: _asking.submit(simulations.control, provider, "fault") for provider in parties}
+def _ask(keyed: Keyed, simulations: Simulations) -> dict[str, Future[Json]]:
+    simulated = (provider for provider in keyed.scene.state.providers.values() if provider.sandbox)
+    return {each.name: _asking.submit(simulations.control, each, "fault") for each in simulated}
