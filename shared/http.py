@@ -6,17 +6,19 @@ libcurl bounds the whole exchange, however slowly the other side drips, and does
 import json
 import os
 import threading
-from collections import defaultdict, deque
 from collections.abc import Mapping
+from ipaddress import ip_address
 from typing import NamedTuple, cast
+from urllib.parse import urlsplit
 
 import pycurl
 
-CONNECT_SECONDS = 2.0
-IDLE_CONNECTIONS = 64
+from shared.connections import IdleConnections
 
-# A handle keeps its connection open, so each host has its own spare handles.
-_idle: defaultdict[str, deque[pycurl.Curl]] = defaultdict(lambda: deque(maxlen=IDLE_CONNECTIONS))
+# For DNS, TCP and TLS. A resolver tries again after 5 s, so one lost packet must not use it up.
+CONNECT_SECONDS = 8.0
+
+_idle = IdleConnections()
 
 
 class Unreachable(Exception):
@@ -41,15 +43,14 @@ def fetch(
     max_bytes: int,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    """POST `body` as JSON, or GET without one. Only the given address is trusted: no redirect, no proxy."""
+    """POST `body` as JSON, or GET without one. Only the given address is trusted: it follows no redirect."""
     lines = [f"{name}: {value}" for name, value in (headers or {}).items()]
     if not (url.isascii() and all(text.isprintable() for text in (url, *lines))):
         raise Unreachable("the address or a header holds a character that HTTP does not allow")
-    spare = _idle[url.partition("://")[2].partition("/")[0]]
-    try:
-        curl = spare.pop()
-    except IndexError:
-        curl = _new_handle()
+    host = "/".join(url.split("/", 3)[:3])
+    if (curl := _idle.take(host)) is None:
+        curl = _new_handle(url)
+        seconds += 0 if _is_loopback(url) else CONNECT_SECONDS
     curl.setopt(pycurl.URL, url)
     curl.setopt(
         pycurl.HTTPHEADER, ["Content-Type: application/json", "Expect:", *(x.encode() for x in lines)]
@@ -65,9 +66,11 @@ def fetch(
     try:
         received = curl.perform_rb()
     except pycurl.error as error:
+        took = min(curl.getinfo(pycurl.TOTAL_TIME), seconds)
+        curl.close()
         code, detail = cast(tuple[int, str], error.args)
         if code == pycurl.E_OPERATION_TIMEDOUT:
-            raise TimedOut(f"no answer within {seconds:g} s") from error
+            raise TimedOut(f"no answer within {round(took, 1):g} s") from error
         causes = {
             pycurl.E_COULDNT_CONNECT: "nothing is listening there",
             pycurl.E_FILESIZE_EXCEEDED: f"the answer ran past {max_bytes:,} bytes",
@@ -76,17 +79,35 @@ def fetch(
     response = Response(
         curl.getinfo(pycurl.RESPONSE_CODE), received, curl.getinfo(pycurl.RETRY_AFTER) or None
     )
-    spare.append(curl)
+    _idle.put(host, curl)
     return response
 
 
-def _new_handle() -> pycurl.Curl:
+def _new_handle(url: str) -> pycurl.Curl:
     curl = pycurl.Curl()
     curl.setopt(pycurl.NOSIGNAL, True)
     curl.setopt(pycurl.XFERINFOFUNCTION, lambda *progress: None)
-    curl.setopt(pycurl.PROXY, "")
+    curl.setopt(pycurl.PROXY, _proxy_for(url))
     curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
     curl.setopt(pycurl.CONNECTTIMEOUT_MS, int(CONNECT_SECONDS * 1000))
     if authorities := os.environ.get("SSL_CERT_FILE"):
         curl.setopt(pycurl.CAINFO, authorities)
     return curl
+
+
+def _proxy_for(url: str) -> str:
+    """libcurl goes on to apply `no_proxy` itself."""
+    if _is_loopback(url):
+        return ""
+    from urllib.request import getproxies  # Slow to import, and most commands stay on loopback.
+
+    proxies = getproxies()
+    return proxies.get(url.partition(":")[0].lower()) or proxies.get("all", "")
+
+
+def _is_loopback(url: str) -> bool:
+    try:
+        host = urlsplit(url).hostname or ""
+        return host.rpartition(".")[2] == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -22,12 +22,16 @@ class Sqlite:
         if path:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
-        self._connection = sqlite3.connect(
-            path or ":memory:", timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        self._db = Database(self._connection, execute_plugins=False)
         self._lock = threading.RLock()
-        self._make_durable()
+        try:
+            self._connection = sqlite3.connect(
+                path or ":memory:", timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            self._db = Database(self._connection, execute_plugins=False)
+            self._make_durable()
+        except sqlite3.DatabaseError as error:
+            fix = "Check that the disk has room. If the file is damaged, restore a backup."
+            raise Refusal("storage_failed", f"{path} cannot be opened: {error}.", fix) from error
         self._migrate(migrations, path)
 
     # Switching a new file to WAL ignores the busy timeout, so two first starts can collide.
@@ -40,6 +44,7 @@ class Sqlite:
     def _make_durable(self) -> None:
         self._db.enable_wal()
         self._db.execute("PRAGMA synchronous=FULL")
+        self._db.execute("PRAGMA fullfsync=ON")  # On macOS a plain fsync stops at the drive's cache.
 
     def _migrate(self, migrations: Migrations, path: Path | None) -> None:
         known = len(migrations.pending(Database(memory=True, execute_plugins=False)))

@@ -1,6 +1,6 @@
 """The itinerary as an iCalendar file."""
 
-from icalendar import Calendar, Event
+from icalendar import Calendar, Event, Timezone
 
 from coordinator.receipt import wording
 from coordinator.receipt.summary import Facts, Item
@@ -16,6 +16,8 @@ def calendar_of(facts: Facts) -> bytes:
     for item in facts.itinerary:
         if item.start and item.status not in ("standing", "unknown"):
             calendar.add_component(_event(facts, item))
+    if not calendar.subcomponents:  # RFC 5545 requires a component; this one adds nothing to a diary.
+        calendar.add_component(Timezone.from_tzid("UTC"))
     written: bytes = calendar.to_ical()
     return written
 

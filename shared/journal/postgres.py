@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import psycopg
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg_pool import ConnectionPool
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
@@ -16,6 +17,13 @@ from shared.refusal import Refusal
 CONNECTIONS = 16
 WAIT_SECONDS = 15
 CHANNEL = "planpact_appended"
+# A machine that vanishes closes no socket. These give up on it within 20 s; the URL may set others.
+KEEPALIVES = {
+    "keepalives_idle": 5,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 20_000,
+}
 MIGRATION_LOCK = 0x706C616E
 
 SCHEMA = (
@@ -52,12 +60,15 @@ class _Statements:
 class Postgres:
     def __init__(self, url: str) -> None:
         try:
-            with psycopg.connect(url, connect_timeout=WAIT_SECONDS) as connection:
+            # A server that is read-only is passed over, also where the URL lists several.
+            defaults = {**KEEPALIVES, "connect_timeout": WAIT_SECONDS, "target_session_attrs": "read-write"}
+            self.url = make_conninfo(**{**defaults, **conninfo_to_dict(url)})  # type: ignore[arg-type]
+            with psycopg.connect(self.url) as connection:
                 _migrate(connection)
         except psycopg.Error as error:
             raise _unavailable(error) from error
         self.pool = ConnectionPool(
-            url,
+            self.url,
             min_size=2,
             max_size=CONNECTIONS,
             timeout=WAIT_SECONDS,
@@ -72,6 +83,9 @@ class Postgres:
         try:
             with self.pool.connection() as connection:
                 yield connection
+        except psycopg.errors.ReadOnlySqlTransaction as error:
+            self.pool.drain()  # After a failover every connection leads to the server that stepped down.
+            raise _unavailable(error) from error
         except psycopg.OperationalError as error:
             self.pool.check()  # After a restart the idle connections are dead too.
             raise _unavailable(error) from error
@@ -94,15 +108,18 @@ class PostgresJournal(SqlJournal):
 
     def __init__(self, url: str) -> None:
         super().__init__(Postgres(url))
-        threading.Thread(target=self._listen, args=(url,), daemon=True).start()
+        threading.Thread(target=self._listen, args=(self.db.url,), daemon=True).start()
 
     # Whoever waits also looks again by the clock, so what is missed while reconnecting is only late.
     @retry(retry=retry_if_exception_type(psycopg.OperationalError), wait=wait_fixed(0.5))
     def _listen(self, url: str) -> None:
         with psycopg.connect(url, autocommit=True) as connection:
             connection.execute(f"LISTEN {CHANNEL}")
-            for notification in connection.notifies():
-                self.appended.send(notification.payload)
+            # A server that has stepped down keeps the connection, and has nothing more to announce.
+            while connection.execute("SHOW transaction_read_only").fetchone() == ("off",):
+                for notification in connection.notifies(timeout=WAIT_SECONDS):
+                    self.appended.send(notification.payload)
+        raise psycopg.OperationalError("The server is read-only.")
 
 
 def _insist_on_durability(connection: psycopg.Connection[Any]) -> None:

@@ -12,7 +12,7 @@ from shared.refusal import Refusal
 
 def read_manifest(address: str) -> Manifest:
     try:
-        response = fetch(address + MANIFEST_PATH, seconds=3, max_bytes=32 * 1024)
+        response = fetch(address + MANIFEST_PATH, seconds=10, max_bytes=32 * 1024)
         manifest = Manifest.model_validate_json(response.body)
         PublicKey(manifest.key)
     except Unreachable as error:

@@ -166,3 +166,20 @@ def test_sqlite_is_durable_and_refuses_a_newer_file(tmp_path):
     later.apply(Database(tmp_path / "journal.db"))
     with pytest.raises(Refusal, match="newer Planpact"):
         SqliteJournal(tmp_path / "journal.db")
+
+
+@pytest.mark.cluster
+def test_connections_to_a_server_that_turned_read_only_are_replaced(postgres):
+    from shared.journal.postgres import PostgresJournal
+
+    journal = PostgresJournal(postgres.new_database())
+    pool = journal.db.pool
+    pool.wait()
+    with pool.connection() as first, pool.connection() as second:
+        for connection in (first, second):
+            connection.execute("SET default_transaction_read_only = on")
+        assert first.info.get_parameters()["keepalives_idle"] == "5"
+    with pytest.raises(Refusal, match="read-only"):
+        for number in range(20):
+            journal.secret(f"before-{number}", lambda: "lost")
+    assert [journal.secret(f"after-{number}", lambda: "kept") for number in range(20)] == ["kept"] * 20

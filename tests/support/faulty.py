@@ -104,8 +104,9 @@ class _Forwarding(BaseHTTPRequestHandler):
             headers={"Authorization": self.headers.get("Authorization", "")},
         )
         spoil = self.server.spoil
+        head = b"HTTP/1.0 %d X\r\nContent-Length: %d\r\n\r\n" % (reply.status, len(reply.body))
         with suppress(OSError):  # The coordinator hangs up on an answer that goes on too long.
-            for chunk in spoil() if spoil else [b"HTTP/1.0 %d X\r\n\r\n" % reply.status, reply.body]:
+            for chunk in spoil() if spoil else [head, reply.body]:
                 self.wfile.write(chunk)
 
     do_POST = do_GET
@@ -115,11 +116,13 @@ class _Forwarding(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def stand_in(target):
+def stand_in(target, tls=None):
     """Passes every call on to `target`. While `spoil` is set, its bytes go back in place of the answer."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Forwarding) as server:
         server.target, server.spoil, server.calls = target, None, []
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server

@@ -78,6 +78,9 @@ class Directory:
             raise Refusal("invalid_input", message, "Use another host name for it, such as 127.0.0.1.")
         address = _base_url(address) if address else url
         manifest = read_manifest(address)
+        if manifest.name == "coordinator":
+            message = f"{address} is a Planpact coordinator, which sells nothing."
+            raise Refusal("not_a_provider", message, "Give the address of a provider's own site.")
         event = ProviderConnected(
             name=manifest.name,
             title=manifest.title,

@@ -3,12 +3,14 @@
 import signal
 import sys
 import webbrowser
+from contextlib import nullcontext
 from multiprocessing.connection import wait
 from pathlib import Path
 
 import click
 
-from coordinator.dev.launcher.layout import NAMES, Layout
+from coordinator.dev.launcher.layout import COORDINATOR, NAMES, Layout
+from coordinator.dev.launcher.machine import bypass_proxy, claimed
 from coordinator.dev.launcher.servers import serve_site
 from coordinator.dev.launcher.stack import running
 from coordinator.settings import CLUSTER_SETTINGS, Cluster
@@ -85,11 +87,14 @@ def serve(
     """Run one site alone: `coordinator`, a bundled site by name, or a cluster's `worker`."""
     cluster = Cluster.from_environment()
     layout = Layout(data, port, bind, internal_url, link_command, cluster, origin and origin.rstrip("/"))
+    bypass_proxy({host for site in NAMES for host in layout.internal_hosts(site)})
     if name != "worker":
         click.echo(
             f"Starting {name} at {layout.site(name).origin}. For a sign-in link, run `{link_command}`."
         )
-        return serve_site(layout, name, listen_port)
+        # Replicas may share a folder; the claim only keeps `up` away from it.
+        with claimed(data, may_share=True) if name == COORDINATOR else nullcontext():
+            return serve_site(layout, name, listen_port)
     if cluster is None:
         raise Refusal(
             "invalid_input", "A worker belongs to a cluster.", f"Set {' and '.join(CLUSTER_SETTINGS)}."

@@ -43,7 +43,7 @@ class Layout:
             origin=self.site(COORDINATOR).origin,
             simulations={name: self.site(name) for name in PROVIDERS},
             other_sites={name: self.site(name) for name in SITES if name not in PROVIDERS},
-            other_hosts=self._internal_hosts(COORDINATOR),
+            other_hosts=self.internal_hosts(COORDINATOR),
             link_command=self.link_command,
             cluster=self.cluster,
         )
@@ -56,8 +56,8 @@ class Layout:
             data=self.data / name,
             coordinator_origin=coordinator.origin,
             coordinator_address=coordinator.address,
-            other_hosts=self._internal_hosts(name),
+            other_hosts=self.internal_hosts(name),
         )
 
-    def _internal_hosts(self, name: str) -> tuple[str, ...]:
+    def internal_hosts(self, name: str) -> tuple[str, ...]:
         return (urlsplit(self.site(name).address).hostname or "",)

@@ -11,6 +11,7 @@ from typing import TypeVar
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from coordinator.dev.launcher.layout import COORDINATOR, Layout
+from coordinator.dev.launcher.machine import allow_more_open_files
 from coordinator.settings import Settings
 from shared.refusal import Refusal
 
@@ -71,10 +72,13 @@ def serve_together(layout: Layout, names: Sequence[str]) -> None:
 
 def _in_worker(create: Callable[[], T]) -> T:
     die_with_parent()
+    allow_more_open_files()
     try:
         return create()
     except Refusal as refusal:
         raise SystemExit(f"{refusal.message} {refusal.fix}") from None
+    except OSError as error:
+        raise SystemExit(f"The site cannot start: {error}.") from None
 
 
 def die_with_parent() -> None:

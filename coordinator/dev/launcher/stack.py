@@ -10,6 +10,7 @@ from multiprocessing.process import BaseProcess
 from random import SystemRandom
 
 from coordinator.dev.launcher.layout import COORDINATOR, NAMES, Layout
+from coordinator.dev.launcher.machine import claimed, require_room
 from coordinator.dev.launcher.servers import die_with_parent, require_free_port, serve_site, serve_together
 from shared.http import Unreachable, fetch
 from shared.refusal import Refusal
@@ -19,6 +20,13 @@ START_SECONDS = 90
 
 @contextmanager
 def running(layout: Layout, sites: Sequence[str] = NAMES[1:]) -> Iterator[list[BaseProcess]]:
+    require_room(layout.data)
+    with claimed(layout.data), _children(layout, sites) as children:
+        yield children
+
+
+@contextmanager
+def _children(layout: Layout, sites: Sequence[str]) -> Iterator[list[BaseProcess]]:
     for name in (COORDINATOR, *sites):
         require_free_port(layout.bind, layout.port_of(name), name)
     spawn = multiprocessing.get_context("spawn")

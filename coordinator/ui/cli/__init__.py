@@ -1,6 +1,8 @@
 """The `planpact` command. Each subcommand is imported only when it runs, to keep `call` quick."""
 
+import io
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -38,6 +40,8 @@ COMMANDS = {
     "connect": "coordinator.ui.cli.owner:connect",
     "disconnect": "coordinator.ui.cli.owner:disconnect",
     "chaos": "coordinator.dev.chaos.command:chaos",
+    "backup": "coordinator.ui.cli.backups:backup",
+    "restore": "coordinator.ui.cli.backups:restore",
     "copy-journal": "coordinator.ui.cli.copy_journal:copy_journal",
     "check-provider": "coordinator.dev.conformance.command:command",
 }
@@ -64,6 +68,13 @@ class LazyGroup(click.Group):
         module, name = COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(import_module(module), name)
         return command
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Windows gives a pipe its legacy code page, in which "₹" would fail after the work was done.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
