@@ -6,6 +6,7 @@ from coordinator.accounts.guard import Guard
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.offer_reader import OfferReader
+from coordinator.app.on_sale import OnSale
 from coordinator.app.workspaces import Workspaces
 from coordinator.domain.workspace import Workspace
 from coordinator.settings import Settings
@@ -22,6 +23,7 @@ class Services:
     reader: OfferReader
     simulations: Simulations
     workspaces: Workspaces
+    on_sale: OnSale
 
     def page(self, workspace: str) -> str:
         """Carries no credential, so it is safe to give to an agent."""

@@ -18,6 +18,7 @@ from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.backoff import Backoff
 from coordinator.app.driver import Driver
 from coordinator.app.offer_reader import OfferReader
+from coordinator.app.on_sale import OnSale
 from coordinator.app.reconciler import Reconciler
 from coordinator.app.restored import RestoredFolder
 from coordinator.app.runner import Runner, ThreadRunner
@@ -99,9 +100,9 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
 
     store.changed.connect(drive_if_owed, weak=False)
     workspaces = Workspaces(store, directory, simulations, reader, pool, key.public.text)
-    services = Services(
-        settings, key, Guard(journal, settings.origin, clock), directory, reader, simulations, workspaces
-    )
+    on_sale = OnSale(directory, simulations, ProviderClient(route), lanes(SEARCHES_AT_ONCE))
+    guard = Guard(journal, settings.origin, clock)
+    services = Services(settings, key, guard, directory, reader, simulations, workspaces, on_sale)
     fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
     return Coordinator(services, store, driver, runner, page_route, fact_watch, backoff, restored)
 

@@ -7,6 +7,7 @@ from providers.kit.stock import Stock
 from shared.protocol.messages import DetailField, DetailsSchema
 from shared.protocol.offers import Offer, Query
 from shared.protocol.site_config import SiteConfig
+from shared.protocol.summary import OfferSummary
 
 __all__ = [
     "Backend",
@@ -16,6 +17,7 @@ __all__ = [
     "DetailsSchema",
     "Found",
     "Offer",
+    "OfferSummary",
     "Query",
     "SiteConfig",
     "Stock",

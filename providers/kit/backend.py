@@ -10,6 +10,7 @@ from providers.kit.refusals import SEARCH_AGAIN
 from providers.kit.stock import Stock
 from shared.protocol.messages import DetailsSchema
 from shared.protocol.offers import Offer, Resource
+from shared.protocol.summary import OfferSummary
 from shared.refusal import Refusal
 
 Found = Literal["none", "confirmed", "cancelled"]
@@ -56,6 +57,8 @@ class Backend:
     """Facts for a plan's checks, served as get_facts."""
     offer: Callable[[str], Stock | None] | None = None
     """One offer by its id. Without this, a hold repeats the search that listed the offer."""
+    summary: Callable[[], OfferSummary] | None = None
+    """What is on sale, in brief. Worked out from `offers`, unless that takes a query."""
     details: DetailsSchema | None = None
     """What `book` needs to know about the customer."""
     lag_seconds: float = LAG_SECONDS

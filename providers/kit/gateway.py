@@ -8,13 +8,13 @@ from typing import Any
 
 from providers.kit import refusals
 from providers.kit.attempts import Attempts
-from providers.kit.backend import Backend
+from providers.kit.backend import Backend, takes
 from providers.kit.catalogue import Catalogue
 from providers.kit.ledger import Ledger, Reservation
 from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider, Step
 from providers.kit.records import Record, Records, as_told
-from providers.kit.stock import Stock
+from providers.kit.stock import Stock, summary_of
 from shared.protocol.messages import Action, CancelBooking, ConfirmHold, HoldOffer
 from shared.protocol.offers import Offer, Query
 
@@ -34,6 +34,10 @@ class Gateway(Provider):
         self._attempts = Attempts(self, backend, self._records, locks)
         if resources := backend.resources:
             self.resources = lambda sandbox: resources()
+        if summary := backend.summary:
+            self.summary = lambda sandbox: summary()
+        elif not takes(backend.offers, "query"):  # Then one search finds all that there is.
+            self.summary = lambda sandbox: summary_of(self.on_sale(None))
 
     def on_sale(self, sandbox: str | None, query: Query | None = None) -> Sequence[Stock]:
         self.sweep()

@@ -9,6 +9,7 @@ from providers.kit.tools import WITH_FACTS
 from shared.models import Count, Json, Label
 from shared.protocol.messages import MANIFEST_PATH, Answer, Facts, Mandate, Manifest, OfferPage, RefStatus
 from shared.protocol.offers import Offer
+from shared.protocol.summary import OfferSummary
 from shared.times import Instant
 
 _SCHEMAS = "#/components/schemas/"
@@ -62,7 +63,11 @@ def _responses(data: type[BaseModel]) -> Json:
 
 def document() -> Json:
     tools = WITH_FACTS
-    data: dict[str, type[BaseModel]] = {"search_offers": OfferPage, "get_facts": Facts}
+    data: dict[str, type[BaseModel]] = {
+        "search_offers": OfferPage,
+        "get_facts": Facts,
+        "describe_offers": OfferSummary,
+    }
     listing = {"type": "object", "required": ["tools"], "properties": {"tools": {"type": "array"}}}
     paths: Json = {
         MANIFEST_PATH: {"get": {"responses": {"200": _content("Name and public key.", _schema(Manifest))}}},

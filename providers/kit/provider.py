@@ -28,6 +28,7 @@ from shared.protocol.messages import (
 )
 from shared.protocol.offers import Offer, Query, Resource
 from shared.protocol.signing import BadSignature, PublicKey, SigningKey
+from shared.protocol.summary import OFFER_SUMMARY, OfferSummary
 from shared.refusal import Refusal
 from shared.sqlite import Sqlite
 from shared.times import Clock, real_clock
@@ -55,6 +56,8 @@ class Provider(ABC):
         self.key = key or stored_key(db)
         self.resources: Callable[[str | None], Sequence[Resource]] | None = None
         """For a provider that knows resources. It gets the sandbox."""
+        self.summary: Callable[[str | None], OfferSummary] | None = None
+        """For a provider that can say in brief what it sells. It gets the sandbox."""
         self.details = details
         self.nudge = nudge
         """Call it with a ref whose booking was withdrawn or changed, for the coordinator to look at once."""
@@ -63,12 +66,13 @@ class Provider(ABC):
         self._trusted_key = trusted_key
 
     def manifest(self, title: str) -> Manifest:
+        optional = {DETAILS: self.details, OFFER_SUMMARY: self.summary}
         return Manifest(
             protocol=2,
             name=self.name,
             title=title,
             key=self.key.public.text,
-            capabilities=(KEY_AUDIENCE, CANCEL_TERMS, *([DETAILS] if self.details else [])),
+            capabilities=(KEY_AUDIENCE, CANCEL_TERMS, *(name for name, has in optional.items() if has)),
             details=self.details,
         )
 

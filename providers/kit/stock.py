@@ -1,10 +1,11 @@
 """What is on sale, and how a search chooses among it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from providers.kit import refusals
 from shared.protocol.offers import Offer, Query
+from shared.protocol.summary import OfferSummary, summarise
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Stock:
         too_late = query.latest and offer.end and offer.end > query.latest
         enough = offer.standing or self.units >= query.quantity
         return enough and query.item in (None, self.item) and not too_early and not too_late
+
+
+def summary_of(stock: Sequence[Stock]) -> OfferSummary:
+    return summarise([e.offer for e in stock], (e.units for e in stock), (e.item for e in stock))
 
 
 def choose(stock: Iterable[Stock], offer: str, quantity: int) -> Stock:

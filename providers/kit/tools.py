@@ -4,6 +4,7 @@ from providers.kit.calls import Call, signed_answer
 from providers.kit.provider import Provider
 from shared.models import Json
 from shared.protocol.messages import ByRef, CancelBooking, ConfirmHold, HoldOffer, Request, SearchOffers
+from shared.refusal import Refusal
 from shared.tools.envelope import Envelope, Reply
 from shared.tools.registry import Toolset
 
@@ -63,6 +64,20 @@ def cancel_booking(call: Call, arguments: CancelBooking) -> Reply:
     """Undo a booking at the fee that applies now, once. Final bookings are refused. Needs a mandate from the
     coordinator: use its propose_undo, request_approval and commit_proposal."""
     return call.report(call.provider.cancel(call.sandbox, arguments))
+
+
+def _cannot_describe(call: Call) -> Refusal | None:
+    cannot = Refusal("unknown_tool", "This provider has no summary of its offers.", "Use search_offers.")
+    return None if call.provider.summary else cannot
+
+
+@PROTOCOL.add("Describe what is on sale", read_only=True, untrusted=True, unavailable=_cannot_describe)
+def describe_offers(call: Call, arguments: Request) -> Reply:
+    """Say in brief what is sold here: items for a query, dates, tags, attributes, and the prices of one
+    unit in minor units. Reserves nothing."""
+    assert call.provider.summary
+    summary = call.provider.summary(call.sandbox)
+    return Reply("What is on sale.", summary.model_dump(mode="json", exclude_defaults=True))
 
 
 WITH_FACTS = Toolset(PROTOCOL)

@@ -14,6 +14,7 @@ from shared.canonical import sha256
 from shared.models import Json, printable
 from shared.protocol.messages import DetailsSchema
 from shared.protocol.offers import Offer, Query, Resource
+from shared.protocol.summary import OfferSummary
 from shared.refusal import Refusal
 
 
@@ -30,6 +31,8 @@ class Seller:
     """For a seller with more than `stock` lists: at least what matches a query. It comes with `offer`."""
     offer: Callable[["Sandbox", str], Stock | None] | None = None
     """Anything that `stock` or `search` lists, by its id."""
+    summary: Callable[["Sandbox"], OfferSummary] | None = None
+    """What it sells in brief, if `stock` does not show that."""
     details: DetailsSchema = field(default_factory=lambda: DetailsSchema.of(optional=("name", "email")))
 
 

@@ -11,13 +11,14 @@ from providers.kit import refusals
 from providers.kit.ledger import Ledger, Reservation
 from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider
-from providers.kit.stock import Stock
+from providers.kit.stock import Stock, summary_of
 from providers.simulated.changes import change_booking
 from providers.simulated.faults import ON_THE_MERITS, Faults
 from providers.simulated.sandbox import Sandbox, Seller
 from shared.canonical import sha256
 from shared.protocol.messages import AT_ONCE, FAULTS, Action, HoldOffer
 from shared.protocol.offers import Offer, Query, Resource
+from shared.protocol.summary import OfferSummary
 from shared.refusal import Refusal
 
 SANDBOX_ID = re.compile(r"[a-z0-9-]{1,40}")
@@ -28,6 +29,7 @@ class Simulation(Provider):
         """The other arguments are those of `Provider`."""
         super().__init__(*provider, details=seller.details, **options)
         self.seller = seller
+        self.summary = self._summary
         if seller.resources:
             self.resources = self._resources
 
@@ -63,6 +65,11 @@ class Simulation(Provider):
 
     def check_start(self, ledger: Ledger, terms: Offer) -> None:
         """A sandbox lives on its own `today`, so nothing in it starts."""
+
+    def _summary(self, sandbox: str | None) -> OfferSummary:
+        with self.open(sandbox) as opened:
+            own = self.seller.summary
+            return own(opened) if own else summary_of(self.seller.stock(opened))
 
     def _resources(self, sandbox: str | None) -> Sequence[Resource]:
         assert self.seller.resources

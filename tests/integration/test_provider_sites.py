@@ -14,6 +14,7 @@ from providers.simulated import controls, transit
 from providers.simulated.faults import IN_TRANSIT, ON_THE_MERITS
 from providers.simulated.site import open_simulation, simulated_site
 from providers.simulated.slots import create_app
+from providers.simulated.slots.seller import seller_of
 from providers.simulated.slots.shop import load_shop
 from shared.canonical import digest
 from shared.protocol.messages import AT_ONCE, FAULTS
@@ -31,7 +32,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 class Site:
     def __init__(self, folder):
         config, shop = site_config(folder, "internet"), load_shop("internet")
-        self.simulation = open_simulation(config, shop.seller("internet"))
+        self.simulation = open_simulation(config, seller_of(shop, "internet"))
         self.simulation.clock = Clock()
         self.app = simulated_site(config, self.simulation, shop.look)
         self.app.add_url_rule("/s/<sandbox>/control/extra", "extra", lambda sandbox: "done")

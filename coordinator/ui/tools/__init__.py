@@ -12,6 +12,7 @@ from coordinator.ui.tools import (
     needs,
     observe,
     propose,
+    providers,
     receipt,
     simulations,
 )
@@ -26,6 +27,7 @@ WORKSPACE_TOOLS = Toolset[WorkspaceCall](
     *(
         observe.tools,
         propose.tools,
+        providers.tools,
         needs.tools,
         constrain.tools,
         evaluate.tools,

@@ -1,18 +1,16 @@
-"""A slot seller's data file: its look, and offers dated from the sandbox's today."""
+"""A slot seller's data file: its look, its featured offers, and the lines that it sells every day."""
 
 import tomllib
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from pydantic import ConfigDict
 
-from providers.kit.stock import Stock
-from providers.simulated.sandbox import Seller
 from providers.simulated.site import Look
-from shared.models import Count, Id, Model
+from providers.simulated.slots.lines import Line, flatten
+from shared.models import Count, Id, Json, Label, Model, Text
 from shared.money import major_units
 from shared.protocol.offers import Currency, Offer, Resource
 from shared.times import Zone
@@ -21,10 +19,14 @@ DATA = Path(__file__).parent / "data"
 
 
 class Slot(Model):
-    """Any other field of an offer, such as `title`, `final` or `loads`, passes through as it is."""
+    """A featured offer, dated from the sandbox's today. A query with no dates gets these.
+
+    Any other field of an offer, such as `title`, `final` or `loads`, passes through as it is.
+    """
 
     model_config = ConfigDict(extra="allow")
 
+    id: Id
     price: Decimal
     cancel_fee: Decimal = Decimal(0)
     units: Count = 1
@@ -41,31 +43,34 @@ class Slot(Model):
 class Shop(Model):
     look: Look
     currency: Currency
-    offers: tuple[Slot, ...]
+    unit: Label = ""
+    note: Text = ""
+    asks_for: tuple[Id, ...] = ("name", "email")
+    seed: int = 0
+    """Decides how far above its least price a line is on each day."""
+    stays: bool = False
+    """Lines are sold by the night, from a query's check-in to its check-out."""
+    usual_days: int = 14
+    """The days searched, or the nights stayed, when a query leaves an end open."""
+    offers: tuple[Slot, ...] = ()
+    lines: tuple[Line, ...] = ()
     resources: tuple[Resource, ...] = ()
 
-    def seller(self, provider: str) -> Seller:
-        @lru_cache(maxsize=16)
-        def stock_on(today: date) -> list[Stock]:
-            return [
-                Stock(self.offer(provider, slot, today), slot.units, slot.item, slot.shares)
-                for slot in self.offers
-            ]
-
-        resources = (lambda sandbox: self.resources) if self.resources else None
-        return Seller(lambda sandbox: stock_on(sandbox.today), resources)
+    def minor(self, amount: Decimal) -> Decimal:
+        return amount / major_units(1, self.currency)
 
     def offer(self, provider: str, slot: Slot, today: date) -> Offer:
         def moment(day: int, clock: time | None, zone: str) -> datetime | None:
             return datetime.combine(today + timedelta(days=day), clock, ZoneInfo(zone)) if clock else None
 
-        zone, minor_unit = slot.zone or self.look.zone, major_units(1, self.currency)
+        zone = slot.zone or self.look.zone
         end_day = slot.day if slot.end_day is None else slot.end_day
         computed = {
             "provider": provider,
+            "id": slot.id,
             "currency": self.currency,
-            "price": slot.price / minor_unit,
-            "cancel_fee": slot.cancel_fee / minor_unit,
+            "price": self.minor(slot.price),
+            "cancel_fee": self.minor(slot.cancel_fee),
             "start": moment(slot.day, slot.start, zone),
             "end": moment(end_day, slot.end, slot.end_zone or zone),
             "zone": slot.start and zone,
@@ -75,4 +80,14 @@ class Shop(Model):
 
 
 def load_shop(name: str) -> Shop:
-    return Shop.model_validate(tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8")))
+    data = _read(DATA / f"{name}.toml")
+    spots = _read(DATA.with_name("places.toml"))
+    lines = [
+        line | {field: spots[line[field]] for field in ("place", "end_place") if field in line}
+        for line in (flatten(data["lines"], {}) if "lines" in data else ())
+    ]
+    return Shop.model_validate(data | {"lines": lines})
+
+
+def _read(path: Path) -> Json:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
