@@ -170,6 +170,24 @@ services:
       <<: *health
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8414/healthz')"]
 
+  restaurants:
+    <<: *site
+    command: [planpact, serve, restaurants]
+    ports: ["127.0.0.1:8415:8415"]
+    volumes: ["restaurants:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8415/healthz')"]
+
+  cleaners:
+    <<: *site
+    command: [planpact, serve, cleaners]
+    ports: ["127.0.0.1:8416:8416"]
+    volumes: ["cleaners:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8416/healthz')"]
+
   worker:
     <<: *engine
     profiles: [cluster]
@@ -222,3 +240,5 @@ volumes:
   events:
   process:
   practice:
+  restaurants:
+  cleaners:

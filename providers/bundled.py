@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from shared.protocol.site_config import SiteConfig
 
 # Each module has `create_app(config)`. It is imported on demand, so one site alone loads only itself.
-PROVIDERS = {
+# A site's port is its place in this order, so new ones go last.
+SITES = {
     "electricity": "providers.simulated.slots",
     "movers": "providers.simulated.slots",
     "mail": "providers.simulated.slots",
@@ -22,8 +23,12 @@ PROVIDERS = {
     "hotels": "providers.simulated.slots",
     "transfers": "providers.simulated.slots",
     "events": "providers.simulated.slots",
+    "process": "providers.showcase.process",
+    "practice": "providers.showcase.practice",
+    "restaurants": "providers.simulated.slots",
+    "cleaners": "providers.simulated.slots",
 }
-SITES = {**PROVIDERS, "process": "providers.showcase.process", "practice": "providers.showcase.practice"}
+PROVIDERS = {name: module for name, module in SITES.items() if module.startswith("providers.simulated.")}
 
 
 def create_site_app(config: "SiteConfig") -> "Flask":
