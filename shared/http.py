@@ -42,6 +42,7 @@ def fetch(
     seconds: float,
     max_bytes: int,
     headers: Mapping[str, str] | None = None,
+    method: str | None = None,
 ) -> Response:
     """POST `body` as JSON, or GET without one. Only the given address is trusted: it follows no redirect."""
     lines = [f"{name}: {value}" for name, value in (headers or {}).items()]
@@ -59,6 +60,7 @@ def fetch(
     curl.setopt(pycurl.MAXFILESIZE_LARGE, max_bytes)
     # Python notices Ctrl-C only while its own code runs, which the progress callback gives it a chance to.
     curl.setopt(pycurl.NOPROGRESS, threading.current_thread() is not threading.main_thread())
+    curl.setopt(pycurl.CUSTOMREQUEST, method or ("GET" if body is None else "POST"))
     if body is None:
         curl.setopt(pycurl.HTTPGET, True)
     else:

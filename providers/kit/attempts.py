@@ -74,7 +74,13 @@ class Attempts:
 
     def _hold(self, row: Reservation) -> Reservation:
         assert self._backend.hold and row.terms and row.held_until
-        self._backend.hold(row.ref, row.terms, row.held_until)
+        try:
+            self._backend.hold(row.ref, row.terms, row.held_until)
+        except Declined:
+            # If a restore lost this ref's row, its own booking is in the way, and must not be released.
+            if (record := self._records.read(row)).status != "confirmed":
+                raise
+            return self._booked(row, record.booking)
         return replace(row, status="held", unfinished=None)
 
     def _free(self, row: Reservation) -> Reservation:

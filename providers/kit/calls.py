@@ -39,6 +39,8 @@ class Call:
             raise Refusal(refusal.code, refusal.message, refusal.fix, data)
         if with_terms and found.held_until:
             data["held_until"] = found.held_until.isoformat()
+        if outcome.is_catching_up:
+            data["catching_up"] = True
         if found.confirmation:
             data["confirmation"] = found.confirmation
         if outcome.fee is not None:

@@ -1,6 +1,7 @@
 """A provider in front of a real business, whose own records have the last word on what is booked."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -110,8 +111,17 @@ class Gateway(Provider):
     # If the work that these two carry on is declined, their status says so, and they do not refuse.
     def status(self, sandbox: str | None, ref: str) -> Outcome:
         row = self._attempts.look(ref).reservation
-        is_unchecked = _is_open_to_news(row) and self._consult(row) is None
-        return super().status(sandbox, ref)._replace(refusal=refusals.no_answer() if is_unchecked else None)
+        record, outcome = self._consult(row), super().status(sandbox, ref)
+        if record is None:
+            # "Confirmed" must mean that the business was asked just now.
+            is_unchecked = _is_open_to_news(row) and not (
+                row.status != "confirmed" and self._records.is_new(row)
+            )
+            return outcome._replace(refusal=refusals.no_answer() if is_unchecked else None)
+        is_behind = record.status == "none" and outcome.reservation.status == "confirmed"
+        return outcome._replace(
+            refusal=None, is_catching_up=is_behind and self._backend.lag_seconds < math.inf
+        )
 
     def release(self, sandbox: str | None, ref: str) -> Outcome:
         before = self._attempts.look(ref)

@@ -38,6 +38,7 @@ class RefState(BaseModel):
     terms: Offer | None = Field(default=None, description="From hold_offer, and for a changed booking.")
     confirmation: Label | None = Field(default=None, description="The provider's own code for the booking.")
     held_until: Instant | None = Field(default=None, description="From hold_offer.")
+    catching_up: bool = Field(default=False, description="Booked, but not yet in the business's look-up.")
     fee: Count | None = Field(default=None, description="Once cancelled.")
 
 

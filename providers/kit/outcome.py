@@ -13,6 +13,8 @@ class Outcome(NamedTuple):
     reservation: Reservation
     at: datetime
     refusal: Refusal | None = None
+    is_catching_up: bool = False
+    """The booking is too recent for the business's records to show it."""
 
     @property
     def fee(self) -> int | None:

@@ -1,7 +1,7 @@
 """What is on sale, and how a search chooses among it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 
 from providers.kit import refusals
 from shared.protocol.offers import Offer, Query
@@ -17,6 +17,8 @@ class Stock:
     """The kind of thing that it is, for a query's `item`."""
     shares: str | None = None
     """Offers that name the same pool here draw on the same units."""
+    quote: Callable[[int], Offer] | None = field(default=None, compare=False)
+    """The terms for a quantity, where they are not those of one unit multiplied."""
 
     @property
     def pool(self) -> str:
@@ -26,6 +28,8 @@ class Stock:
         offer = self.offer
         if quantity == 1:
             return offer
+        if self.quote:
+            return self.quote(quantity)
         scaled = {
             "quantity": quantity,
             "price": offer.price * quantity,

@@ -11,6 +11,7 @@ from shared.times import Instant
 
 MANIFEST_PATH = "/.well-known/planpact.json"
 HOLD_SECONDS = 15 * 60
+MAX_SKEW_SECONDS = 30
 MAX_PAGE = 200
 MAX_NONCE = 64
 MAX_DETAILS = 20

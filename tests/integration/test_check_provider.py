@@ -13,8 +13,9 @@ from coordinator.dev.conformance import holding
 from coordinator.dev.conformance.examination import examine
 from coordinator.ui.cli import main
 from providers.bundled import PROVIDERS, create_site_app
-from providers.kit import add_provider
+from providers.kit import DetailsSchema, Stock, add_provider
 from providers.kit.gateway import Gateway
+from shared.protocol.messages import KEY_AUDIENCE, Mandate, Manifest
 from shared.protocol.signing import SigningKey, new_private_key
 from shared.times import real_clock
 from tests.support.providers import Business, offer, serving
@@ -31,9 +32,9 @@ def outcomes(report, outcome):
 
 
 @contextmanager
-def own_provider(config, business, spoil=lambda gateway: None, with_holds=False, **options):
+def own_provider(config, business, spoil=lambda gateway: None, with_holds=False, backend=(), **options):
     app = Flask("own")
-    spoil(add_provider(app, config, "Shop", business.backend(with_holds), **options))
+    spoil(add_provider(app, config, "Shop", business.backend(with_holds, **dict(backend)), **options))
     with serving(lambda origin: app) as url:
         yield url
 
@@ -62,7 +63,9 @@ def ignoring(field):
     def spoil(gateway):
         def check(mandate, action, ledger, found):
             right = {"terms_hash": found.terms_hash, "expires_at": ledger.now + timedelta(hours=1)}
-            mandate = mandate and mandate.model_copy(update={field: right[field]})
+            right["audience"] = min(gateway.audiences)
+            if isinstance(mandate, Mandate):
+                mandate = mandate.model_copy(update={field: right[field]})
             Gateway.check_mandate(gateway, mandate, action, ledger, found)
 
         gateway.check_mandate = check
@@ -93,6 +96,7 @@ BROKEN = {
     "any body": (with_(check_ref=lambda found, request: found.terms is not None), "changed_body"),
     "any mandate": (with_(check_mandate=lambda *given: None), "mandates"),
     "any terms": (ignoring("terms_hash"), "mandates"),
+    "any key": (ignoring("audience"), "mandates"),
     "any age": (ignoring("expires_at"), "mandates"),
     "holds take no stock": (with_(_less_holds=lambda ledger, offered: offered), "last_slot"),
     "another key": (with_(key=SigningKey(new_private_key())), "signatures"),
@@ -140,6 +144,66 @@ def test_a_business_that_books_twice_fails(tmp_path):
     business.book = lambda ref, terms: business.bookings.extend([ref, ref])
     with own_provider(site_config(tmp_path), business) as url:
         assert "booking" in outcomes(examine(url, KEY, agree), "failed")
+
+
+def test_a_find_that_never_shows_the_booking_fails_and_one_that_lags_passes(tmp_path):
+    blind, slow, shown_at = Business(units=9), Business(units=9), {}
+    blind.find = lambda ref: "none"
+
+    def find(ref):
+        is_old = ref in slow.bookings and time.monotonic() > shown_at.setdefault(ref, time.monotonic() + 0.1)
+        return "confirmed" if is_old else "none"
+
+    slow.find = find
+    for name, business, failed in (("blind", blind, {"booking"}), ("slow", slow, set())):
+        with own_provider(site_config(tmp_path / name), business, backend={"lag_seconds": 0.8}) as url:
+            assert outcomes(examine(url, KEY, agree), "failed") - {"race"} == failed
+
+
+def test_a_provider_that_takes_any_details_or_any_fee_fails(tmp_path, monkeypatch):
+    business = Business(offer(cancel_fee=100))
+    asking = {
+        "details": DetailsSchema.of("name", "email"),
+        "book": lambda ref, terms, details: business.book(ref, terms),
+    }
+    with own_provider(site_config(tmp_path), business, backend=asking) as url:
+        assert examine(url, KEY, agree).ok
+        monkeypatch.setattr("providers.kit.provider.check_details", lambda *given: None)
+        monkeypatch.setattr("providers.kit.provider.fee_to_charge", lambda booked, approved, now: approved)
+        assert outcomes(examine(url, KEY, agree), "failed") == {"details", "booking"}
+
+
+def test_a_provider_that_sells_what_has_started_fails(tmp_path):
+    past = offer(start="2020-01-01T10:00Z", end="2020-01-01T11:00Z")
+    selling = with_(on_sale=lambda sandbox, query: [Stock(past)])
+    with own_provider(site_config(tmp_path), Business(past), selling) as url:
+        assert outcomes(examine(url, KEY, lambda warning: False), "failed") == {"started"}
+
+
+@pytest.mark.parametrize("capabilities", [(), (KEY_AUDIENCE,)])
+def test_a_site_that_borrows_a_name_gets_no_mandate_that_bears_only_the_name(
+    tmp_path, monkeypatch, capabilities
+):
+    def borrowing(gateway):
+        verdict = gateway._verdict
+        gateway._verdict = lambda token: mandates.append(verdict(token)) or mandates[-1]
+
+    def described(self, title):
+        return Manifest(
+            name=self.name,
+            title=title,
+            key=self.key.public.text,
+            capabilities=capabilities,
+            protocol=1 + len(capabilities),
+        )
+
+    mandates = []
+    monkeypatch.setattr(Gateway, "manifest", described)
+    with own_provider(site_config(tmp_path), Business(), borrowing) as url:
+        report = examine(url, KEY, agree)
+    assert report.ok == bool(mandates) == bool(capabilities)
+    assert "shop" not in {mandate.audience for mandate in mandates if isinstance(mandate, Mandate)}
+    assert capabilities or "Connect it first" in report.results[-1].detail
 
 
 def test_a_final_offer_is_named_in_the_warning_booked_once_and_reported(tmp_path):

@@ -34,6 +34,9 @@ class BoxOffice:
     def post(self, path, **body):
         return self._request("POST", path, body)
 
+    def get(self, path):
+        return self._request("GET", path)
+
     def patch(self, path, **body):
         return self._request("PATCH", path, body)
 

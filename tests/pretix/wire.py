@@ -43,7 +43,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(reply.data)
 
-    do_GET = do_POST = forward
+    do_GET = do_POST = do_PATCH = forward
 
     def log_message(self, *_):
         pass

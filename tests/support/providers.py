@@ -8,8 +8,11 @@ from datetime import UTC, date, datetime, timedelta
 from werkzeug.serving import make_server
 
 from providers.kit import Backend, Declined, Offer, Stock
+from providers.kit.gateway import Gateway
+from providers.kit.ledger import MIGRATIONS
 from providers.kit.tools import answer
-from shared.protocol.messages import Answer, Mandate
+from shared.protocol.messages import Answer, Mandate, audience
+from shared.sqlite import Sqlite
 from tests.support.signer import KEY
 
 TODAY = date(2027, 3, 1)
@@ -48,7 +51,7 @@ class Customer:
             "approval": "first",
             "fingerprint": "f",
             "action": step,
-            "audience": self.provider.name,
+            "audience": audience(self.provider.name, self.provider.key.public.text),
             "sandbox": self.sandbox,
             "ref": self.ref,
             "terms_hash": self.terms.terms_hash(),
@@ -60,11 +63,11 @@ class Customer:
     def hold(self, **altered):
         return self.call("hold_offer", **{"offer": self.terms.id, "quantity": self.terms.quantity, **altered})
 
-    def confirm(self, **altered):
-        return self.call("confirm_hold", mandate=self.mandate("confirm", **altered))
+    def confirm(self, send=(), **altered):
+        return self.call("confirm_hold", mandate=self.mandate("confirm", **altered), **dict(send))
 
-    def cancel(self, **altered):
-        return self.call("cancel_booking", mandate=self.mandate("cancel", **altered))
+    def cancel(self, send=(), **altered):
+        return self.call("cancel_booking", mandate=self.mandate("cancel", **altered), **dict(send))
 
     def release(self):
         return self.call("release_hold")
@@ -81,8 +84,32 @@ class Customer:
         return self
 
 
+def standing_terms(customer):
+    """A booking's terms, as a look-up gives and signs them."""
+    signed, terms = customer.call("get_status"), Offer(**customer.envelope["data"]["terms"])
+    assert (signed.status, signed.terms_hash) == ("confirmed", terms.terms_hash())
+    return terms
+
+
 def said(answer):
     return answer.refusal, answer.status
+
+
+class Crash(BaseException):
+    """Ends a call as a kill would: the kit gets no chance to write anything down."""
+
+
+def failing(error, after=lambda *given: None):
+    def function(*given):
+        after(*given)
+        raise error
+
+    return function
+
+
+def gateway_for(backend, folder, clock):
+    db = Sqlite(folder / "provider.db", MIGRATIONS)
+    return Gateway(backend, folder / "locks", "shop", db, lambda: KEY.public, clock=clock)
 
 
 class Business:

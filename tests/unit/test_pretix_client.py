@@ -9,10 +9,10 @@ from flask import Flask, request
 from coordinator.ui.cli import main
 from providers.connectors.pretix.api import Api, NoVerdict
 from providers.connectors.pretix.orders import Orders
-from providers.connectors.pretix.records import TaxRule
+from providers.connectors.pretix.records import Item, TaxRule
 from providers.connectors.pretix.settings import Settings
 from providers.connectors.pretix.shop import Recent, Shop
-from providers.kit import Declined
+from providers.kit import Booking, Declined
 from shared.times import real_clock
 from tests.support.providers import offer, serving
 
@@ -66,7 +66,7 @@ def test_nothing_is_sent_until_retry_after_has_passed(fake, status, monkeypatch)
             fake.orders.find(REF)
     assert len(fake.asked) == 1
     clock.monotonic = lambda: 101.0
-    assert fake.orders.find(REF) == "confirmed"
+    assert fake.orders.find(REF) == Booking("ACDEF")
 
 
 @pytest.mark.parametrize("reply", [("<h1>Not found</h1>", 404), ("", 502), ({}, 401), ({"status": "?"}, 200)])
@@ -85,7 +85,7 @@ def test_a_cancel_that_answers_200_but_leaves_the_order_paid_is_not_done(fake):
 def test_a_payment_that_answers_200_but_leaves_the_order_unpaid_is_not_done(fake):
     fake.shows("n", "p", "n")
     with pytest.raises(NoVerdict, match="does not show the order as paid"):
-        fake.orders.book(REF, TERMS)
+        fake.orders.book(REF, TERMS, {})
 
 
 def test_a_server_that_ignores_the_expected_total_is_still_held_to_it(fake):
@@ -94,7 +94,11 @@ def test_a_server_that_ignores_the_expected_total_is_still_held_to_it(fake):
     event |= {"live": True, "testmode": False, "has_subevents": False, "seat_category_mapping": {}}
     event |= {"all_sales_channels": True, "limit_sales_channels": [], **open_ended}
     dearer = {**ORDER, "status": "n", "total": "10.01"}
-    fake.replies += [event, {"count": 0, "next": None, "results": []}, (dearer, 201), dearer]
+    item = {"id": 1, "name": "Seat", "default_price": "10.00", "active": True, "all_sales_channels": True}
+    item |= {name: [] for name in ("limit_sales_channels", "variations", "addons", "bundles")}
+    item |= dict.fromkeys(["category", "tax_rule", "min_per_order", "max_per_order"])
+    item = {name: False for name, field in Item.model_fields.items() if field.annotation is bool} | item
+    fake.replies += [event, {"count": 1, "next": None, "results": [item]}, {}, (dearer, 201), dearer]
     with pytest.raises(Declined, match="listed terms"):
         fake.orders.hold(REF, TERMS, real_clock())
 

@@ -3,24 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from providers.kit import Declined, attempts, gateway
-from providers.kit.ledger import MIGRATIONS
+from providers.kit import Declined, attempts
 from providers.kit.tools import answer
-from shared.sqlite import Sqlite
-from tests.support.providers import Business, Clock, Customer, said
-from tests.support.signer import KEY
-
-
-class Crash(BaseException):
-    """Ends a call as a kill would: the kit gets no chance to write anything down."""
-
-
-def failing(error, after=lambda *given: None):
-    def function(*given):
-        after(*given)
-        raise error
-
-    return function
+from tests.support.providers import Business, Clock, Crash, Customer, failing, gateway_for, said
 
 
 @pytest.fixture
@@ -31,9 +16,7 @@ def business():
 @pytest.fixture
 def start(tmp_path, business):
     def process(with_holds=False):
-        db = Sqlite(tmp_path / "provider.db", MIGRATIONS)
-        backend = business.backend(with_holds)
-        return gateway.Gateway(backend, tmp_path / "locks", "shop", db, lambda: KEY.public, clock=Clock())
+        return gateway_for(business.backend(with_holds), tmp_path, Clock())
 
     return process
 

@@ -46,12 +46,11 @@ def command(url: str, yes: bool, wait: int, as_json: bool, data: Path) -> None:
 
     settings = Settings(data, cluster=Cluster.from_environment())
     journal = open_journal(settings)
-    connected = Directory(settings, journal).connected().values()
     report = examine(
         str(validate(_Target, {"url": url}).url).rstrip("/"),
         journal_key(journal),
         consent,
-        connected={each.name: (each.url, each.address) for each in connected},
+        connected=Directory(settings, journal).connected(),
         wait_seconds=wait,
         on_result=(lambda result: None) if as_json else _show,
     )
@@ -71,7 +70,7 @@ def _verdict(report: Report) -> str:
     counts = ", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in _MARKS)
     lines = [f"\n{report.provider}: {counts}."]
     if not report.ok and "failed" not in outcomes:
-        lines.append("The test is incomplete. To allow test bookings, add --yes.")
+        lines.append("The test is incomplete: see what was skipped. To allow test bookings, add --yes.")
     if report.left_behind:
         lines.append(f"Still held or booked, to be undone at the provider: {', '.join(report.left_behind)}")
     return "\n".join(lines)

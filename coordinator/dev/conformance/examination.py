@@ -1,21 +1,24 @@
 """Runs the checks in order, and clears up after each."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from datetime import timedelta
 from typing import Literal
 
 from pydantic import ValidationError
 
 from coordinator.adapters.providers.client import Silence
+from coordinator.adapters.providers.directory import ProviderConnected
 from coordinator.dev.conformance.booking import BOOKING, RACES
 from coordinator.dev.conformance.holding import HOLDING
-from coordinator.dev.conformance.probe import Nonconformity, Probe
+from coordinator.dev.conformance.probe import Nonconformity, NotTested, Probe
 from coordinator.dev.conformance.reading import READING
-from coordinator.dev.conformance.trial import Check, NotTested, Trial
+from coordinator.dev.conformance.trial import Check, Trial
 from shared.models import Model, Text, describe_errors
 from shared.money import format_money
 from shared.protocol.offers import Offer
 from shared.protocol.signing import SigningKey
+from shared.times import real_clock
 
 
 class Result(Model):
@@ -29,7 +32,7 @@ class Result(Model):
 class Report(Model):
     provider: str
     ok: bool
-    """Nothing failed, and the owner let the booking checks run."""
+    """Nothing failed, and the booking checks could run."""
     results: list[Result]
     left_behind: list[str]
     """Refs that may still be held or booked."""
@@ -40,13 +43,13 @@ def examine(
     key: SigningKey,
     consent: Callable[[str], bool],
     *,
-    connected: Mapping[str, Collection[str]] | None = None,
+    connected: Mapping[str, ProviderConnected] | None = None,
     wait_seconds: float = 0,
     on_result: Callable[[Result], None] = lambda result: None,
 ) -> Report:
     """`consent` gets a warning, and says whether test holds and bookings may be made.
 
-    `connected` has the addresses of each provider that the owner has connected.
+    `connected` has each provider that the owner has connected.
     """
     probe = Probe(url, key, connected or {})
     trial = Trial(probe, _least_costly_offer(probe), wait_seconds)
@@ -70,23 +73,33 @@ def examine(
         finally:
             left_behind += [ref for ref in probe.refs if not _cleared(trial, ref)]
             probe.refs.clear()
-    ok = allowed and all(result.outcome != "failed" for result in results)
+    ok = allowed and probe.may_sign and all(result.outcome != "failed" for result in results)
     return Report(provider=probe.provider.name, ok=ok, results=results, left_behind=left_behind)
 
 
 def _least_costly_offer(probe: Probe) -> Offer | None:
     with suppress(Nonconformity, Silence, ValidationError):  # The search check says what is wrong.
         offers = [each.terms for each in probe.search() if not each.terms.standing]
-        return min(offers, key=lambda offer: (offer.final, offer.cancel_fee, offer.price), default=None)
+        soon = real_clock() + timedelta(hours=1)  # Its terms should stay as they are while the checks run.
+        return min(
+            offers,
+            key=lambda offer: (
+                offer.has_started(soon),
+                offer.is_final_at(soon),
+                offer.fee_at(soon),
+                offer.price,
+            ),
+            default=None,
+        )
     return None
 
 
 def _warning(trial: Trial) -> str:
     offer, provider = trial.offer, trial.probe.provider
-    if offer.final:
+    if trial.is_final:
         bookings = "book it once. Every offer is final, so that booking CANNOT be cancelled"
     elif trial.real_fee:
-        bookings = f"book it once and cancel it, at a FEE of {format_money(offer.cancel_fee, offer.currency)}"
+        bookings = f"book it once and cancel it, at a FEE of {format_money(trial.fee, offer.currency)}"
     else:
         bookings = f"book it up to {RACES + 1} times, cancelling each at no cost to you"
     place = "in a scratch sandbox" if provider.sandbox else "for real"
@@ -117,9 +130,9 @@ def _result(check: Check, outcome: Literal["passed", "failed", "skipped"], detai
 def _cleared(trial: Trial, ref: str) -> bool:
     try:
         status = trial.probe.status(ref, "release_hold")
-        if status == "confirmed" and not trial.offer.final:
+        if status == "confirmed" and not trial.is_final:
             trial.probe.act("cancel", ref, trial.offer)
             status = trial.probe.status(ref)
-    except Silence:
+    except (Silence, NotTested):
         return False
     return status in ("none", "released", "expired", "cancelled")

@@ -3,8 +3,8 @@
 import time
 from functools import partial
 
-from coordinator.dev.conformance.probe import at_once, expect, outcome
-from coordinator.dev.conformance.trial import Checks, NotTested, Trial, expect_refusal
+from coordinator.dev.conformance.probe import NotTested, at_once, expect, outcome
+from coordinator.dev.conformance.trial import Checks, Trial, expect_refusal
 from shared.protocol.offers import MAX_QUANTITY, Offer
 
 HOLDING = Checks()

@@ -2,17 +2,30 @@
 
 import secrets
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from typing import Any
 
 from coordinator.accounts.keys import ticket
 from coordinator.adapters.providers.client import ProviderClient, Silence, Verified
+from coordinator.adapters.providers.directory import ProviderConnected
 from coordinator.domain.workspace import PinnedProvider
+from shared.canonical import digest
 from shared.http import Unreachable, fetch
 from shared.models import Json, parse_json
-from shared.protocol.messages import MAX_PAGE, MAX_REPLY_BYTES, Action, Mandate, OfferPage, RefStatus
+from shared.protocol.messages import (
+    CANCEL_TERMS,
+    KEY_AUDIENCE,
+    MAX_PAGE,
+    MAX_REPLY_BYTES,
+    Action,
+    Details,
+    Mandate,
+    OfferPage,
+    RefStatus,
+    audience,
+)
 from shared.protocol.offers import Listing, Offer
 from shared.protocol.signing import SigningKey
 from shared.protocol.site_config import read_manifest
@@ -20,13 +33,18 @@ from shared.refusal import Refusal
 from shared.times import real_clock
 
 TIMEOUT_SECONDS = 4
-SETTLE_SECONDS = 10
+SETTLE_SECONDS = 60
 MAX_PAGES = 10
 LIFETIME = timedelta(minutes=1)
+_SAMPLES = {"phone": "+12025550100"}
 
 
 class Nonconformity(Exception):
     """The provider did what the protocol forbids."""
+
+
+class NotTested(Exception):
+    """The check cannot run against this provider, for the reason given."""
 
 
 def expect(holds: object, otherwise: str) -> None:
@@ -35,11 +53,11 @@ def expect(holds: object, otherwise: str) -> None:
 
 
 class Probe:
-    def __init__(self, url: str, key: SigningKey, connected: Mapping[str, Collection[str]]) -> None:
+    def __init__(self, url: str, key: SigningKey, connected: Mapping[str, ProviderConnected]) -> None:
         """`key` is the coordinator's. A simulation is tested in a scratch sandbox."""
-        manifest = read_manifest(url)
-        # A mandate names its provider, so a site under another's name could spend test mandates there.
-        if url not in connected.get(manifest.name, [url]):
+        self.manifest = manifest = read_manifest(url)
+        known = connected.get(manifest.name)
+        if known and url not in (known.url, known.address):
             message = (
                 f"{url} calls itself {manifest.name!r}, which is a provider connected at another address."
             )
@@ -53,6 +71,16 @@ class Probe:
         self._client = ProviderClient(lambda provider, tool, sent: self.request(f"/tools/{tool}", sent))
         if self._lacks_root_tools():
             self._enter_sandbox()
+        is_bound = KEY_AUDIENCE in manifest.capabilities
+        self.audience = audience(manifest.name, manifest.key) if is_bound else manifest.name
+        # A bare name is good at every protocol 1 site that bears it, so the owner must have said whose it is.
+        self.may_sign = bool(is_bound or self.provider.sandbox or (known and known.key == manifest.key))
+        asked = manifest.details.properties if manifest.details else {}
+        self.details = {
+            name: "check@example.org" if field.format else _SAMPLES.get(name, "Planpact check")
+            for name, field in asked.items()
+            if manifest.details and (name in manifest.details.required or name == "name")
+        }
 
     def _lacks_root_tools(self) -> bool:
         try:
@@ -120,22 +148,40 @@ class Probe:
         return ref, held
 
     def act(
-        self, tool: Action, on: str, offer: Offer, signer: SigningKey | None = None, **altered: object
+        self,
+        tool: Action,
+        on: str,
+        offer: Offer,
+        signer: SigningKey | None = None,
+        send: Details | None = None,
+        **altered: object,
     ) -> Verified:
         """Mandates name only the terms that the owner was shown, whatever the provider says later."""
+        if not self.may_sign:
+            raise NotTested(
+                f"It lacks the capability {KEY_AUDIENCE}, so its mandates would be good at any site named "
+                f"{self.provider.name}. Connect it first, then check it again."
+            )
+        details = self.details if tool == "confirm" else {}
         claims = {
             "approval": "check-provider",
             "fingerprint": offer.terms_hash(),
             "action": tool,
-            "audience": self.provider.name,
+            "audience": self.audience,
             "sandbox": self.provider.sandbox,
             "ref": on,
             "terms_hash": offer.terms_hash(),
-            "fee": offer.cancel_fee if tool == "cancel" else 0,
+            "fee": offer.fee_at(real_clock()) if tool == "cancel" else 0,
             "expires_at": real_clock() + LIFETIME,
+            "details": digest(details) if details else None,
         }
         mandate = (signer or self._key).sign(Mandate.model_validate(claims | altered))
-        return self.call("confirm_hold" if tool == "confirm" else "cancel_booking", ref=on, mandate=mandate)
+        more: Json = {"details": send or details} if send or details else {}
+        if tool == "cancel" and CANCEL_TERMS in self.manifest.capabilities:
+            more["terms"] = offer.model_dump(mode="json", exclude_defaults=True)
+        return self.call(
+            "confirm_hold" if tool == "confirm" else "cancel_booking", ref=on, mandate=mandate, **more
+        )
 
     def status(self, ref: str, tool: str = "get_status") -> RefStatus | None:
         """Waits for a pending outcome."""

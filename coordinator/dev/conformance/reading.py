@@ -1,16 +1,14 @@
 """Checks that reserve nothing."""
 
 import secrets
-from datetime import timedelta
 
 from coordinator.dev.conformance.probe import MAX_PAGES, expect
 from coordinator.dev.conformance.trial import Checks, Trial
-from shared.protocol.messages import Facts
+from shared.protocol.messages import MAX_SKEW_SECONDS, Facts
 from shared.times import real_clock
 
 READING = Checks()
 TOOLS = ("search_offers", "hold_offer", "confirm_hold", "get_status", "release_hold", "cancel_booking")
-MAX_SKEW = timedelta(seconds=30)
 
 
 @READING.add("Lists its tools", 'Answer GET /tools with {"tools": [{"name": ...}, ...]}.')
@@ -37,13 +35,15 @@ def signatures(trial: Trial) -> None:
 
 @READING.add("Keeps time", "Set the provider's clock by NTP: mandates are short-lived.")
 def clock(trial: Trial) -> None:
-    skew = abs(trial.probe.call("search_offers").answer.at - real_clock())
-    expect(skew < MAX_SKEW, f"Its clock is {skew.total_seconds():,.0f} s away from this machine's.")
+    sent, theirs = real_clock(), trial.probe.call("get_status", ref=secrets.token_urlsafe(18)).answer.at
+    for skew, side in ((theirs - real_clock(), "ahead of"), (sent - theirs, "behind")):
+        cause = f"Its clock is {skew.total_seconds():,.0f} s {side} this machine's"
+        expect(skew.total_seconds() <= MAX_SKEW_SECONDS, f"{cause}; at most {MAX_SKEW_SECONDS} s is allowed.")
 
 
 @READING.add(
     "Searches and pages",
-    "List offers in a stable order, under the manifest's name, honouring offset, limit and quantity.",
+    "List offers in a stable order, under the manifest's name, honouring the query, offset and limit.",
 )
 def search(trial: Trial) -> None:
     listings = trial.probe.search()
@@ -57,3 +57,18 @@ def search(trial: Trial) -> None:
     for each in trial.probe.search(quantity=2):
         enough = each.terms.standing or each.available >= 2
         expect(enough and each.terms.quantity == 2, f"Asked for two, it listed {each.terms.id} without two.")
+    if starts := sorted(each.terms.start for each in listings if each.terms.start):
+        for each in trial.probe.search(pages=1, earliest=starts[-1].isoformat()):
+            is_in_time = each.terms.start is None or each.terms.start >= starts[-1]
+            expect(is_in_time, f"It listed {each.terms.id}, which starts before the query's `earliest`.")
+
+
+@READING.add(
+    "Lists nothing that has started", "Leave out offers whose start has passed, and refuse to hold them."
+)
+def started(trial: Trial) -> None:
+    if trial.probe.provider.sandbox:
+        return  # A sandbox has its own `today`.
+    now = trial.probe.call("search_offers").answer.at
+    for each in trial.probe.search():
+        expect(not each.terms.has_started(now), f"{each.terms.id} is on sale, though it has started.")

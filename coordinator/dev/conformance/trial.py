@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from coordinator.adapters.providers.client import Verified
-from coordinator.dev.conformance.probe import Probe, expect, outcome
+from coordinator.dev.conformance.probe import NotTested, Probe, expect, outcome
 from shared.protocol.messages import RefStatus
 from shared.protocol.offers import Offer
-
-
-class NotTested(Exception):
-    """The check cannot run against this provider, for the reason given."""
+from shared.times import real_clock
 
 
 @dataclass(frozen=True)
@@ -27,8 +24,16 @@ class Trial:
         return self.chosen
 
     @property
+    def fee(self) -> int:
+        return self.offer.fee_at(real_clock())
+
+    @property
+    def is_final(self) -> bool:
+        return self.offer.is_final_at(real_clock())
+
+    @property
     def real_fee(self) -> int:
-        return 0 if self.probe.provider.sandbox else self.offer.cancel_fee
+        return 0 if self.probe.provider.sandbox else self.fee
 
 
 class Check(NamedTuple):

@@ -58,22 +58,29 @@ class Api:
         fix = "Deactivate what is not on sale, or split the event."
         raise NoVerdict(f"lists more than {PAGE_SIZE * MAX_PAGES:,} {path.rstrip('/')}", fix)
 
-    def post(self, path: str, body: Json) -> str:
+    def post(self, path: str, body: Json, method: str = "POST") -> str:
         """Returns pretix's objection, or "" if it had none.
 
         No X-Idempotency-Key is sent, because pretix would replay a stale answer for it. So the repeat of
         a write that worked meets an objection too, and only a fresh read tells what is true.
         """
-        status, answer = self._request(path, body, 200, 201, 400)
+        status, answer = self._request(path, body, 200, 201, 400, method=method)
         return printable(" ".join(dict.fromkeys(_sentences(answer))))[:200] if status == 400 else ""
 
-    def _request(self, path: str, body: Json | None, *expected: int) -> tuple[int, Any]:
+    def _request(
+        self, path: str, body: Json | None, *expected: int, method: str | None = None
+    ) -> tuple[int, Any]:
         if (left := self._quiet_until - time.monotonic()) > 0:
             raise NoVerdict(f"asked for a pause, of which {left:.0f} s remain", "Try again then.")
         headers = {"Authorization": f"Token {self._token.get_secret_value()}", "Accept": "application/json"}
         try:
             status, raw, retry_after = fetch(
-                self._base + path, body, seconds=TIMEOUT_SECONDS, max_bytes=MAX_REPLY_BYTES, headers=headers
+                self._base + path,
+                body,
+                seconds=TIMEOUT_SECONDS,
+                max_bytes=MAX_REPLY_BYTES,
+                headers=headers,
+                method=method,
             )
         except Unreachable as error:
             raise NoVerdict(f"did not answer: {error}") from None

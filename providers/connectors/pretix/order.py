@@ -5,14 +5,16 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from providers.connectors.pretix.pricing import to_minor
 from providers.connectors.pretix.tickets import Position
 from providers.kit import Found, Offer
 from shared.canonical import sha256
 from shared.models import Json
-from shared.money import major_units
 
 # pretix refuses I and O in a code, and reads 2, 4, 5 and 6 as letters when staff search for one.
 _HEX_TO_CODE = str.maketrans("0123456789abcdef", "ACDEFGHJKLMNPQRT")
+HELD = "planpact_held"
+"""In an order's `api_meta` until it is booked, so that a hold which staff mark as paid is no booking."""
 
 
 def code_for(ref: str) -> str:
@@ -25,6 +27,10 @@ class Line(BaseModel):
     variation: int | None
     subevent: int | None
     checkins: list[Json]
+
+    @property
+    def position(self) -> Position:
+        return Position(self.item, self.variation, self.subevent)
 
 
 class Payment(BaseModel):
@@ -47,22 +53,35 @@ class Order(BaseModel):
     positions: list[Line]
     payments: list[Payment]
     refunds: list[Refund]
+    email: str | None = None
+    api_meta: Json = {}
 
     @property
     def state(self) -> Found:
         # Cancelled with a fee, an order loses its positions but stays paid, or even payable.
         if self.status == "c" or not self.positions:
             return "cancelled"
-        return "confirmed" if self.status == "p" else "none"
+        # A booking that staff make dearer is pending again, for the difference.
+        paid = [each.amount for each in self._kept_payments]
+        is_paid = self.status == "p" or (self.status == "n" and paid and sum(paid) < self.total)
+        return "confirmed" if is_paid and not self.api_meta.get(HELD) else "none"
+
+    @property
+    def is_open(self) -> bool:
+        return self.status == "n" and self.state == "none"
+
+    @property
+    def _kept_payments(self) -> list[Payment]:
+        refunded = {refund.payment for refund in self.refunds}
+        return [each for each in self.payments if each.state == "confirmed" and each.local_id not in refunded]
 
     @property
     def manual_payments(self) -> list[Payment]:
         """Those that mark_paid records, and that have not been refunded."""
-        refunded = {refund.payment for refund in self.refunds}
-        recorded = [each for each in self.payments if (each.state, each.provider) == ("confirmed", "manual")]
-        return [each for each in recorded if each.local_id not in refunded]
+        return [each for each in self._kept_payments if each.provider == "manual"]
 
     def has_terms(self, terms: Offer) -> bool:
-        lines = [Position(line.item, line.variation, line.subevent) for line in self.positions]
-        same_price = self.total == major_units(terms.price, terms.currency)
-        return same_price and lines == [Position.of(terms)] * terms.quantity
+        same_price = to_minor(self.total, terms.currency) == terms.price
+        return (
+            same_price and [line.position for line in self.positions] == [Position.of(terms)] * terms.quantity
+        )

@@ -1,7 +1,7 @@
 """The fields of pretix's catalogue that decide what is on sale. Its other fields are ignored."""
 
 from datetime import datetime, time
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime, BaseModel
@@ -55,11 +55,16 @@ class Date(BaseModel):
     location: Translated
     date_from: AwareDatetime
     date_to: AwareDatetime | None
+    date_admission: AwareDatetime | None = None
     presale_start: AwareDatetime | None
     presale_end: AwareDatetime | None
     seat_category_mapping: dict[str, int]
     item_price_overrides: list[Override] = []
     variation_price_overrides: list[Override] = []
+
+    @property
+    def end(self) -> datetime:
+        return max(self.date_to or self.date_from, self.date_from)
 
     def is_selling(self, now: datetime, zone: str) -> bool:
         local = ZoneInfo(zone)
@@ -112,6 +117,10 @@ class Item(Sellable):
     require_voucher: bool
     require_bundling: bool
     issue_giftcard: bool
+    hidden_if_available: int | None = None
+    """A quota that must be sold out first."""
+    hidden_if_item_available: int | None = None
+    """A product that must be sold out first."""
     variations: list[Variation]
     addons: list[AddOn]
     bundles: list[Json]
@@ -138,13 +147,9 @@ class TaxRule(BaseModel):
     rate: Decimal
     price_includes_tax: bool
 
-    def gross(self, price: Decimal, places: int) -> Decimal:
-        if self.price_includes_tax:
-            return price
-        return (price * (1 + self.rate / 100)).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
-
 
 class Quota(BaseModel):
+    id: int
     subevent: int | None
     items: list[int]
     variations: list[int]

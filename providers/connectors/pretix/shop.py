@@ -4,13 +4,15 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from datetime import datetime
 from typing import Generic, TypeVar
 
 from providers.connectors.pretix.api import PAGE_SIZE, Api, NoVerdict
+from providers.connectors.pretix.event_settings import EventSettings
 from providers.connectors.pretix.records import Category, Date, Event, Item, Quota, TaxRule
 from providers.connectors.pretix.settings import Settings
-from providers.connectors.pretix.tickets import OfferReader, Position
-from providers.kit import Offer, Stock
+from providers.connectors.pretix.tickets import OfferReader, Position, Ticket
+from providers.kit import Stock
 from shared.times import real_clock
 
 CATALOGUE_SECONDS = 15
@@ -62,17 +64,48 @@ class Shop:
         items = api.every(Item, "items/", active="true")
         categories = api.every(Category, "categories/") if any(item.category for item in items) else []
         tax_rules = api.every(TaxRule, "taxrules/") if any(item.tax_rule for item in items) else []
-        return OfferReader(self._provider, self._settings, event, dates, items, categories, tax_rules)
+        options = api.get(EventSettings, "settings/") or EventSettings()
+        return OfferReader(
+            self._provider, self._settings, event, options, dates, items, categories, tax_rules
+        )
 
     def _read_stock(self) -> list[Stock]:
-        tickets: dict[Position, Offer] = dict(self.catalogue.get().tickets(real_clock()))
+        catalogue, now = self.catalogue.get(), real_clock()
+        tickets, items = list(catalogue.tickets(now)), {item.id: item for item in catalogue.items}
         quotas: dict[int | None, list[Quota]] = defaultdict(list)
-        for quota in self._read_quotas({position.subevent for position in tickets}):
+        for quota in self._read_quotas({ticket.position.subevent for ticket in tickets}):
             quotas[quota.subevent].append(quota)
+        sold_out = {quota.id for own in quotas.values() for quota in own if quota.available_number == 0}
+
+        def awaits_its_turn(ticket: Ticket) -> bool:
+            item, date = ticket.item, ticket.position.subevent
+            if item.hidden_if_available and item.hidden_if_available not in sold_out:
+                return True
+            before = items.get(item.hidden_if_item_available or 0)
+            return before is not None and self._is_available(before, date, quotas[date], now)
+
         return [
-            Stock(offer, _units(position, quotas[position.subevent]), item=f"product{position.item}")
-            for position, offer in tickets.items()
+            Stock(
+                ticket.terms(1),
+                # A ticket needs room in every quota that it is in, and is not sold if it is in none.
+                min(_room(ticket.position, quotas[ticket.position.subevent]), default=0),
+                item=f"product{ticket.item.id}",
+                quote=ticket.terms,
+            )
+            for ticket in tickets
+            if not awaits_its_turn(ticket)
         ]
+
+    def _is_available(self, item: Item, date: int | None, quotas: list[Quota], now: datetime) -> bool:
+        """As pretix judges an earlier tier: a product that is in no quota never runs out."""
+        channel = self._settings.sales_channel
+        variations = [
+            each.id
+            for each in item.variations
+            if each.active and each.is_on(channel) and each.is_current(now)
+        ]
+        positions = [Position(item.id, each, date) for each in (variations if item.variations else [None])]
+        return item.is_current(now) and any(all(_room(position, quotas)) for position in positions)
 
     def _read_quotas(self, dates: set[int | None]) -> list[Quota]:
         if None in dates:
@@ -86,11 +119,10 @@ class Shop:
         ]
 
 
-def _units(position: Position, quotas: list[Quota]) -> int:
-    """A ticket needs room in every quota that it is in, and is not sold if it is in none."""
-    own = [
-        quota.available_number
+def _room(position: Position, quotas: list[Quota]) -> list[int]:
+    """What is left in each quota that the position is in."""
+    return [
+        UNLIMITED if quota.available_number is None else quota.available_number
         for quota in quotas
         if (position.variation in quota.variations if position.variation else position.item in quota.items)
     ]
-    return min((UNLIMITED if left is None else left for left in own), default=0)

@@ -7,7 +7,7 @@ import time
 from flask import Flask, render_template, request
 
 from providers.connectors.pretix.api import Api
-from providers.connectors.pretix.orders import Orders
+from providers.connectors.pretix.orders import DETAILS, Orders
 from providers.connectors.pretix.records import in_language
 from providers.connectors.pretix.settings import Settings
 from providers.connectors.pretix.shop import UNLIMITED, Shop
@@ -37,6 +37,7 @@ class Site:
             orders.find,
             orders.hold,
             orders.release,
+            details=DETAILS,
             lag_seconds=0,
         )
         self.gateway = add_provider(

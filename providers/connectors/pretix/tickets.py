@@ -11,8 +11,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple, Self
 
-from babel.numbers import get_currency_precision
-
+from providers.connectors.pretix.event_settings import EventSettings
+from providers.connectors.pretix.pricing import Price, to_minor
 from providers.connectors.pretix.records import Category, Date, Event, Item, TaxRule, Variation, in_language
 from providers.connectors.pretix.settings import Settings
 from providers.kit import Offer
@@ -42,16 +42,36 @@ class Position(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Ticket:
+    position: Position
+    item: Item
+    price: Price
+    fee_percent: int
+    free_offer: Offer
+    """The terms, but for the money."""
+
+    def terms(self, quantity: int) -> Offer:
+        currency = self.price.currency
+        money = {
+            "quantity": quantity,
+            "price": to_minor(self.price.total(quantity), currency),
+            "cancel_fee": to_minor(self.price.fee(self.fee_percent, quantity), currency),
+        }
+        return Offer.model_validate(dict(self.free_offer) | money)
+
+
+@dataclass(frozen=True)
 class OfferReader:
     provider: str
     settings: Settings
     event: Event
+    event_settings: EventSettings
     dates: list[Date]
     items: list[Item]
     categories: list[Category]
     tax_rules: list[TaxRule]
 
-    def tickets(self, now: datetime) -> Iterator[tuple[Position, Offer]]:
+    def tickets(self, now: datetime) -> Iterator[Ticket]:
         channel = self.settings.sales_channel
         if not self.event.is_open(now, channel):
             return
@@ -64,42 +84,41 @@ class OfferReader:
             if variation is None or variation.is_open(now, channel)
         ]
         for date in self.dates:
-            if not date.is_selling(now, self.event.timezone):
+            is_payable = self.event_settings.takes_payment(self.event, date, now)
+            if not is_payable or not date.is_selling(now, self.event.timezone):
                 continue
             for item, variation in products:
                 listed = _listed_price(date, item, variation, now)
-                if listed is not None and (price := self._to_pay(item, listed)) is not None:
+                if listed is None:
+                    continue
+                tax = next((rule for rule in self.tax_rules if rule.id == item.tax_rule), None)
+                price = Price(listed, tax, self.event.currency, self.event_settings.tax_rounding)
+                if 0 <= to_minor(price.total(1), price.currency) <= MAX_NUMBER:
                     position = Position(item.id, variation.id if variation else None, date.id)
-                    yield position, self._offer(position, date, item, variation, price)
+                    percent = self.settings.cancel_fee_percent if item.allow_cancel else 0
+                    yield Ticket(position, item, price, percent, self._offer(position, date, item, variation))
 
-    def _to_pay(self, item: Item, listed: Decimal) -> int | None:
-        """In minor units, with tax. pretix writes two decimals even for currencies that have none."""
-        places = get_currency_precision(self.event.currency)
-        tax = next((rule for rule in self.tax_rules if rule.id == item.tax_rule), None)
-        minor = (tax.gross(listed, places) if tax else listed).scaleb(places)
-        return int(minor) if minor == int(minor) and 0 <= minor <= MAX_NUMBER else None
-
-    def _offer(
-        self, position: Position, date: Date, item: Item, variation: Variation | None, price: int
-    ) -> Offer:
+    def title(self, date: Date, item: Item, variation: Variation | None) -> str:
         language = self.settings.language
         names = [in_language(name, language) for name in (item.name, variation.value if variation else None)]
+        return f"{in_language(date.name, language)[:100]}: {', '.join(filter(None, names))}"[:200]
+
+    def _offer(self, position: Position, date: Date, item: Item, variation: Variation | None) -> Offer:
         notes = [
             self.event.testmode and "Test mode: not a valid ticket.",
-            in_language(date.location, language),
+            in_language(date.location, self.settings.language),
         ]
         return Offer(
             provider=self.provider,
             id=position.offer_id,
-            title=f"{in_language(date.name, language)[:100]}: {', '.join(filter(None, names))}"[:200],
+            title=self.title(date, item, variation),
             detail=" ".join(note for note in notes if note)[:200],
-            price=price,
+            price=0,
             currency=self.event.currency,
             start=date.date_from,
-            end=max(date.date_to or date.date_from, date.date_from),
+            end=date.end,
             zone=self.event.timezone,
             final=not item.allow_cancel,
-            cancel_fee=price * self.settings.cancel_fee_percent // 100 if item.allow_cancel else 0,
         )
 
 
