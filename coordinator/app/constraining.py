@@ -36,6 +36,32 @@ def remove_rule(call: WorkspaceCall, rule_id: str, passkey: Json | None) -> None
     call.change(lambda state: constraining.remove_rule(state, rule_id, may_remove_persons=is_person))
 
 
+def relax(
+    call: WorkspaceCall,
+    written: Sequence[Json],
+    dropped: Sequence[str],
+    unlocked: Sequence[str],
+    passkey: Json | None,
+) -> None:
+    """Several changes under one consent. All are made, or none."""
+    state = call.state
+    rules = [read_rule(each, problem_of(state)) for each in written]
+    if len({*dropped, *(rule.id for rule in rules)}) < len(dropped) + len(rules):
+        raise Refusal("invalid_input", "A rule is named twice.", "Change or remove each rule once.")
+    _require_needs(state, unlocked)
+    if unknown := [rule.id for rule in rules if rule.id not in state.rules]:
+        raise Refusal("unknown_target", f"There is no rule {unknown[0]!r} to relax.", "Plan again.")
+    changed = [rule.as_json() for rule in rules]
+    consent(call, passkey, action="relax", rules=changed, remove=list(dropped), unlock=list(unlocked))
+    call.change(
+        lambda state: [
+            *(e for rule in rules for e in constraining.set_rule(state, rule, may_replace_persons=True)),
+            *(e for name in dropped for e in constraining.remove_rule(state, name, may_remove_persons=True)),
+            *(e for need in dict.fromkeys(unlocked) for e in constraining.unlock(state, need)),
+        ]
+    )
+
+
 def lock(call: WorkspaceCall, need: str, offer: str | None, provider: str | None) -> None:
     def decide(state: Workspace) -> list[Event]:
         if offer:
@@ -51,13 +77,17 @@ def unlock(call: WorkspaceCall, need: str, passkey: Json | None) -> None:
 
 
 def keep_as_it_is(call: WorkspaceCall, needs: Sequence[str] | None, passkey: Json | None) -> None:
-    known = [need.id for need in call.state.scenario.needs]
-    if unknown := [need for need in needs or () if need not in known]:
+    _require_needs(call.state, needs or ())
+    consent(call, passkey, action="keep_as_it_is", needs=list(needs or call.state.shortfalls))
+    call.change(lambda state: constraining.keep_as_it_is(state, needs))
+
+
+def _require_needs(state: Workspace, needs: Sequence[str]) -> None:
+    known = [need.id for need in state.scenario.needs]
+    if unknown := [need for need in needs if need not in known]:
         raise Refusal(
             "unknown_target", f"There is no need {unknown[0]!r}.", f"Use one of: {', '.join(known[:20])}."
         )
-    consent(call, passkey, action="keep_as_it_is", needs=list(needs or call.state.shortfalls))
-    call.change(lambda state: constraining.keep_as_it_is(state, needs))
 
 
 def consent(call: WorkspaceCall, passkey: Json | None, **decision: object) -> None:

@@ -16,14 +16,19 @@ from coordinator.domain.problem import Problem
 from coordinator.domain.scenario import Policy
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
-from coordinator.wording.planning import OUT_OF_TIME, caveat, impossible
+from coordinator.scenario_file.aims import read_aims
+from coordinator.wording.choices import plan_title
+from coordinator.wording.planning import OUT_OF_TIME, caveat, distance, impossible
 from shared.refusal import Refusal
 from shared.words import listed
 
 
 class Planned(NamedTuple):
     proposal: Proposal
-    is_proven_best: bool
+    title: str
+    """How it differs from the first. A draft that was already open keeps a title of its own."""
+    solution: planner.Solution
+    problem: Problem
 
 
 def cannot_plan(state: Workspace) -> Refusal | None:
@@ -52,32 +57,69 @@ def cannot_undo(state: Workspace) -> Refusal | None:
     return commit_unsettled(state) or (None if state.bookings or state.surplus else idle)
 
 
-def plan(call: WorkspaceCall, policy_id: str | None) -> Planned:
-    """What the person left out stays out, unless there is nothing else to plan."""
+def plan(
+    call: WorkspaceCall, policy_id: str | None, optimise: Sequence[str] = (), count: int = 1
+) -> list[Planned]:
+    """The best comes first. What the person left out stays out, unless there is nothing else to plan."""
     state = call.state = call.services.reader.refresh(call.state)
     problem = problem_of(state)
-    named = (policy for policy in state.scenario.policies if policy.id == policy_id)
-    policy = next(named, None) or planner.default_policy(problem)
-    solution = _solved(call, _around_bookings(state, problem, policy) or planner.plan(problem, policy))
-    if problem.left_out and not plan_of(state, solution.choices).steps:
+    policy = chosen_policy(problem, policy_id, optimise)
+    plans = best_plans(state, problem, policy, count)
+    best = _solved(call, plans[0].solution)
+    if problem.left_out and not plan_of(state, best.choices).steps:
         # Failing to fill a gap that the person accepted takes nothing from what they have.
-        whole = planner.plan(replace(problem, left_out=frozenset()), policy)
-        solution = _solved(call, whole, is_an_impasse=not state.bookings)
-    if not plan_of(state, solution.choices).steps:
+        plans = planner.alternatives(replace(problem, left_out=frozenset()), policy, count)
+        best = _solved(call, plans[0].solution, is_an_impasse=not state.bookings)
+    made: list[Planned] = []
+    for each in plans:
+        choices = each.solution.choices
+        if not plan_of(state, choices).steps:
+            continue
+        title = plan_title(state, problem, policy, each, best.choices) + _doubts(
+            state, problem, each.solution
+        )
+        # Asking again must not shuffle the drafts, nor fail half way for want of room.
+        proposal = proposing.same_proposal(call.state, "plan", choices) if made else None
+        if made and not proposal and len(call.state.proposals) >= proposing.MAX_OPEN_PROPOSALS:
+            break
+        made.append(
+            Planned(proposal or _propose(call, "plan", title, choices), title, each.solution, problem)
+        )
+    if not made:
         raise Refusal(
             "nothing_to_do", "The committed plan is already the best one.", "Nothing needs to change."
         )
-    proposal = _propose(call, "plan", policy.label + caveat(state), solution.choices)
-    return Planned(proposal, solution.status == "optimal" and not state.unheard)
+    if made[1:]:
+        _propose(call, "plan", made[0].title, made[0].solution.choices)
+    return made
 
 
-def _around_bookings(state: Workspace, problem: Problem, policy: Policy) -> planner.Solution | None:
+def chosen_policy(problem: Problem, policy_id: str | None, optimise: Sequence[str]) -> Policy:
+    if optimise:
+        if policy_id:
+            raise Refusal("invalid_input", "policy and optimise both say what is best.", "Send one of them.")
+        return read_aims(optimise, problem)
+    named = (policy for policy in problem.scenario.policies if policy.id == policy_id)
+    return next(named, None) or planner.default_policy(problem)
+
+
+def best_plans(
+    state: Workspace, problem: Problem, policy: Policy, count: int, *, explain: bool = True
+) -> list[planner.Alternative]:
     """A change to one need is no reason to give up another's booking, unless no plan can keep it."""
-    if not (state.bookings and state.last_commit and state.needs_changed > state.last_commit.finished):
-        return None
-    pins = {need: offer.key for need, offer in problem.booked.items()}
-    solution = planner.plan(replace(problem, locks={**pins, **problem.locks}), policy, explain=False)
-    return solution if solution.found and plan_of(state, solution.choices).steps else None
+    if state.bookings and state.last_commit and state.needs_changed > state.last_commit.finished:
+        pins = {need: offer.key for need, offer in problem.booked.items()}
+        plans = planner.alternatives(
+            replace(problem, locks={**pins, **problem.locks}), policy, count, explain=False
+        )
+        if plans[0].solution.found and plan_of(state, plans[0].solution.choices).steps:
+            return plans
+    return planner.alternatives(problem, policy, count, explain=explain)
+
+
+def _doubts(state: Workspace, problem: Problem, solution: planner.Solution) -> str:
+    """What a title must add, where a plan may not be the best."""
+    return (f", {distance(problem, solution)}" if solution.gap else "") + caveat(state)
 
 
 def start_by_hand(call: WorkspaceCall) -> Proposal:
@@ -99,7 +141,9 @@ def repair(call: WorkspaceCall) -> Proposal:
     choices = _solved(call, solution).choices
     if not plan_of(state, choices).steps:
         raise _nothing_to_retry()
-    return _propose(call, "repair", f"Repair, keeping what is booked{caveat(state)}", choices)
+    return _propose(
+        call, "repair", f"Repair, keeping what is booked{_doubts(state, problem, solution)}", choices
+    )
 
 
 def _replacement(
@@ -108,7 +152,9 @@ def _replacement(
     assert failed.impasse
     solution = planner.replace(problem, intended, explain=False)
     choices = _solved(call, failed if solution.status == "infeasible" else solution).choices
-    proposal = _propose(call, "replacement", f"Replace some bookings{caveat(call.state)}", choices)
+    proposal = _propose(
+        call, "replacement", f"Replace some bookings{_doubts(call.state, problem, solution)}", choices
+    )
     _record(call, failed.impasse)
     return proposal
 
@@ -149,13 +195,18 @@ def _solved(
         raise Refusal("planner_timeout", OUT_OF_TIME, "Lock some needs, then retry.")
     if is_an_impasse:
         _record(call, impasse)
-    ways = [each.text for each in impasse.relaxations if each.action != "give_up_booking"][:3]
+    ways = other_ways(impasse)
     ways += ["going without what cannot be had"] if impasse.without_offers or call.state.shortfalls else []
     ways += ["undoing what is booked"] if call.state.bookings and is_an_impasse else []
     fix = "Only the person can relax a rule or a lock" + (f": {'; '.join(ways)}." if ways else ".")
     raise Refusal(
         "impossible", impossible(impasse, caveat(call.state)), fix, {"conflict": impasse.conflict[:20]}
     )
+
+
+def other_ways(impasse: Impasse) -> list[str]:
+    """The first few ways out, other than giving up a booking."""
+    return [way.text for way in impasse.ways_out if way.changes[0].action != "give_up_booking"][:3]
 
 
 def _record(call: WorkspaceCall, impasse: Impasse) -> None:

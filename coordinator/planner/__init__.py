@@ -4,10 +4,23 @@ import gc
 from importlib import import_module
 from threading import Thread
 
-from coordinator.planner.planning import default_policy, plan, repair, replace
+from coordinator.planner.alternatives import MOST_PLANS, Alternative, Difference, alternatives
+from coordinator.planner.planning import default_policy, is_as_good, plan, repair, replace
 from coordinator.planner.solution import Solution
 
-__all__ = ["Solution", "default_policy", "plan", "repair", "replace", "warm_up"]
+__all__ = [
+    "MOST_PLANS",
+    "Alternative",
+    "Difference",
+    "Solution",
+    "alternatives",
+    "default_policy",
+    "is_as_good",
+    "plan",
+    "repair",
+    "replace",
+    "warm_up",
+]
 
 
 def warm_up() -> None:

@@ -98,6 +98,21 @@ def replace(
     return Question.of(problem, ["cost", "changes"], baseline, _final(problem), clock).answer(explain)
 
 
+def is_as_good(problem: Problem, policy: Policy, choices: Choices, best: Choices) -> bool:
+    """Whether a plan keeps the rules as well as the best one does, and ties with it by the policy."""
+    for rule in problem.rules_in_force:
+        if len(list(rule.breaches(problem, choices))) > len(list(rule.breaches(problem, best))):
+            return False
+    question = Question.by_policy(problem, policy, Clock(0, 0))
+    both = {need.id: [choices.get(need.id), best.get(need.id)] for need in problem.scenario.needs}
+    search = Search(problem, both, question.search.clock, question.search.baseline)
+    ours, theirs = (
+        [search.height(search.goal(name), search.taken(plan)) for name in question.objectives]
+        for plan in (choices, best)
+    )
+    return ours <= theirs
+
+
 def _final(problem: Problem) -> list[str]:
     return [need for need, booking in problem.booked.items() if booking.final]
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from coordinator.domain.measures import deliveries
 from coordinator.domain.rules import Rule
 from coordinator.domain.rules.constraints import Forbid, Options, Weights
 from coordinator.planner.program import Outcome, Program
@@ -72,5 +73,7 @@ def _solution(search: Search, outcome: Outcome, names: Sequence[str]) -> Solutio
     if outcome.taken is None:
         return Solution(outcome.status)
     problem, choices = search.problem, search.options.choices(outcome.taken)
-    gap = Gap(names[outcome.goal], outcome.gap) if outcome.status == "feasible" else None
+    # A delivery date has no time of day.
+    name = "finish" if names[outcome.goal] == "end" and deliveries(problem) else names[outcome.goal]
+    gap = Gap(name, outcome.gap) if outcome.status == "feasible" else None
     return Solution(outcome.status, choices, problem.total(choices), gap=gap)

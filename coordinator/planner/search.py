@@ -112,6 +112,10 @@ class Search:
                 return Outcome("feasible", known, gap=steps[top] - steps[floor])
         return Outcome("optimal", known)
 
+    def taken(self, choices: Choices) -> Taken:
+        """The options of a plan that is made of this search's candidates."""
+        return [self.options.matching(need, choices.get(need))[0] for need in self.options.of_need]
+
     def height(self, goal: Goal, taken: Taken) -> int:
         return goal.of(self.options.choices(taken)) if isinstance(goal, Level) else weigh(goal, taken)
 

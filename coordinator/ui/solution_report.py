@@ -2,7 +2,7 @@
 
 from coordinator.domain.problem import Problem
 from coordinator.planner import Solution
-from coordinator.wording.planning import OUT_OF_TIME, impossible
+from coordinator.wording.planning import OUT_OF_TIME, distance, impossible
 from shared.models import Json
 from shared.money import format_money
 
@@ -15,12 +15,14 @@ def solution_report(problem: Problem, solution: Solution) -> Json:
     return {
         "status": solution.status,
         "total": total if solved else None,
+        "gap": solution.gap._asdict() if solution.gap else None,
+        "gap_text": distance(problem, solution),
         "currency": scenario.currency,
         "total_text": format_money(total, scenario.currency) if solved else None,
         "choices": {need.id: offer.id for need, offer in chosen},
         "conflict": list(impasse.conflict) if impasse else [],
         "reason": impossible(impasse) if impasse else "" if solved else OUT_OF_TIME,
-        "relaxations": [each.text for each in impasse.relaxations] if impasse else [],
+        "relaxations": [each.text for each in impasse.ways_out] if impasse else [],
         "itinerary": [
             {"need": need.label, "offer": offer.title, "when": offer.when(scenario.timezone)}
             | {"price": format_money(offer.price, scenario.currency)}

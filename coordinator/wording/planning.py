@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 
 from coordinator.domain.impasse import Impasse
+from coordinator.domain.problem import Problem
 from coordinator.domain.workspace import Workspace
-from shared.words import listed
+from coordinator.planner import Solution
+from shared.money import format_money
+from shared.words import counted, listed
 
 OUT_OF_TIME = "The planner ran out of time, though a plan may exist."
+_UNITS = {"soft": "lapse", "changes": "change", "finish": "day", "end": "minute", "peak_load": "load point"}
 
 
 def impossible(impasse: Impasse, caveat: str = "") -> str:
@@ -17,6 +21,21 @@ def nothing_on_sale(state: Workspace, needs: Sequence[str] | None = None) -> str
     bare = [need.id for need in state.scenario.needs if not state.listings.get(need.id)]
     labels = [state.label(need) for need in bare if needs is None or need in needs]
     return f"Nothing is on sale for {listed(labels)}." if labels else ""
+
+
+def distance(problem: Problem, solution: Solution) -> str:
+    """How far from best a plan is proven to be, at most. Empty if it is the best."""
+    if solution.gap is None:
+        return ""
+    objective, at_most = solution.gap
+    kind, _, name = objective.partition(":")
+    if kind in ("cost", "loss"):
+        amount = format_money(at_most, problem.scenario.currency)
+        if kind == "cost" and solution.total:
+            amount += f" ({-(-1000 * at_most // solution.total) / 10:g}%)"
+    else:
+        amount = f"{at_most:,} in {name.replace('_', ' ')}" if name else counted(at_most, _UNITS[kind])
+    return f"within {amount} of the best"
 
 
 def caveat(state: Workspace) -> str:

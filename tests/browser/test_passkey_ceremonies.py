@@ -86,6 +86,7 @@ def test_it_guards_unlocking_loosening_and_connecting(enrolled):
     guarded = {
         "unlock_need": {"need": "movers"},
         "set_rule": {"rule": {**cap, "max": "9000"}},
+        "relax": {"rules": [{**cap, "max": "9500"}]},
         "remove_rule": {"rule_id": "cap"},
     }
     for action, arguments in guarded.items():

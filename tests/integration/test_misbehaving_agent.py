@@ -14,7 +14,7 @@ from coordinator.ui.tools import WORKSPACE_TOOLS
 from tests.support.faulty import judged
 
 AGENT_TOOLS = [tool.name for tool in WORKSPACE_TOOLS if not tool.human_only]
-PERSON_ACTIONS = ["approve", "reject", "revoke", "set_rule", "unlock_need", "arm_fault"]
+PERSON_ACTIONS = ["approve", "reject", "revoke", "set_rule", "unlock_need", "relax", "arm_fault"]
 QUICK_FAULTS = ["slot-lost", "hold-expired", "price-changed", "rejected", "error", "reply-lost"]
 # What is drawn must not depend on how a race went, so a call is drawn as dice and filled in later.
 DICE = st.randoms(use_true_random=True)

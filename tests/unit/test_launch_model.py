@@ -152,3 +152,11 @@ def test_any_lock_has_a_sound_plan_or_a_reason_that_names_it(launch, need):
     problem = launch("maya", locked=[need])
     if not assert_sound_or_explained(problem):
         assert f"lock:{need}" in planner.plan(problem).impasse.conflict
+
+
+def test_with_two_away_more_money_and_more_overload_do_together(launch):
+    problem = launch("maya", "omar")
+    way = planner.plan(problem).impasse.ways_out[0]
+    looser = {change.target: change.rule for change in way.changes}
+    assert way.text == "allowing 24% overload and a budget of $436,000 would do together"
+    assert planner.plan(replace(problem, rules=[looser.get(rule.id, rule) for rule in problem.rules])).found

@@ -11,6 +11,7 @@ from benchmarks import planning_peer
 from benchmarks.planning_families import FAMILIES
 from coordinator import planner
 from coordinator.planner import engine
+from coordinator.ui.solution_report import solution_report
 from coordinator.wording.planning import impossible
 from tests.support.problems import choose, ids_of, problem_with, slot
 
@@ -71,6 +72,56 @@ def test_the_default_policy_changes_once_its_needs_are_locked():
     problem = problem_with(NEEDS, policies=policies)
     assert planner.default_policy(problem).id == "early"
     assert planner.default_policy(replace(problem, locks={"net": ("listed", "noon")})).id == "cheap"
+
+
+def test_a_soft_rule_that_one_need_cannot_keep_holds_for_the_others():
+    needs = NEEDS | {"net": [slot("early", 1500, "08:00", "09:00"), slot("late", 1000, "19:00", "20:00")]}
+    problem = problem_with(needs, {"kind": "daily_window", "not_after": "12:00", "soft": True})
+    assert ids_of(planner.plan(problem)) == {"movers": "am", "net": "early"}
+
+
+def test_one_clash_that_cannot_be_helped_does_not_excuse_another():
+    fixed = [slot("only", 1, "10:00", "11:00")]
+    free = [slot("clashing", 1, "10:00", "11:00"), slot("clear", 9, "12:00", "13:00")]
+    problem = problem_with({"a": fixed, "b": fixed, "c": free}, {"kind": "no_overlap", "soft": True})
+    assert ids_of(planner.plan(problem))["c"] == "clear"
+
+
+def test_two_figures_give_way_together_when_neither_is_enough():
+    rules = [{"kind": "budget", "max": 3500}, {"kind": "daily_window", "not_after": "13:30"}]
+    impasse = planner.plan(problem_with(NEEDS, *rules)).impasse
+    assert [way.text for way in impasse.ways_out] == [
+        "a budget of ₹4,000 and changing the rule to “Nothing ends after 14:00” would do together"
+    ]
+
+
+def test_slots_that_are_nearly_the_same_are_no_choice():
+    slots = [slot(f"at-{hour}", 100 + hour, f"{hour}:00", f"{hour}:30") for hour in (10, 11, 12)]
+    problem = problem_with({"visit": [*slots, slot("at-9", 200, "09:00", "09:30", day=1)]})
+    plans = planner.alternatives(problem, planner.default_policy(problem), 5)
+    assert [(ids_of(plan)["visit"], how and how.kind) for plan, how in plans] == [
+        ("at-10", None),
+        ("at-9", "day"),
+    ]
+
+
+def test_the_better_end_of_an_attribute_is_the_one_that_costs_more():
+    terms = [("plain", 100, 3, 1), ("grand", 300, 5, 1), ("direct", 200, 3, 0), ("worst", 101, 2, 3)]
+    offers = [slot(name, price, attributes={"stars": a, "stops": b}) for name, price, a, b in terms]
+    problem = problem_with({"stay": offers})
+    _, first, *rest = planner.alternatives(problem, planner.default_policy(problem), 5)
+    found = {
+        each.difference[:2]: ids_of(each.solution)["stay"] for each in (first, *rest) if each.difference.name
+    }
+    assert found == {("most", "stars"): "grand", ("attribute", "stops"): "direct"}
+
+
+def test_a_plan_without_its_proof_says_truly_how_far_from_best_it_can_be():
+    problem = FAMILIES["cheap is heavy"](Random(1), 10, 60)
+    hasty, patient = planner.plan(problem, patience=0), planner.plan(problem, patience=20)
+    assert (hasty.status, hasty.gap.objective, patient.status) == ("feasible", "cost", "optimal")
+    assert hasty.total - hasty.gap.at_most <= patient.total <= hasty.total
+    assert solution_report(problem, hasty)["gap_text"].startswith("within ₹")
 
 
 def test_running_out_of_time_claims_nothing():

@@ -159,3 +159,79 @@ def test_conflicts_are_minimal_and_relaxations_are_the_least_that_work(seed):
             if turn <= adjustment.most and adjustment.loosened(turn) == relaxation.rule
         )
         assert not any(adjustment.loosened(turn - 1).holds(problem, plan) for plan in candidates)
+
+
+def ways_to_change(rule):
+    """By how much is given up: the rule, the rule with every figure given way, and nothing."""
+    loosest = rule
+    for figure in range(len(rule.adjustments())):
+        adjustment = loosest.adjustments()[figure]
+        loosest = adjustment.loosened(adjustment.most) if adjustment.most else loosest
+    return [((0, 0), rule), ((0, 1), loosest), ((1, 0), None)]
+
+
+@quick
+@given(seeds)
+def test_mixes_work_and_none_is_smaller(seed):
+    rng = Random(seed)
+    problem = random_problem(rng)
+    more = [rule.changed(id=f"more-{rule.id}") for rule in random_problem(Random(seed + 1)).rules]
+    fitting = [rule for rule in more if set(rule.named_needs) <= problem.offers.keys()]
+    problem = replace(problem, rules=[*problem.rules, *fitting], surplus=())
+    impasse = planner.plan(problem).impasse
+    if not impasse or impasse.without_offers or any(each.rule for each in impasse.relaxations):
+        return
+    hard = [rule for rule in problem.rules_in_force if not rule.soft]
+    changeable = {rule.id: rule for rule in hard if rule.removal in ("drop_rule", "unlock")}
+    del changeable["every-need-settled"]
+    fixed = [rule for rule in hard if rule.id not in changeable]
+    plans = [plan for plan in every_plan(problem) if all(rule.holds(problem, plan) for rule in fixed)]
+
+    def size(plan):
+        """The rules that this plan needs dropped, and loosened."""
+        least = [
+            next(cost for cost, rule in ways_to_change(each) if rule is None or rule.holds(problem, plan))
+            for each in changeable.values()
+        ]
+        return sum(drops for drops, _ in least), sum(loosened for _, loosened in least)
+
+    def allows_a_plan(changes):
+        rules = [rule for rule in (changeable | changes).values() if rule]
+        return any(all(rule.holds(problem, plan) for rule in rules) for plan in plans)
+
+    ways = [way for way in impasse.ways_out if way.can_be_taken]
+    assert bool(ways) == bool(plans)
+    for way in impasse.mixes:
+        changes = {PREFIXES.get(each.action, "") + each.target: each.rule for each in way.changes}
+        assert allows_a_plan(changes)
+        for name, rule in changes.items():
+            assert not allows_a_plan(changes | {name: changeable[name]})
+            for adjustment in changeable[name].adjustments() if rule else ():
+                turns = (by for by in range(1, min(adjustment.most, 3000)) if adjustment.loosened(by) == rule)
+                if by := next(turns, None):
+                    assert not allows_a_plan(changes | {name: adjustment.loosened(by - 1)})
+    if impasse.mixes or (plans and min(map(size, plans))[0] == 0):
+        dropped = [each.rule is None for each in impasse.mixes[0].changes]
+        assert (sum(dropped), len(dropped) - sum(dropped)) == min(map(size, plans))
+
+
+@quick
+@given(seeds)
+def test_alternatives_keep_the_rules_and_differ_as_they_say(seed):
+    problem = random_problem(Random(seed))
+    policy = Policy(id="p", label="P", objectives=[Random(seed).choice(OBJECTIVES)])
+    best, *others = planner.alternatives(problem, policy, 5)
+    assert best.solution.choices == planner.plan(problem, policy).choices
+    valid = [plan for plan, broken in failures(problem, ()) if not broken]
+    shown = [best.solution.choices]
+    for solution, how in others:
+        plan = solution.choices
+        assert plan in valid
+        assert plan not in shown
+        if how.kind in ("cost", "finish"):
+            ours = score(problem, plan, [how.kind], {})
+            assert ours == min(score(problem, each, [how.kind], {}) for each in valid)
+            assert all(ours[-1] < score(problem, each, [how.kind], {})[-1] for each in shown)
+        elif how.need:
+            assert all(plan[how.need] != each.get(how.need) for each in shown)
+        shown.append(plan)

@@ -121,5 +121,5 @@ def solve(file: str, as_json: bool, data: Path) -> None:
         click.echo("\n".join([result["reason"], *(f"  - {each}" for each in result["relaxations"])]))
     else:
         print_table(result["itinerary"], "need", "offer", "when", "price", title=parsed.scenario.title)
-        click.echo(f"Total {result['total_text']} ({result['status']}).")
+        click.echo(f"Total {result['total_text']} ({result['gap_text'] or result['status']}).")
     click.get_current_context().exit(1 if result["total"] is None else 0)

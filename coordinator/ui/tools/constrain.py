@@ -85,6 +85,19 @@ def unlock_need(call: WorkspaceCall, arguments: UnlockNeed) -> Reply:
     return Reply(f"{call.state.label(arguments.need)} is unlocked.")
 
 
+class Relax(Write, inputs.Guarded):
+    rules: list[Json] = Field(default=[], max_length=1000, description="Each replaces the rule with its id.")
+    remove: list[Id] = Field(default=[], max_length=1000, description="Ids of rules.")
+    unlock: list[Id] = Field(default=[], max_length=1000, description="Ids of needs.")
+
+
+@tools.add("Take a way out", human_only=True)
+def relax(call: WorkspaceCall, arguments: Relax) -> Reply:
+    """Change rules, remove rules and lift locks in one step: all of it, or none."""
+    constraining.relax(call, arguments.rules, arguments.remove, arguments.unlock, arguments.passkey)
+    return Reply("The changes are made. Plan again.")
+
+
 class KeepAsItIs(Write, inputs.Guarded):
     needs: list[Id] | None = Field(
         default=None, min_length=1, max_length=1000, description="Default: all that failed."

@@ -4,13 +4,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from coordinator.app import editing, planning
+from coordinator.app import editing, planning, supposing
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.evaluation import passed_over, plan_of
+from coordinator.domain.proposing import MAX_OPEN_PROPOSALS
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal
-from coordinator.ui.tools import inputs, rows
-from shared.models import Id, Json
+from coordinator.planner import MOST_PLANS
+from coordinator.ui.tools import comparing, inputs, rows
+from coordinator.wording.planning import distance
+from shared.models import Id, Json, Label
 from shared.refusal import Refusal
 from shared.tools.dispatch import Write
 from shared.tools.envelope import Reply
@@ -23,7 +26,24 @@ tools = Toolset[WorkspaceCall]()
 
 class CreateProposal(Write):
     policy: Id | None = Field(
-        default=None, description="What to optimise. Leave out for the scenario's default."
+        default=None, description="One of the scenario's policies. Leave out for its default."
+    )
+    optimise: list[Label] | None = Field(
+        default=None,
+        max_length=5,
+        description='Or aims, in order: "cost", "finish", "most:ATTRIBUTE", "least:ATTRIBUTE".',
+    )
+    count: int = Field(
+        default=1,
+        ge=1,
+        le=MOST_PLANS,
+        description="Up to this many plans that really differ, the best first.",
+    )
+    what_if: list[Json] | None = Field(
+        default=None,
+        max_length=20,
+        description="Only try other rules, anyone's: a new one as in add_rule, a change as "
+        '{"id": "budget", "max": "5500"}, or {"id": "budget", "drop": true}.',
     )
     start_from: Literal["planner", "current"] = Field(
         default="planner", description="`current` copies the committed plan, to edit with modify_proposal."
@@ -54,12 +74,43 @@ class ModifyProposal(inputs.WriteProposal):
 )
 def create_proposal(call: WorkspaceCall, arguments: CreateProposal) -> Reply:
     """Have the planner make the best plan that keeps every rule and lock, as a proposal beside the
-    committed plan. Books nothing. Call with {} for the default. If no plan exists, it names the
-    conflicting rules and the smallest relaxation."""
+    committed plan. Books nothing. Call with {} for the default. `count` gives a choice of plans; `what_if`
+    reports what other rules would give, and changes nothing. If no plan exists, it names the conflicting
+    rules and the smallest ways out."""
+    asked = arguments.policy, arguments.optimise or (), arguments.count
     if arguments.start_from == "current":
+        if arguments.what_if or arguments.optimise or arguments.count > 1:
+            message = (
+                "start_from “current” only copies the plan, so count, optimise and what_if do not apply."
+            )
+            raise Refusal("invalid_input", message, "Leave out start_from.")
         return _described(call, planning.start_by_hand(call))
-    proposal, is_proven_best = planning.plan(call, arguments.policy)
-    return _described(call, proposal, {"planner": "optimal" if is_proven_best else "feasible"})
+    if arguments.what_if:
+        supposed = supposing.suppose(call, arguments.what_if, *asked)
+        return comparing.what_if(call.state, supposed)
+    plans = planning.plan(call, *asked)
+    best, gap = plans[0], distance(plans[0].problem, plans[0].solution)
+    proof = rows.present({"planner": "feasible" if gap or call.state.unheard else "optimal", "gap": gap})
+    if arguments.count == 1:
+        return _described(call, best.proposal, proof)
+    return _choice(call, plans, arguments.count, proof)
+
+
+def _choice(call: WorkspaceCall, plans: list[planning.Planned], asked: int, proof: Json) -> Reply:
+    state, best, room = call.state, plans[0].proposal, comparing.room_for(len(plans))
+    listed = [
+        {"proposal_id": each.proposal.id, "title": each.title}
+        | comparing.plan_row(state, each.problem, each.proposal.choices, best.choices, room)
+        for each in plans
+    ]
+    summary = f"{counted(len(plans), 'plan')}; `differs` is against {best.id}."
+    if len(plans) < asked:
+        is_full = len(state.proposals) >= MAX_OPEN_PROPOSALS
+        summary += (
+            " Discard some drafts to get more." if is_full else " No other that really differs was found."
+        )
+    data = {"proposal_id": best.id, **proof, "proposals": listed}
+    return Reply(f"{summary} Nothing changes until the person approves one.", data)
 
 
 @tools.add("Repair", untrusted=True, unavailable=lambda call: planning.cannot_repair(call.state))
@@ -69,8 +120,7 @@ def propose_repair(call: WorkspaceCall, arguments: Write) -> Reply:
     replaces some, and lists the alternatives. Books nothing; the repair needs a new approval."""
     proposal = planning.repair(call)
     if proposal.kind == "replacement" and (impasse := call.state.impasse):
-        looser = [each.text for each in impasse.relaxations if each.action != "give_up_booking"]
-        alternatives = [*looser[:3], "undo everything with propose_undo"]
+        alternatives = [*planning.other_ways(impasse), "undo everything with propose_undo"]
         return _described(call, proposal, {"why_replace": impasse.cause, "alternatives": alternatives})
     rejected = (
         {"need": need, "offer": verdict.offer.id, "why": verdict.reasons[0]}

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
-from coordinator.domain.impasse import Relaxation
+from coordinator.domain import impasse as domain
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import write_rule
 from coordinator.ui.web.pages.scene import Button, Scene
 from coordinator.wording.planning import caveat, impossible
 from shared.words import capitalised, listed
+
+_LABELS = {"change_rule": "Relax this rule", "drop_rule": "Drop this rule", "unlock": "Unlock it"}
 
 
 class WayOut(NamedTuple):
@@ -28,17 +30,20 @@ def impasse(scene: Scene) -> WaysOut | None:
     state, found = scene.state, scene.state.impasse
     if found is None or state.pending or state.is_committing:
         return None
-    ways = [WayOut(f"{capitalised(each.text)}.", _button(state, each)) for each in found.relaxations]
+    ways = [WayOut(f"{capitalised(each.text)}.", _button(state, each)) for each in found.ways_out]
     if needs := list(found.without_offers):
         text = f"The rest can go ahead without {listed([state.label(need) for need in needs])}."
         ways.append(WayOut(text, Button("Go without", "keep_as_it_is", {"needs": needs})))
     return WaysOut(impossible(found, caveat(state)), ways)
 
 
-def _button(state: Workspace, relaxation: Relaxation) -> Button | None:
-    if relaxation.rule:
-        return Button("Relax this rule", "set_rule", {"rule": write_rule(relaxation.rule, state.scenario)})
-    return {
-        "drop_rule": Button("Drop this rule", "remove_rule", {"rule_id": relaxation.target}),
-        "unlock": Button("Unlock it", "unlock_need", {"need": relaxation.target}),
-    }.get(relaxation.action)
+def _button(state: Workspace, way: domain.WayOut) -> Button | None:
+    if not way.can_be_taken:
+        return None
+    changes = way.changes
+    arguments = {
+        "rules": [write_rule(each.rule, state.scenario) for each in changes if each.rule],
+        "remove": [each.target for each in changes if each.action == "drop_rule"],
+        "unlock": [each.target for each in changes if each.action == "unlock"],
+    }
+    return Button("Make these changes" if changes[1:] else _LABELS[changes[0].action], "relax", arguments)
