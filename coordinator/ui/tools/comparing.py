@@ -1,6 +1,7 @@
 """Several plans side by side, within one short answer."""
 
 from collections.abc import Iterable
+from textwrap import shorten
 
 from coordinator.app.supposing import Supposed
 from coordinator.domain.conditions import Choices
@@ -11,6 +12,7 @@ from coordinator.ui.tools import rows
 from coordinator.wording.choices import plan_title
 from coordinator.wording.planning import caveat, distance, impossible
 from shared.models import Json
+from shared.times import format_moment
 from shared.tools.envelope import Reply
 from shared.tools.paging import fitting
 
@@ -25,14 +27,20 @@ def plan_row(state: Workspace, problem: Problem, choices: Choices, beside: Choic
     row["overload_percent"] = figures.overload or None
     row["soft_rules_broken"] = [rule.id for rule in problem.rules if not rule.holds(problem, choices)][:3]
     changed = [need.id for need in state.scenario.needs if choices.get(need.id) != beside.get(need.id)]
-    differs = fitting((_offer(state, need, choices)[: max(room, 60)] for need in changed), room)
+    changed.sort(key=lambda need: -abs(_price(choices, need) - _price(beside, need)))
+    differs = fitting((_offer(state, need, choices) for need in changed), room)
     return rows.present(row | {"differs": differs, "more": len(changed) - len(differs) or None})
+
+
+def _price(choices: Choices, need: str) -> int:
+    return choices[need].price if need in choices else 0
 
 
 def _offer(state: Workspace, need: str, choices: Choices) -> str:
     if (offer := choices.get(need)) is None:
         return f"{need}: nothing"
-    return f"{need}: {', '.join(filter(None, [offer.title[:40], offer.when(state.scenario.timezone)]))}"
+    when = f", {format_moment(offer.start, offer.zone or state.scenario.timezone)}" if offer.start else ""
+    return f"{need}: {shorten(offer.title, 45, placeholder='…')}{when}"
 
 
 def room_for(plans: int) -> int:
