@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Literal
 
 from babel.lists import format_list
 
 
-def listed(names: Sequence[str], most: int = 6) -> str:
+def listed(names: Sequence[str], most: int = 6, style: Literal["standard", "or"] = "standard") -> str:
     shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return format_list(shown, locale="en_GB")
+    return format_list(shown, style, locale="en_GB")
 
 
 def sentences(clauses: Sequence[str], most: int = 3) -> str:

@@ -1,9 +1,10 @@
 """What rules judge a plan by: the needs, what can be had for them, and what is already booked."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 from coordinator.domain.scenario import Scenario
 from coordinator.domain.traits import Trait
@@ -57,6 +58,16 @@ class Conditions:
     @cached_property
     def _stating(self) -> dict[Trait, frozenset[str]]:
         return {}
+
+    def spending_on(self, needs: Container[str]) -> Self:
+        """With no money in it but that for these needs' bookings."""
+        return replace(
+            self,
+            scenario=self.scenario.model_copy(update={"already_spent": 0}),
+            booked={need: offer for need, offer in self.booked.items() if need in needs},
+            surplus=[(need, offer) for need, offer in self.surplus if need in needs],
+            fees_paid=0,
+        )
 
     def total(self, choices: Choices) -> int:
         """What the person ends up having paid, with the fees for bookings that `choices` gives up."""

@@ -1,6 +1,7 @@
 """What a rule may have to know about an offer, and an offer may leave unsaid."""
 
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from shared.protocol.offers import Offer
 
@@ -28,8 +29,13 @@ class Trait(NamedTuple):
 TIME, PLACE = Trait("time"), Trait("place")
 
 
+def folded(value: str) -> str:
+    """Equal for values that differ only in case, spacing or how an accent is stored."""
+    return normalize("NFC", " ".join(value.casefold().split()))
+
+
 def tag_values(offer: Offer, tag: str) -> dict[str, str]:
-    """Each value without its case, to the value as the offer writes it."""
+    """Each value, folded, to the value as the offer writes it."""
     wanted = tag.casefold()
     lists = (values for name, values in offer.tags.items() if name.casefold() == wanted)
-    return {value.casefold(): value for values in lists for value in values}
+    return {folded(value): value for values in lists for value in values}

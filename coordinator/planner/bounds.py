@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from ortools.linear_solver import linear_solver_pb2, pywraplp  # type: ignore[import-untyped]
 
-from coordinator.planner.matrix import Block, Flags, Ints, Matrix, Row, Timeline, positions
+from coordinator.planner.matrix import Flags, Ints, Matrix, Row, Timeline, positions
+from coordinator.planner.relations import Agreement, Unwritten
 
 Floats = NDArray[np.float64]
 _ROUNDING = 1e-10
@@ -18,12 +19,14 @@ _SETTINGS = "use_dual_simplex: true use_preprocessing: false"
 
 
 def floors(matrix: Matrix, allowed: Flags, seconds: float) -> Floats:
-    blocks = [block.among(allowed) for block in matrix.blocks]
+    blocks = [block.among(allowed) for block in matrix.blocks if not isinstance(block, Unwritten)]
     priced = np.where(allowed, matrix.costs, np.inf)
     refund, magnitude = 0.0, float(np.abs(matrix.costs).max())
     for block, prices in zip(blocks, _prices(matrix, blocks, allowed, seconds), strict=False):
         if isinstance(block, Row):
             charges, allowance = prices[0] * block.weights, prices[0] * block.bound
+        elif isinstance(block, Agreement):
+            charges, allowance = prices[block.rows], block.dearest_value(prices)
         else:
             running = np.concatenate([[0], np.cumsum(prices)])
             charges, allowance = running[block.stop] - running[block.first], running[-1]
@@ -36,8 +39,10 @@ def floors(matrix: Matrix, allowed: Flags, seconds: float) -> Floats:
     return bounds
 
 
-def _prices(matrix: Matrix, blocks: list[Block], allowed: Flags, seconds: float) -> list[Floats]:
-    """One price for a row and one for each point of a timeline; none at all if there is no optimum."""
+def _prices(
+    matrix: Matrix, blocks: list[Row | Timeline | Agreement], allowed: Flags, seconds: float
+) -> list[Floats]:
+    """One price for each row and one for each point of a timeline; none at all if there is no optimum."""
     request = linear_solver_pb2.MPModelRequest(
         solver_type=linear_solver_pb2.MPModelRequest.GLOP_LINEAR_PROGRAMMING,
         solver_time_limit_seconds=max(seconds, 0.001),
@@ -55,6 +60,8 @@ def _prices(matrix: Matrix, blocks: list[Block], allowed: Flags, seconds: float)
         if isinstance(block, Row):
             columns, weights = column[block.options].tolist(), block.weights.tolist()
             model.constraint.add(var_index=columns, coefficient=weights, upper_bound=block.bound)
+        elif isinstance(block, Agreement):
+            _add_agreement(model, block, column)
         else:
             _add_timeline(model, block, column)
         firsts.append(len(model.constraint))
@@ -64,7 +71,22 @@ def _prices(matrix: Matrix, blocks: list[Block], allowed: Flags, seconds: float)
         return []
     duals = np.array(response.dual_value)
     # A minimum's duals are negative, and a timeline's are running sums, since its rows are differences.
-    return [np.maximum(0, np.diff(duals[low:high], append=0)) for low, high in pairwise(firsts)]
+    return [
+        np.maximum(
+            0, -duals[low : high - 1] if isinstance(block, Agreement) else np.diff(duals[low:high], append=0)
+        )
+        for block, (low, high) in zip(blocks, pairwise(firsts), strict=True)
+    ]
+
+
+def _add_agreement(model: linear_solver_pb2.MPModelProto, agreement: Agreement, column: Ints) -> None:
+    """Its last row, that one value is picked, is kept and not priced."""
+    picks, rows = agreement.terms(column, len(model.variable))
+    for _ in picks:
+        model.variable.add(lower_bound=0, upper_bound=1)
+    for columns, weights in rows:
+        model.constraint.add(var_index=columns, coefficient=weights, upper_bound=0)
+    model.constraint.add(var_index=picks, coefficient=[1] * len(picks), upper_bound=1)
 
 
 def _add_timeline(model: linear_solver_pb2.MPModelProto, timeline: Timeline, column: Ints) -> None:

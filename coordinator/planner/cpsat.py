@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 from ortools.sat.python import cp_model
 
-from coordinator.planner.matrix import Block, Flags, Ints, Matrix, Row, positions
+from coordinator.planner.matrix import Block, Flags, Ints, Matrix, Row, Timeline, positions
 from coordinator.planner.program import Outcome, SolveStatus
+from coordinator.planner.relations import Agreement, Unwritten
 
 _STATUS: dict[cp_model.CpSolverStatus, SolveStatus] = {
     cp_model.OPTIMAL: "optimal",
@@ -50,23 +51,49 @@ def cheapest(
     if status in ("infeasible", "unknown"):
         return Outcome(status)
     response = solver.response_proto
-    taken = options[np.flatnonzero(list(response.solution))].tolist()
+    taken = options[np.flatnonzero(list(response.solution)[: len(options)])].tolist()
     return Outcome(status, taken, gap=matrix.cost(taken) - response.inner_objective_lower_bound)
 
 
 def _add(model: cp_model.CpModel, block: Block, variable: Ints, only_if: list[int]) -> None:
-    if isinstance(block, Row):
-        constraint = model.proto.constraints.add()
-        constraint.enforcement_literal.extend(only_if)
-        constraint.linear.vars.extend(variable[block.options].tolist())
-        constraint.linear.coeffs.extend(block.weights.tolist())
-        constraint.linear.domain.extend((cp_model.INT_MIN, min(block.bound, cp_model.INT_MAX)))
-        return
-    for clique in block.cliques():
-        if only_if:
-            _add(model, Row(clique, np.ones_like(clique), 1), variable, only_if)
-        else:
-            model.proto.constraints.add().at_most_one.literals.extend(variable[clique].tolist())
+    match block:
+        case Row():
+            _add_sum(model, variable[block.options].tolist(), block.weights.tolist(), block.bound, only_if)
+        case Timeline():
+            for clique in block.cliques():
+                _add_at_most_one(model, variable[clique].tolist(), only_if)
+        case Agreement():
+            picks, rows = block.terms(variable, len(model.proto.variables))
+            for _ in picks:
+                model.proto.variables.add().domain.extend((0, 1))
+            _add_at_most_one(model, list(picks), [])
+            for variables, weights in rows:
+                _add_sum(model, variables, weights, 0, only_if)
+        case Unwritten():
+            number = variable.tolist()
+            for row in block.deferred.rows(block.shown):
+                variables, weights = [number[option] for option in row.weights], list(row.weights.values())
+                if row.bound == min(weights) == max(weights) == 1:
+                    _add_at_most_one(model, variables, only_if)
+                else:
+                    _add_sum(model, variables, weights, row.bound, only_if)
+
+
+def _add_at_most_one(model: cp_model.CpModel, variables: list[int], only_if: list[int]) -> None:
+    if only_if:
+        _add_sum(model, variables, [1] * len(variables), 1, only_if)
+    else:
+        model.proto.constraints.add().at_most_one.literals.extend(variables)
+
+
+def _add_sum(
+    model: cp_model.CpModel, variables: list[int], weights: list[int], bound: int, only_if: list[int]
+) -> None:
+    constraint = model.proto.constraints.add()
+    constraint.enforcement_literal.extend(only_if)
+    constraint.linear.vars.extend(variables)
+    constraint.linear.coeffs.extend(weights)
+    constraint.linear.domain.extend((cp_model.INT_MIN, min(bound, cp_model.INT_MAX)))
 
 
 def _solver(seconds: float) -> cp_model.CpSolver:

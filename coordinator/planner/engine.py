@@ -15,6 +15,7 @@ from coordinator.planner.cpsat import cheapest
 from coordinator.planner.matrix import Block, Flags, Matrix, Row, block_of, positions
 from coordinator.planner.polishing import polished
 from coordinator.planner.program import Outcome, Program, Taken
+from coordinator.planner.relations import Unwritten
 
 FEW_OPTIONS = 250
 """Up to here, working out floors takes longer than it saves."""
@@ -61,7 +62,8 @@ class Engine:
             conditional=[(condition, self._block(each)) for condition, each in program.conditional],
         )
         ceiling = total.bound if ceilings else None
-        if np.count_nonzero(left > 1) == 1 and not program.conditional:
+        is_written = not program.conditional and not any(isinstance(b, Unwritten) for b in matrix.blocks)
+        if np.count_nonzero(left > 1) == 1 and is_written:
             return _fill_last_gap(matrix, allowed, allowed & np.repeat(left == 1, np.diff(edges)), ceiling)
         hunt = _Hunt(matrix, allowed, ceiling, clock, not weights, known, must_answer and known is None)
         is_small = allowed.sum() - len(program.groups) <= FEW_OPTIONS

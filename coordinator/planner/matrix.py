@@ -7,7 +7,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from coordinator.domain.rules.constraints import AtMost, Constraint, Disjoint, Forbid, Weights
+from coordinator.domain.rules.constraints import (
+    AtMost,
+    Constraint,
+    Deferred,
+    Disjoint,
+    Forbid,
+    Share,
+    Weights,
+)
+from coordinator.planner.relations import Agreement, Unwritten
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -87,7 +96,7 @@ class Timeline:
         return [clique for clique in covering if len(clique) > 1]
 
 
-Block = Row | Timeline
+Block = Row | Timeline | Agreement | Unwritten
 
 
 def block_of(constraint: Constraint) -> Block:
@@ -98,6 +107,10 @@ def block_of(constraint: Constraint) -> Block:
             return Row.of(weights, bound)
         case Disjoint():
             return Timeline.of(constraint)
+        case Share():
+            return Agreement.of(constraint)
+        case Deferred():
+            return Unwritten(constraint)
 
 
 @dataclass(frozen=True)

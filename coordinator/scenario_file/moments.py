@@ -17,12 +17,18 @@ _OFFSET = r"(?P<offset>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)"
 _TIME_OF_DAY = re.compile(_CLOCK, re.IGNORECASE)
 _MOMENT = re.compile(rf"(?P<day>.+?)(?:T|,?\s(?:at\s)?){_CLOCK}\s?{_OFFSET}?", re.IGNORECASE)
 _RELATIVE = re.compile(r"([+-]\d{1,5})d")
+_NAMED_TIMES = {
+    **dict.fromkeys(("midnight", "12 midnight", "12:00 midnight", "end of day", "end of the day"), time.min),
+    **dict.fromkeys(("noon", "12 noon", "12:00 noon", "midday"), time(12)),
+}
 _YEARS = range(1970, 3000)
 
 
 def read_clock(written: object) -> time:
     if isinstance(written, time):
         return written
+    if named := _NAMED_TIMES.get(_tidy(written).lower()):
+        return named
     if parts := _TIME_OF_DAY.fullmatch(_tidy(written)):
         return _clock(parts)
     raise Mistake(f"{quoted(written)} is not a time of day", 'Write it as in "10:00" or "10 AM".')
@@ -55,6 +61,7 @@ def read_moment(written: object, zone: str, today: date, whole_day_at: time | No
             raise Mistake(f"{quoted(written)} has no time of day", f'Add one, as in "{day} 10:00".')
         return datetime.combine(day, whole_day_at, ZoneInfo(zone)).astimezone(UTC)
     wall = datetime.combine(read_day(parts["day"], today), _clock(parts))
+    wall += timedelta(days=parts["hour"] == "24")
     if offset := parts["offset"]:
         try:
             return datetime.fromisoformat(wall.isoformat() + ("Z" if offset.isalpha() else offset))
@@ -88,11 +95,13 @@ def _tidy(written: object) -> str:
 
 def _clock(parts: re.Match[str]) -> time:
     hour, half = int(parts["hour"]), parts["half"]
+    if hour == 24 and not half and not float(parts["minute"] or 0) and not float(parts["second"] or 0):
+        return time.min
     if not half or 1 <= hour <= 12:
         hour = hour % 12 + 12 * (half.lower() == "p") if half else hour
         with suppress(ValueError):
             return time.fromisoformat(f"{hour:02}:{parts['minute'] or '00'}:{parts['second'] or '00'}")
-    raise Mistake(f"{quoted(parts[0])} is not a time of day", "Use a time from 00:00 to 23:59.")
+    raise Mistake(f"{quoted(parts[0])} is not a time of day", "Use a time from 00:00 to 24:00.")
 
 
 def _readings(text: str) -> set[date]:

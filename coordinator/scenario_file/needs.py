@@ -92,5 +92,14 @@ def _offer(written: WrittenOffer, setting: Setting) -> Offer:
         cancel_fee=setting.money,
         start=at_start.moment,
         end=at_end.moment,
+        final_from=at_start.earliest,
     )
+    fields["cancel_fees"] = []
+    for number, step in enumerate(written.cancel_fees, 1):
+        with inside(f"cancel_fees[#{number}]"):
+            read = interpret(
+                {"from": step.since, "fee": step.fee}, fee=setting.money, **{"from": at_start.earliest}
+            )
+            fields["cancel_fees"].append(read)
+    fields["tags"] = {tag: values for tag, values in written.tags.items() if values}
     return build(Offer, {"provider": LISTED, "title": written.id, **fields, "currency": setting.currency})

@@ -19,9 +19,8 @@ from shared.models import Json
 
 
 def read_rule(written: Json, conditions: Conditions) -> AnyRule:
-    filled = {name: value for name, value in written.items() if value not in (None, "")}
     try:
-        rule = resolve_rule(build(WrittenRule, filled), conditions.scenario)
+        rule = resolve_rule(build(WrittenRule, written), conditions.scenario)
         KnownNames(conditions).check_rule(rule)
     except Mistake as mistake:
         raise mistake.refusal("invalid_input") from None
@@ -45,10 +44,29 @@ def resolve_rule(written: WrittenRule, scenario: Scenario) -> Rule:
     readers = {
         name: partial(SYNTAX[how.spelling].read, setting) for name, how in kind.written_fields().items()
     }
-    rule = build(kind, interpret(written.given(), **readers))
+    rule = build(kind, interpret(_meant(written, kind), **readers))
     for field, name in rule.names("need", "needs"):
         require_known([name], (need.id for need in scenario.needs), "need", field)
     return rule
+
+
+def _meant(written: WrittenRule, kind: type[Rule]) -> Json:
+    """One flat schema serves every kind, and models put something empty in the fields they do not mean."""
+    own = kind.written_fields()
+    foreign = {name for other in KINDS.values() for name in other.written_fields()} - own.keys()
+
+    def is_placeholder(name: str, value: object) -> bool:
+        if name in foreign:
+            return _is_blank(value) or value in (0, "0")
+        return name in own and (_is_blank(value) or (value is False and own[name].spelling != "flag"))
+
+    return {name: value for name, value in written.given().items() if not is_placeholder(name, value)}
+
+
+def _is_blank(value: object) -> bool:
+    if isinstance(value, list | dict):
+        return all(map(_is_blank, value.values() if isinstance(value, dict) else value))
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def require_no_cycle(rules: Sequence[Rule]) -> None:

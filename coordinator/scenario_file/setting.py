@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 from coordinator.domain.scenario import Scenario
 from coordinator.scenario_file.amounts import read_money
@@ -32,6 +32,11 @@ class Setting:
 
     def earliest(self, written: object) -> datetime:
         return read_moment(written, self.zone, self.today, whole_day_at=time.min)
+
+    def end_of(self, written: object) -> datetime:
+        """As `latest`, but a bare date lasts to the very stroke of midnight."""
+        moment = self.latest(written)
+        return moment if moment == self.earliest(written) else moment + timedelta(seconds=1)
 
     def latest(self, written: object) -> datetime:
         return read_moment(written, self.zone, self.today, whole_day_at=time(23, 59, 59))

@@ -12,7 +12,7 @@ from coordinator.domain.scenario import MAX_NEEDS, Policy, StoryStep
 from coordinator.scenario_file.spellings import SYNTAX
 from shared.models import Id, Json, Label, Model, Text
 from shared.protocol.messages import Details
-from shared.protocol.offers import Amounts, Resource
+from shared.protocol.offers import Amounts, Place, Resource
 from shared.times import Zone
 
 MAX_OFFERS_PER_NEED = 2_000
@@ -36,6 +36,16 @@ Names = Annotated[
 
 WrittenDetails = Annotated[
     Details, WithJsonSchema({"type": "object", "additionalProperties": {"type": "string"}})
+]
+Words = Annotated[
+    list[Label],
+    BeforeValidator(lambda words: words if isinstance(words, list) else [words]),
+    WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
+]
+Tags = dict[Id, Words]
+# A model's placeholder has no name and lies at 0, 0.
+WrittenPlace = Annotated[
+    Place | None, BeforeValidator(lambda p: None if isinstance(p, dict) and not any(p.values()) else p)
 ]
 
 
@@ -82,7 +92,9 @@ def _as_list(types: str | list[str]) -> list[str]:
 
 def _field_use(how: RuleField, kinds: list[str]) -> str:
     example = f', such as "{how.example}"' if how.example else ""
-    return ("" if len(kinds) == len(KINDS) else f"{', '.join(kinds)}: ") + f"{how.label}{example}."
+    others = [kind for kind in KINDS if kind not in kinds]
+    which = ", ".join(kinds) if len(kinds) <= len(others) else f"All but {', '.join(others)}"
+    return (f"{which}: " if others else "") + f"{how.label}{example}."
 
 
 class WrittenRule(Written):
@@ -91,6 +103,11 @@ class WrittenRule(Written):
 
     id: Id
     kind: str
+
+
+class WrittenFee(Written):
+    since: Spelt = Field(alias="from")
+    fee: Amount
 
 
 class WrittenOffer(Written):
@@ -112,6 +129,11 @@ class WrittenOffer(Written):
     supplies: Amounts = Field({}, description="Capacity added to each resource.")
     skill: Id | None = None
     attributes: dict[Id, Whole] = Field({}, description="Whole numbers for limits and objectives.")
+    tags: Tags = Field({}, description="Facts in words, one or a list each, such as a cuisine.")
+    place: WrittenPlace = None
+    end_place: WrittenPlace = Field(None, description="Where it ends, if elsewhere.")
+    cancel_fees: list[WrittenFee] = Field([], max_length=20, description="Fees that rise as time passes.")
+    final_from: Spelt = Field(None, description="From then on it cannot be cancelled.")
 
 
 class WrittenQuery(Written):
@@ -128,6 +150,9 @@ class WrittenArranged(Written):
     zone: Zone | None = Field(None, description="Where it starts, if not in the scenario's zone.")
     end_zone: Zone | None = Field(None, description="Where it ends, if not where it starts.")
     price: Amount = Field(None, description="Only if it should count towards the total and the budget.")
+    place: WrittenPlace = None
+    end_place: WrittenPlace = None
+    tags: Tags = Field({})
 
 
 class WrittenNeed(Written):

@@ -12,6 +12,10 @@ from coordinator.scenario_file.mistakes import Mistake, quoted
 MAX_BYTES = 8_000_000
 MAX_NESTING = 20
 
+_LISTS = ("needs", "rules", "resources", "policies", "story")
+_TOP_LEVEL = (*_LISTS, "currency", "timezone", "today", "already_spent", "facts_from")
+_ALSO_A_RULES = (("rules", "needs"), ("rules", "resources"))
+
 # tomllib takes quadratic time over a long dotted key, so those are caught before it sees them.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{MAX_NESTING}}}", re.MULTILINE)
@@ -39,7 +43,25 @@ def parse(raw: bytes, filename: str) -> Any:
         cause = f"this is not valid {'JSON' if is_json else 'TOML'}: {str(error)[:200]}"
         raise Mistake(cause, "Correct that line. Text, such as 10:00 or 5,000, goes in quotes.") from None
     _require_shallow(document)
+    if isinstance(document, dict):
+        _require_lists_in_place(document, is_json)
     return document
+
+
+def _require_lists_in_place(document: dict[str, Any], is_json: bool) -> None:
+    """Two slips that TOML invites: one pair of brackets for a list, and a top-level field below a heading."""
+    for part, content in document.items():
+        if part in _LISTS and isinstance(content, dict):
+            in_toml = f"Write [[{part}]], with double brackets, above each one, and give it an id."
+            raise Mistake(
+                "is one table, not a list", "Put it in [square brackets]." if is_json else in_toml, part
+            )
+        tables = content if part in _LISTS and isinstance(content, list) else ()
+        for field in (field for table in tables if isinstance(table, dict) for field in table):
+            if field in _TOP_LEVEL and (part, field) not in _ALSO_A_RULES:
+                in_toml = f"Move `{field} = ...` above the first line that starts with a [heading]."
+                cause = f"`{field}` is inside one of the {part}, but belongs at the top level"
+                raise Mistake(cause, f"Move it out of {part}." if is_json else in_toml)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,13 +6,37 @@ from pydantic import Field
 
 from coordinator.domain.rules.amounts import Budget, Limit
 from coordinator.domain.rules.base import Rule
+from coordinator.domain.rules.busy import Busy
 from coordinator.domain.rules.capacity import Capacity, Skills
-from coordinator.domain.rules.clock import DailyWindow, Deadline
+from coordinator.domain.rules.clock import Deadline, Earliest
+from coordinator.domain.rules.counting import Count
+from coordinator.domain.rules.daily import DailyWindow
 from coordinator.domain.rules.delivery import DeliveryDate
-from coordinator.domain.rules.sequence import NoOverlap, Order
+from coordinator.domain.rules.likeness import Different, Same
+from coordinator.domain.rules.overlap import NoOverlap
+from coordinator.domain.rules.places import Near
+from coordinator.domain.rules.sequence import During, Order
+from coordinator.domain.rules.tags import Cover, Match
 
 AnyRule = Annotated[
-    Budget | DailyWindow | NoOverlap | Order | Deadline | Limit | Capacity | Skills | DeliveryDate,
+    Budget
+    | DailyWindow
+    | NoOverlap
+    | Order
+    | During
+    | Earliest
+    | Deadline
+    | Busy
+    | Limit
+    | Count
+    | Match
+    | Same
+    | Different
+    | Cover
+    | Near
+    | Capacity
+    | Skills
+    | DeliveryDate,
     Field(discriminator="kind"),
 ]
 """Adding a class here registers its kind."""
@@ -24,13 +48,22 @@ __all__ = [
     "KINDS",
     "AnyRule",
     "Budget",
+    "Busy",
     "Capacity",
+    "Count",
+    "Cover",
     "DailyWindow",
     "Deadline",
     "DeliveryDate",
+    "Different",
+    "During",
+    "Earliest",
     "Limit",
+    "Match",
+    "Near",
     "NoOverlap",
     "Order",
     "Rule",
+    "Same",
     "Skills",
 ]

@@ -1,18 +1,17 @@
 """Rules about sums: money, and any number that offers carry."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, ClassVar, Literal, Self
-
-from pydantic import model_validator
+from typing import Annotated, ClassVar, Literal
 
 from coordinator.domain.conditions import Choices, Conditions, loss_on_giving_up
-from coordinator.domain.rules.base import Adjustment, Breach, Rule, breach_by
+from coordinator.domain.rules.base import Adjustment, Breach, Ids, Rule, breach_by
+from coordinator.domain.rules.bounded import Bounded
 from coordinator.domain.rules.constraints import AtMost, Constraint, Options
-from coordinator.domain.rules.fields import RuleField
+from coordinator.domain.rules.fields import NEEDS, RuleField
 from coordinator.domain.rules.offer_rule import ScopedRule
 from coordinator.domain.scenario import Scenario
 from coordinator.domain.traits import Trait
-from shared.models import MAX_NUMBER, Count, Id, Number
+from shared.models import MAX_NUMBER, Count, Id
 from shared.money import format_money
 from shared.protocol.offers import Offer
 
@@ -37,61 +36,62 @@ def attribute_weights(name: str, conditions: Conditions, options: Options, sign:
 
 
 class Budget(Rule):
-    """The total, with what is already spent and any cancellation fees, is at most `max`."""
+    """The total, with what is already spent and any cancellation fees, is at most `max`.
+
+    With `needs`, it counts only their prices, and the fees for giving up their bookings.
+    """
 
     title: ClassVar[str] = "Budget"
 
     kind: Literal["budget"] = "budget"
     max: Annotated[Count, RuleField("money", "At most", "5000")]
+    needs: Annotated[Ids, NEEDS] = ()
 
     def describe(self, scenario: Scenario) -> str:
-        return f"Spend at most {format_money(self.max, scenario.currency)}"
+        return f"Spend at most {format_money(self.max, scenario.currency)}{self.scope(scenario)}"
 
     def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
-        if (total := conditions.total(choices)) > self.max:
-            yield Breach(self._compared(conditions.scenario, total, "over"))
+        if (total := self._total(conditions, choices)) > self.max:
+            yield Breach(self._compared(conditions.scenario, total, "over"), self.needs)
 
     def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
-        yield AtMost(cost_weights(conditions, options), self.max - conditions.total({}))
+        weights = cost_weights(self._counted(conditions), options.only(self.needs))
+        yield AtMost(weights, self.max - self._total(conditions, {}))
 
     def all_clear(self, conditions: Conditions, choices: Choices) -> str:
-        return self._compared(conditions.scenario, conditions.total(choices), "within")
+        return self._compared(conditions.scenario, self._total(conditions, choices), "within")
 
     def adjustments(self) -> Sequence[Adjustment]:
-        return [Adjustment(MAX_NUMBER - self.max, lambda more: self.changed(max=self.max + more), "cost")]
+        objective = None if self.needs else "cost"
+        return [Adjustment(MAX_NUMBER - self.max, lambda more: self.changed(max=self.max + more), objective)]
 
     def as_suggestion(self, scenario: Scenario) -> str:
-        return f"a budget of {format_money(self.max, scenario.currency)}"
+        return f"a budget of {format_money(self.max, scenario.currency)}{self.scope(scenario)}"
+
+    def _counted(self, conditions: Conditions) -> Conditions:
+        return conditions.spending_on(self.needs) if self.needs else conditions
+
+    def _total(self, conditions: Conditions, choices: Choices) -> int:
+        counted = {need: choices[need] for need in self.needs if need in choices} if self.needs else choices
+        return self._counted(conditions).total(counted)
 
     def _compared(self, scenario: Scenario, total: int, relation: str) -> str:
         spent, allowed = (format_money(amount, scenario.currency) for amount in (total, self.max))
         return f"total {spent} is {relation} the {allowed} budget"
 
 
-class Limit(ScopedRule):
+class Limit(Bounded, ScopedRule):
     """Bounds an attribute's sum or, with `each`, its value in each offer."""
 
     title: ClassVar[str] = "Limit on an attribute"
 
     kind: Literal["limit"] = "limit"
     attribute: Annotated[Id, RuleField("attribute", "Attribute", "stops")]
-    min: Annotated[Number | None, RuleField("number", "At least")] = None
-    max: Annotated[Number | None, RuleField("number", "At most")] = None
     each: Annotated[bool, RuleField("flag", "Bound each offer, not the sum")] = False
 
-    @model_validator(mode="after")
-    def _has_room(self) -> Self:
-        if self.min is None and self.max is None:
-            raise ValueError("give min, max or both")
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise ValueError("min is above max; swap them")
-        return self
-
     def describe(self, scenario: Scenario) -> str:
-        sides = (("at least", self.min), ("at most", self.max))
-        bounds = " and ".join(f"{side} {bound:,}" for side, bound in sides if bound is not None)
         subject = f"Each offer’s {self._name}" if self.each else f"Total {self._name}"
-        return f"{subject} is {bounds}{self.scope(scenario)}"
+        return f"{subject} is {self.bounds}{self.scope(scenario)}"
 
     @property
     def traits(self) -> Sequence[Trait]:
@@ -106,7 +106,7 @@ class Limit(ScopedRule):
             for need, offer in covered.items():
                 if fault := self._fault_in(offer):
                     yield breach_by(conditions.scenario, need, f"has {self._name} {fault}")
-        elif fault := self._fault(self._sum(covered)):
+        elif fault := self.out_of_bounds(self._sum(covered)):
             needs = tuple(need for need, offer in covered.items() if offer.attributes[self.attribute])
             yield Breach(f"total {self._name} is {fault}", needs)
 
@@ -114,24 +114,12 @@ class Limit(ScopedRule):
         if self.each:
             yield covered.forbid(self._fault_in)
             return
-        weights = {option: offer.attributes[self.attribute] for option, offer in covered.each()}
-        if self.max is not None:
-            yield AtMost(weights, self.max)
-        if self.min is not None:
-            yield AtMost({option: -weight for option, weight in weights.items()}, -self.min)
+        yield from self.keep_in_bounds({option: o.attributes[self.attribute] for option, o in covered.each()})
 
     def finding(self, conditions: Conditions, covered: Choices) -> str | None:
         if not covered:
             return None
         return "every offer is in range" if self.each else f"total {self._name} is {self._sum(covered):,}"
-
-    def adjustments(self) -> Sequence[Adjustment]:
-        low, high, adjustments = self.min, self.max, []
-        if high is not None:
-            adjustments.append(Adjustment(MAX_NUMBER - high, lambda more: self.changed(max=high + more)))
-        if low is not None:
-            adjustments.append(Adjustment(MAX_NUMBER + low, lambda less: self.changed(min=low - less)))
-        return adjustments
 
     @property
     def _name(self) -> str:
@@ -141,11 +129,4 @@ class Limit(ScopedRule):
         return sum(offer.attributes[self.attribute] for offer in covered.values())
 
     def _fault_in(self, offer: Offer) -> str | None:
-        return self._fault(offer.attributes[self.attribute])
-
-    def _fault(self, value: int) -> str | None:
-        if self.max is not None and value > self.max:
-            return f"{value:,}, over the limit of {self.max:,}"
-        if self.min is not None and value < self.min:
-            return f"{value:,}, under the minimum of {self.min:,}"
-        return None
+        return self.out_of_bounds(offer.attributes[self.attribute])

@@ -13,7 +13,7 @@ from coordinator.domain.rules.constraints import Constraint, Options
 from coordinator.domain.rules.fields import RuleField, Spelling
 from coordinator.domain.scenario import Scenario
 from shared.models import Id, Model
-from shared.words import sentences
+from shared.words import listed, sentences
 
 MAX_MINUTES = 366 * 24 * 60
 Minutes = Annotated[int, Field(ge=0, le=MAX_MINUTES)]
@@ -80,8 +80,11 @@ class Rule(Model):
     @classmethod
     @cache
     def written_fields(cls) -> dict[str, RuleField]:
-        """The kind's own fields first, then those that it inherits."""
-        fields = sorted(cls.model_fields.items(), key=lambda pair: (pair[0] == "soft", pair[0] == "needs"))
+        """In the order of a form: what it is about, then its bounds, then how it applies."""
+        last = ("min", "max", "each", "needs", "soft")
+        fields = sorted(
+            cls.model_fields.items(), key=lambda pair: pair[0] in last and 1 + last.index(pair[0])
+        )
         return {name: how for name, field in fields for how in field.metadata if isinstance(how, RuleField)}
 
     def names(self, *spellings: Spelling) -> Iterator[tuple[str, str]]:
@@ -93,6 +96,10 @@ class Rule(Model):
     @property
     def named_needs(self) -> list[str]:
         return [need for _, need in self.names("need", "needs")]
+
+    def scope(self, scenario: Scenario) -> str:
+        labels = [scenario.label(need) for _, need in self.names("needs")]
+        return f" ({listed(labels)})" if labels else ""
 
     @property
     def target(self) -> str:

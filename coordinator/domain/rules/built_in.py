@@ -53,7 +53,9 @@ class Available(Rule):
         for offer in choices.values():
             wanted[offer.key] += offer.quantity
         for need, offer in choices.items():
-            left = stock.get(offer.key, wanted[offer.key])
+            # Cancelling comes last, so a unit that another need gives up is not there in time.
+            is_to_be_had = _is_in_stock(conditions, offer) or same_terms(conditions.booked.get(need), offer)
+            left = (stock if is_to_be_had else conditions.stock).get(offer.key, wanted[offer.key])
             if fault := _withdrawn(conditions, need, offer) or _short(left, wanted[offer.key]):
                 yield Breach(
                     f"{conditions.scenario.label(need)}: {offer.title} {fault}", (need,), {need: fault}
@@ -79,14 +81,15 @@ class Available(Rule):
 
 def obtainable(conditions: Conditions, need: str) -> list[Offer]:
     """The offers that a need could have if no other need competed for them. Its booking comes first."""
-    currency, stock, booking = conditions.scenario.currency, conditions.stock, conditions.booked.get(need)
+    currency, booking = conditions.scenario.currency, conditions.booked.get(need)
     offers = [
-        offer
-        for offer in conditions.offers.get(need, ())
-        if offer.currency == currency
-        and (not stock or stock.get(offer.key, offer.quantity) >= offer.quantity)
+        o for o in conditions.offers.get(need, ()) if o.currency == currency and _is_in_stock(conditions, o)
     ]
     return [booking, *(offer for offer in offers if not same_terms(offer, booking))] if booking else offers
+
+
+def _is_in_stock(conditions: Conditions, offer: Offer) -> bool:
+    return not conditions.stock or conditions.stock.get(offer.key, offer.quantity) >= offer.quantity
 
 
 def _stock(conditions: Conditions) -> Mapping[tuple[str, str], int]:

@@ -30,7 +30,22 @@ class Disjoint:
     spans: Sequence[Span]
 
 
-Constraint = Forbid | AtMost | Disjoint
+@dataclass(frozen=True)
+class Share:
+    """Those of these options that are taken all have some one value."""
+
+    alike: Sequence[tuple[Sequence[int], frozenset[str]]]
+    """Options of one need that have the same values, with those values."""
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """Rows about pairs of options, too many to write for all. It writes those among the options given."""
+
+    rows: Callable[[frozenset[int]], Iterable[AtMost]]
+
+
+Constraint = Forbid | AtMost | Disjoint | Share | Deferred
 
 
 class Options:
@@ -43,10 +58,13 @@ class Options:
             self.of_need[need] = range(len(self.offers), len(self.offers) + len(offers))
             self.offers.extend(offers)
 
-    def only(self, needs: Iterable[str], without: Iterable[int]) -> "Options":
+    def only(self, needs: Iterable[str], without: Iterable[int] = ()) -> "Options":
         """The same numbers, with only these needs (default: all) in view, and some offers seen as None."""
         view = Options({})
-        view.offers, view.of_need = list(self.offers), {n: self.of_need[n] for n in needs or self.of_need}
+        view.offers, view.of_need = (
+            list(self.offers),
+            {n: self.of_need.get(n, range(0)) for n in needs or self.of_need},
+        )
         for option in without:
             view.offers[option] = None
         return view

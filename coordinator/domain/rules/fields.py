@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 Spelling = Literal[
-    "money", "number", "flag", "clock", "end", "day", "need", "needs", "resources", "attribute"
-]
-"""`end` is a moment, for which a bare date means the end of that day."""
+    "money", "number", "decimal", "speed", "flag",
+    "clock", "start", "end", "day", "weekdays", "spans", "calendar",
+    "need", "needs", "resources", "attribute", "tag", "values", "respect",
+]  # fmt: skip
+"""`start` and `end` are moments, for which a bare date means that end of the day. `values` are a tag's."""
 
 
 @dataclass(frozen=True)
@@ -16,3 +18,6 @@ class RuleField:
     spelling: Spelling
     label: str
     example: str = ""
+
+
+NEEDS = RuleField("needs", "Only these needs (none means all)")

@@ -3,13 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Annotated, NamedTuple
+from functools import cache
+from typing import Annotated, ClassVar, NamedTuple
 
 from coordinator.domain.conditions import Choices, Conditions
-from coordinator.domain.rules.base import Breach, Check, Ids, Rule
+from coordinator.domain.rules.base import Breach, Check, Ids, Rule, breach_by
 from coordinator.domain.rules.constraints import Constraint, Forbid, Options
-from coordinator.domain.rules.fields import RuleField
-from coordinator.domain.scenario import Scenario
+from coordinator.domain.rules.fields import NEEDS
 from coordinator.domain.traits import TIME, Trait
 from shared.protocol.offers import Offer
 from shared.words import listed, sentences
@@ -108,10 +108,29 @@ class OfferRule(Rule):
 
 
 class ScopedRule(OfferRule):
-    needs: Annotated[Ids, RuleField("needs", "Only these needs (none means all)")] = ()
+    needs: Annotated[Ids, NEEDS] = ()
 
-    def scope(self, scenario: Scenario) -> str:
-        return f" ({listed([scenario.label(need) for need in self.needs])})" if self.needs else ""
+
+class EachTimeRule(ScopedRule):
+    """Judges each offer by its own times."""
+
+    when_kept: ClassVar[str]
+
+    @abstractmethod
+    def misfits(self, start: datetime, end: datetime, zone: str) -> Iterator[str]:
+        """What is wrong with these times, in words that follow the need's label."""
+
+    def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
+        for start, end, need, _ in timed(covered):
+            for words in self.misfits(start, end, conditions.scenario.timezone):
+                yield breach_by(conditions.scenario, need, words)
+
+    def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
+        is_unfit = cache(lambda start, end: any(self.misfits(start, end, conditions.scenario.timezone)))
+        yield Forbid([option for option, start, end in covered.spans() if is_unfit(start, end)])
+
+    def finding(self, conditions: Conditions, covered: Choices) -> str:
+        return self.when_kept
 
 
 class Timed(NamedTuple):

@@ -10,57 +10,12 @@ from coordinator.domain.conditions import Choices, Conditions
 from coordinator.domain.rules.base import MAX_MINUTES, Adjustment, Breach, Minutes
 from coordinator.domain.rules.constraints import Constraint, Disjoint, Options
 from coordinator.domain.rules.fields import RuleField
-from coordinator.domain.rules.offer_rule import OfferRule, ScopedRule, Timed, timed
+from coordinator.domain.rules.offer_rule import OfferRule, timed
 from coordinator.domain.scenario import Scenario
 from shared.models import Id
 from shared.words import duration
 
 _DAWN, _DUSK = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
-
-
-class NoOverlap(ScopedRule):
-    """No two offers overlap, and at least `gap_minutes` lie between them."""
-
-    title: ClassVar[str] = "No overlap"
-    is_pairwise: ClassVar[bool] = True
-
-    kind: Literal["no_overlap"] = "no_overlap"
-    gap_minutes: Annotated[Minutes, RuleField("number", "Least minutes between")] = 0
-
-    def describe(self, scenario: Scenario) -> str:
-        gap = f", with {duration(self._gap)} between" if self.gap_minutes else ""
-        return f"One thing at a time{gap}{self.scope(scenario)}"
-
-    def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
-        gap = self._gap
-        running: list[Timed] = []
-        for later in sorted(timed(covered)):
-            running = [earlier for earlier in running if later.start < earlier.end + gap]
-            for earlier in running:
-                yield self._clash(conditions.scenario, earlier, later)
-            running.append(later)
-
-    def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
-        gap = self._gap
-        yield Disjoint([(option, start, end + gap) for option, start, end in covered.spans()])
-
-    def finding(self, conditions: Conditions, covered: Choices) -> str | None:
-        return "nothing overlaps"
-
-    def adjustments(self) -> Sequence[Adjustment]:
-        return [Adjustment(self.gap_minutes, lambda less: self.changed(gap_minutes=self.gap_minutes - less))]
-
-    @property
-    def _gap(self) -> timedelta:
-        return timedelta(minutes=self.gap_minutes)
-
-    def _clash(self, scenario: Scenario, earlier: Timed, later: Timed) -> Breach:
-        verb = "overlaps" if later.start < earlier.end else f"is less than {duration(self._gap)} from"
-        one, other = (
-            f"{scenario.label(each.need)}, {each.offer.when(scenario.timezone)}" for each in (earlier, later)
-        )
-        seen_from = {earlier.need: f"{verb} {other}", later.need: f"{verb} {one}"}
-        return Breach(f"{one}, {verb} {other}", (earlier.need, later.need), seen_from)
 
 
 class Order(OfferRule):
@@ -140,3 +95,44 @@ class Order(OfferRule):
     def _gap_in(self, choices: Choices) -> timedelta | None:
         first, then = choices.get(self.first), choices.get(self.then)
         return then.start - first.end if first and first.end and then and then.start else None
+
+
+class During(OfferRule):
+    """`need` lies inside `within`, as a dinner inside a stay. Says nothing if either is left out."""
+
+    title: ClassVar[str] = "One during another"
+
+    kind: Literal["during"] = "during"
+    need: Annotated[Id, RuleField("need", "This happens")]
+    within: Annotated[Id, RuleField("need", "While this lasts")]
+
+    @model_validator(mode="after")
+    def _names_two(self) -> Self:
+        if self.need == self.within:
+            raise ValueError("need and within name the same need; name two different ones")
+        return self
+
+    def describe(self, scenario: Scenario) -> str:
+        return f"{scenario.label(self.need)} is during {scenario.label(self.within)}"
+
+    def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
+        if len(covered) < 2:
+            return
+        inner, outer = timed(covered)
+        sides = [f"starts {duration(outer.start - inner.start)} before"] if inner.start < outer.start else []
+        sides += [f"ends {duration(inner.end - outer.end)} after"] if inner.end > outer.end else []
+        if sides:
+            words = f"{' and '.join(sides)} {conditions.scenario.label(self.within)}"
+            text = f"{conditions.scenario.label(self.need)} {words}"
+            yield Breach(text, (self.need, self.within), {self.need: words})
+
+    def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
+        """`within` claims all time before its start, then all after its end; `need` must keep out of both."""
+        inner, outer = covered.spans([self.need]), covered.spans([self.within])
+        yield Disjoint(
+            [(o, _DAWN, start) for o, start, _ in outer] + [(o, start, _DUSK) for o, start, _ in inner]
+        )
+        yield Disjoint([(o, end, _DUSK) for o, _, end in outer] + [(o, _DAWN, end) for o, _, end in inner])
+
+    def finding(self, conditions: Conditions, covered: Choices) -> str | None:
+        return "it lies inside" if len(covered) == 2 else None
