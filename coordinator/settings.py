@@ -1,12 +1,14 @@
 """Where the coordinator lives and where it finds the bundled sites."""
 
 import os
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from shared.folders import default_data
 from shared.journal.entries import Journal
 from shared.refusal import Refusal
 
@@ -44,6 +46,16 @@ class Settings:
     other_hosts: tuple[str, ...] = ()
     link_command: str = "planpact link"
     cluster: Cluster | None = None
+
+    def command(self, words: str) -> str:
+        """As the owner must type it to reach this server: in its container, or with its data folder."""
+        if self.link_command != Settings.link_command:
+            return f" {words}".join(self.link_command.rsplit(" link", 1))
+        return f"planpact {words}" + ("" if self.data == default_data() else f" --data {_quoted(self.data)}")
+
+
+def _quoted(path: Path) -> str:
+    return f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
 
 
 def embedded_journal_path(data: Path) -> Path:

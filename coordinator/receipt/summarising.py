@@ -10,6 +10,7 @@ from coordinator.receipt.course import Course
 from coordinator.receipt.history import History
 from coordinator.receipt.summary import Facts, Gap, Item, Line, Provider, Summary, Totals, Unfinished
 from coordinator.receipt.wording import headline
+from coordinator.wording.events import in_words
 from shared.protocol.messages import HOLD_SECONDS
 from shared.protocol.offers import Offer
 
@@ -17,7 +18,7 @@ from shared.protocol.offers import Offer
 def summarise(history: History) -> Summary:
     facts = facts_of(history)
     timeline = tuple(
-        Line(entry=stamp.seq, at=stamp.at, actor=stamp.actor, text=event.describe().text)
+        Line(entry=stamp.seq, at=stamp.at, actor=stamp.actor, text=in_words(history.state, event))
         for stamp, event, _ in history.records
     )
     return Summary(**dict(facts), headline=headline(facts), timeline=timeline)

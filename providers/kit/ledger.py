@@ -80,6 +80,12 @@ class Reservation:
     def with_terms(self, terms: Offer) -> "Reservation":
         return replace(self, terms=terms, terms_hash=terms.terms_hash())
 
+    @property
+    def refund(self) -> int:
+        if self.status != "cancelled" or self.terms is None:
+            return 0
+        return max(self.terms.price - (self.terms.cancel_fee if self.fee is None else self.fee), 0)
+
     def withdrawn(self) -> "Reservation":
         return replace(self, status="cancelled", fee=0, unfinished=None)
 
@@ -115,6 +121,9 @@ class Ledger:
 
     def confirmed(self) -> list[Reservation]:
         return self._select("status = 'confirmed' ORDER BY id")
+
+    def cancelled(self) -> list[Reservation]:
+        return self._select("status = 'cancelled' AND terms IS NOT NULL ORDER BY id")
 
     def awaiting_release(self, count: int) -> list[Reservation]:
         """In random order, so that one that always fails cannot block the rest."""

@@ -74,6 +74,7 @@ def simulated_site(
                 "stock": opened.free_stock(),
                 "sold": opened.market.sold,
                 "reservations": opened.ledger.latest(SHOWN_RESERVATIONS),
+                "cancelled": opened.ledger.cancelled(),
                 **view_context(opened),
             }
         frame = {"view": view, "coordinator": config.coordinator_origin, "framed": "framed" in request.args}

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, Flask, Response, current_app, render_template, request
 from jinja2 import StrictUndefined
 from pydantic_core import to_json
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
 from shared.models import parse_json
 from shared.money import format_money
@@ -105,16 +105,19 @@ def explain(error: Exception) -> Response:
     if isinstance(error, RequestEntityTooLarge):
         message = f"The request is larger than {request.max_content_length:,} bytes."
         refusal = Refusal("too_large", message, "Send less at once.")
+    elif isinstance(error, NotFound):
+        refusal = Refusal("not_found", "There is nothing at this address.", "Check it for a typo.")
     elif isinstance(error, HTTPException):
-        code = "not_found" if error.code == 404 else "invalid_input"
-        refusal = Refusal(code, error.description or error.name, "Check the address and the method.")
+        refusal = Refusal(
+            "invalid_input", error.description or error.name, "Check the address and the method."
+        )
     elif isinstance(error, Refusal):
         refusal = error
     else:
         current_app.logger.exception("Request failed")
         refusal = Refusal("internal_error", "The server failed on this request.", "See its log, then retry.")
     status = _STATUS.get(refusal.code, 409)
-    # An untrusted Host leaves Flask unable to build the page's links.
-    if request.method == "GET" and request.accept_mimetypes.best == "text/html" and status != 400:
+    # A browser's navigation ranks HTML above JSON. A client that takes anything gets JSON.
+    if request.accept_mimetypes.best_match(["application/json", "text/html"]) == "text/html":
         return Response(render_template("refusal.html", refusal=refusal), status)
     return json_response(refused(refusal), status)

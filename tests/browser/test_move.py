@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.stack import eventually
@@ -79,7 +81,12 @@ def test_rules_are_edited_and_an_impossible_one_is_relaxed_in_a_click(plain_tab)
     move = tab.open("move")
     tab.unfold("checks")
     tab.follow("Edit: Spend at most ₹5,000")
-    page.get_by_label("At most", exact=True).fill("4,000")
+    page.get_by_label("At most", exact=True).fill("lots")
+    tab.press("Save rule")
+    expect(page.locator("label:has([aria-invalid])")).to_have_attribute("data-problem", re.compile('^"lots"'))
+    expect(page.locator("[name='rule.max']")).to_be_focused()
+    page.locator("[name='rule.max']").fill("4,000")
+    tab.lacks("[data-problem]")
     tab.press("Save rule", "Find a plan that works")
     tab.sees("#stage", "No plan keeps every rule", "A budget of ₹4,550 would do")
     tab.lead("Relax this rule", "Find a plan that works", "Review for approval", "Approve")
@@ -114,4 +121,44 @@ def test_a_proposal_is_edited_by_hand_with_undo_and_locks(plain_tab):
     assert move.call("modify_proposal", need="internet", offer="fibre-midday")["error"]["code"] == "locked"
     tab.press("Unlock: Internet")
     move.ok("modify_proposal", need="internet", offer="fibre-midday")
-    tab.sees("#latest", "Changed internet")
+    tab.sees("#latest", "Changed Internet")
+
+
+def test_undo_on_a_row_brings_its_draft_into_view_while_an_approval_is_open(plain_tab):
+    tab = plain_tab
+    move = tab.open("move")
+    move.carry_out()
+    tab.follow("Offers for Internet")
+    tab.press("Choose Next-morning installation", "Review for approval")
+    tab.page.get_by_text("3 unchanged").click()
+    tab.press("Undo: Mail forwarding")
+    tab.sees("#headline", "Undo Mail forwarding")
+    expect(tab.page.locator("#headline")).to_be_in_viewport()
+    tab.press("Undo: Movers")
+    tab.lead("Review for approval", "Approve", "Cancel now")
+    tab.in_phase("committed")
+    assert move.confirmed() == {**ONE_EACH, "mail": 0, "movers": 0}
+
+
+def test_on_a_phone_the_total_and_the_steps_are_in_view_beside_approve(plain_tab):
+    tab = plain_tab
+    tab.page.set_viewport_size({"width": 360, "height": 640})
+    tab.open("move")
+    tab.lead("Find a plan that works", "Review for approval")
+    tab.sees("#gist", "4 steps", "₹4,550")
+    for part in ("#gist", ".primary", "#headline"):
+        expect(tab.page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_a_refusal_goes_when_things_move_on(plain_tab):
+    tab = plain_tab
+    tab.page.clock.install()
+    move = tab.open("move")
+    move.carry_out()
+    tab.in_phase("committed")
+    tab.page.get_by_text("Other ways to plan").click()
+    tab.page.locator("#more-plans button").first.click()
+    tab.sees("#notice", "already the best")
+    tab.page.clock.fast_forward(2000)
+    move.ok("propose_undo")
+    expect(tab.page.locator("#notice")).to_be_empty(timeout=8000)

@@ -4,11 +4,7 @@ from pathlib import Path
 
 import click
 
-
-def _default_data() -> Path:
-    from platformdirs import user_data_path
-
-    return user_data_path("planpact")
+from shared.folders import default_data
 
 
 def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
@@ -19,7 +15,7 @@ def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
 data_option = click.option(
     "--data",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    default=_default_data,
+    default=default_data,
     envvar="PLANPACT_DATA",
     help="The data folder. [env: PLANPACT_DATA]",
 )

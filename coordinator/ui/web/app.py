@@ -26,7 +26,8 @@ def create_app(coordinator: Coordinator) -> Flask:
         other_hosts=settings.other_hosts,
         frames=lambda: {origin_of(site.origin) for site in services.directory.sites().values()},
     )
-    hint = f"Run `{settings.link_command}` and open the link that it prints."
+    app.jinja_env.globals["command"] = settings.command
+    hint = f"Run `{settings.command('link')}` and open the link that it prints."
     gate = app.extensions["gate"] = Gate(
         "coordinator", settings.origin, coordinator.store.journal, lambda: key, hint
     )

@@ -2,10 +2,46 @@
 // form's fields: a dotted name nests, data-json parses the value, and an empty field is left out.
 import { post } from "./calls.js";
 
+// A refused call's own after-effects arrive within this time, and are no news.
+const AFTER_EFFECTS_MS = 1500;
+
+// Commands stand between backticks. The page knows how they must be typed to reach its server.
+export function refusalText({ error }) {
+  const form = document.querySelector("meta[name=planpact-command]")?.content ?? "planpact WORDS";
+  const fix = error.fix.replace(/`planpact ([^`]+)`/g, (_, words) => `“${form.replace("WORDS", () => words)}”`);
+  return `${error.message} ${fix}`;
+}
+
+// A refusal is about how things were. Once they have moved on, it goes.
+export function dismissRefusal() {
+  const notice = document.getElementById("notice");
+  if (notice.dataset.tone === "bad" && performance.now() - notify.at > AFTER_EFFECTS_MS) notice.textContent = "";
+}
+
+// Says it beside the field that the server names, if the form has that field.
+function showAtField(form, { error, data }) {
+  const fields = [...form.querySelectorAll("label [name]")];
+  const field = fields.find(({ name }) => name === data?.field || name.endsWith(`.${data?.field}`));
+  if (!field) return false;
+  const cause = error.message.split(`${data.field}: `).pop().replace(/^(is|must) /, "This $1 ");
+  field.closest("label").dataset.problem = `${cause[0].toUpperCase()}${cause.slice(1)} ${error.fix}`;
+  field.setAttribute("aria-invalid", "true");
+  field.focus();
+  return true;
+}
+
+function clearProblems(within) {
+  for (const field of within?.querySelectorAll("[aria-invalid]") ?? []) {
+    field.removeAttribute("aria-invalid");
+    delete field.closest("label")?.dataset.problem;
+  }
+}
+
 export function notify(envelope) {
+  notify.at = performance.now();
   const notice = document.getElementById("notice");
   notice.dataset.tone = envelope.ok ? "good" : "bad";
-  notice.textContent = envelope.ok ? envelope.summary : `${envelope.error.message} ${envelope.error.fix}`;
+  notice.textContent = envelope.ok ? envelope.summary : refusalText(envelope);
   clearTimeout(notify.timer);
   notify.timer = setTimeout(() => (notice.textContent = ""), envelope.ok ? 4000 : 15000);
 }
@@ -34,10 +70,12 @@ export function wireActions({ send = post, after = () => {} } = {}) {
     if (busy.has(element) || (element.dataset.confirm && !confirm(element.dataset.confirm))) return;
     busy.add(element);
     element.setAttribute("aria-busy", "true");
+    document.getElementById("notice").textContent = "";
+    clearProblems(element);
     try {
       const envelope = await send(element.dataset.action, argumentsOf(element));
       if (envelope.ok && element.nodeName === "FORM") HTMLFormElement.prototype.reset.call(element);
-      if (!envelope.ok || !("quiet" in element.dataset)) notify(envelope);
+      if (envelope.ok ? !("quiet" in element.dataset) : !showAtField(element, envelope)) notify(envelope);
       await after(envelope, element);
     } finally {
       busy.delete(element);
@@ -45,6 +83,7 @@ export function wireActions({ send = post, after = () => {} } = {}) {
     }
   }
 
+  document.addEventListener("input", (event) => clearProblems(event.target.closest("label")));
   document.addEventListener("submit", (event) => {
     if (!event.target.dataset.action) return;
     event.preventDefault();

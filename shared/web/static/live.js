@@ -1,4 +1,4 @@
-// Calls `onChange` whenever the server's version moves.
+// Calls `onChange` whenever the server's version moves, and when it answers again after a silence.
 import { get, pause } from "./calls.js";
 
 const POLL_MS = 600;
@@ -19,8 +19,9 @@ export async function follow(url, version, onChange) {
     try {
       const ask = async (wait) => (await get(`${url}?version=${version}&wait=${wait}`, controller.signal)).json();
       const latest = await withTurn(ask);
+      const wasOffline = "offline" in document.documentElement.dataset;
       delete document.documentElement.dataset.offline;
-      if (String(latest.version) === String(version)) await pause(POLL_MS);
+      if (String(latest.version) === String(version) && !wasOffline) await pause(POLL_MS);
       else await onChange(latest.version);
       version = latest.version;
     } catch {

@@ -1,6 +1,7 @@
 // Brings live elements in line with fresh HTML in place, so focus, scroll and half-typed text survive.
 // Give repeated elements an id. Mark with data-keep whatever a script fills in.
 
+const SCRIPTED = ["aria-busy", "aria-invalid", "data-problem"];
 const typedIn = new WeakSet();
 document.addEventListener("input", (event) => typedIn.add(event.target));
 document.addEventListener("reset", (event) => [...event.target.elements].forEach((e) => typedIn.delete(e)));
@@ -54,7 +55,7 @@ function morphNode(live, fresh) {
     return;
   }
   if (live.hasAttribute("data-keep")) return;
-  const isPersons = (name) => name === "aria-busy" || (name === "open" && live.matches("details, dialog"));
+  const isPersons = (name) => SCRIPTED.includes(name) || (name === "open" && live.matches("details, dialog"));
   for (const { name } of [...live.attributes]) {
     if (!fresh.hasAttribute(name) && !isPersons(name)) live.removeAttribute(name);
   }

@@ -1,6 +1,6 @@
 // A page that person and agent share. The server renders `base`/view into <main id="view" data-version>.
 import { get } from "./calls.js";
-import { notify, wireActions } from "./forms.js";
+import { dismissRefusal, notify, wireActions } from "./forms.js";
 import { follow } from "./live.js";
 import { morph } from "./morph.js";
 import { Registry, modelContext } from "./webmcp.js";
@@ -54,6 +54,9 @@ export function openPage(base, { exposedTo, send, onAgent = () => {}, onAction =
   });
   document.documentElement.dataset.webmcp = modelContext ? "on" : "off";
   registry.refresh();
-  follow(`${base}/live`, view.dataset.version, refresh);
+  follow(`${base}/live`, view.dataset.version, () => {
+    dismissRefusal();
+    return refresh();
+  });
   return { render, registry, notify };
 }

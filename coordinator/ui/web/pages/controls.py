@@ -23,6 +23,8 @@ class Controls:
         shown = scene.choices.get(need.id)
         if need.id in scene.state.locks:
             return Button("Unlock", "unlock_need", this)
+        if need.id in self._undone:
+            return None
         if need.id in scene.current or (shown is None and need.optional):
             label = "Lock" if scene.current.get(need.id) == shown else "Lock as it was"
             return Button(label, "lock_need", this)

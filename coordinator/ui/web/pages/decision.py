@@ -37,8 +37,6 @@ def decision(scene: Scene, call: WorkspaceCall) -> Decision | None:
     if state.pending is None or state.run is None or not scene.is_being_decided:
         return None
     plan = state.run.plan
-    # Under Compose the command runs inside a container, as the one that prints the sign-in link does.
-    planpact = call.services.settings.link_command.removesuffix(" link")
     return Decision(
         approval=state.pending,
         proposal=state.run.proposal,
@@ -47,7 +45,7 @@ def decision(scene: Scene, call: WorkspaceCall) -> Decision | None:
         details=details_sent(state, plan),
         holds=holds_check(state),
         method=call.services.guard.method(involves_real_provider(state)),
-        command=f"{planpact} approve {state.id} {state.pending.fingerprint}",
+        command=call.services.settings.command(f"approve {state.id} {state.pending.fingerprint}"),
         seconds_left=max(0, int((state.pending.expires_at - call.now).total_seconds())),
     )
 

@@ -7,7 +7,7 @@ from coordinator.domain.workspace import Proposal
 from coordinator.ui.web.pages import story
 from coordinator.ui.web.pages.controls import Controls
 from coordinator.ui.web.pages.impasse import WaysOut
-from coordinator.ui.web.pages.scene import Button, Link, Scene
+from coordinator.ui.web.pages.scene import CURRENT, Button, Link, Scene
 from coordinator.wording.labels import Tone
 from coordinator.wording.situation import left_out
 from shared.words import counted, listed
@@ -81,11 +81,15 @@ def _while_committing(scene: Scene) -> Guide:
 def _in_trouble(scene: Scene) -> Guide:
     situation, keep = scene.situation, _keep(scene)
     first = situation.troubles[0]
+    if first.kind in ("outgrown", "need_removed"):
+        text = "It stays booked until you approve a change. You see the fees first."
+        fix = REPAIR._replace(label="Cancel it" if situation.only_cancels_are_owed else "Find a replacement")
+        return Guide("warn", "A booking no longer fits what you need", text, fix)
     headline = f"{counted(len(situation.troubles), 'step')} did not go through"
     if situation.only_cancels_are_owed:
         text = "What was not cancelled is still booked. Trying again needs a new approval."
         return Guide("bad", headline, text, REPAIR._replace(label="Try cancelling again"), (keep,))
-    pick = Link("Pick another offer", scene.focus.link(proposal="current", need=first.need))
+    pick = Link("Pick another offer", scene.focus.link(proposal=CURRENT, need=first.need))
     if "repair" not in situation.moves_without_draft:
         text = "It cannot be tried again as it was, and what stands keeps every rule."
         return Guide("warn", headline, text, keep, (pick,))
@@ -123,8 +127,8 @@ def _at_rest(scene: Scene) -> Guide:
             text = "See what happens to the plan when someone drops out."
             return Guide("good", "Everything is on track", text, absence)
         text = "The plan as it stands keeps every rule."
-        return Guide("good", "Everything is on track", text, receipt if scene.state.commits else None)
-    if not scene.state.commits:
+        return Guide("good", "Everything is on track", text, receipt if scene.state.has_committed else None)
+    if not scene.state.has_committed:
         return Guide(
             "", "Nothing is planned yet", "Planning books nothing.", PLAN._replace(label="Find a plan")
         )

@@ -36,6 +36,7 @@ class Entry(NamedTuple):
     lines: list[Line]
     at_fault: bool
     buttons: list[Button]
+    is_removed: bool = False
 
     @property
     def is_gap(self) -> bool:
@@ -49,10 +50,13 @@ class Entry(NamedTuple):
 def entries_of(scene: Scene) -> list[Entry]:
     at_fault = {need for check in blocking(scene.checks) for need in check.needs}
     lines, controls = _lines(scene), Controls(scene)
+    scenario = scene.state.scenario
     entries = [
         Entry(need, lines[need.id] or [_line(scene, need.id, None)], need.id in at_fault, controls.of(need))
-        for need in scene.state.scenario.needs
+        for need in scenario.needs
     ]
+    # A need that was removed keeps its row for as long as something is booked or to be cancelled for it.
+    entries += [Entry(need, lines[need.id], False, [], True) for need in scenario.removed if lines[need.id]]
     return sorted(entries, key=_place_in_time)
 
 
@@ -62,6 +66,8 @@ def _lines(scene: Scene) -> dict[str, list[Line]]:
         lines[need].append(_line(scene, need, offer))
     if scene.proposal is None:
         for each in scene.state.surplus:
+            if not lines[each.need] and scene.state.scenario.find(each.need):
+                lines[each.need].append(_line(scene, each.need, None))
             lines[each.need].append(_line(scene, each.need, each.offer, "surplus"))
         return lines
     standing = evaluation.standing_choices(scene.state)

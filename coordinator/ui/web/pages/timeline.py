@@ -8,9 +8,11 @@ from coordinator.domain.events.committing import ProviderAnswered, ProviderSilen
 from coordinator.domain.events.setting import OffersRead
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.web.pages.scene import Scene
+from coordinator.wording.events import in_words
 from coordinator.wording.labels import Tone
 from shared.journal.approvals import ApprovalEnded
 from shared.journal.entries import Actor
+from shared.journal.events import Event, Stamp
 from shared.journal.store import Store
 
 PAGE = 40
@@ -28,15 +30,19 @@ class Happening(NamedTuple):
 def timeline(scene: Scene, store: Store[Workspace]) -> list[Happening]:
     state, until = scene.state, scene.focus.until
     newest = min(int(until), state.version) if until.isdecimal() and int(until) else state.version
-    return [_happening(store, state.id, seq) for seq in range(newest, max(newest - PAGE, 0), -1)]
+    entries = (_entry(store, state.id, seq) for seq in range(newest, max(newest - PAGE, 0), -1))
+    return [_happening(state, stamp, event) for stamp, event in entries]
 
 
 # An entry never changes, and one that holds thousands of offers is slow to read.
-@lru_cache(maxsize=4096)
-def _happening(store: Store[Workspace], workspace: str, seq: int) -> Happening:
-    [(stamp, event)] = store.history(workspace, seq - 1, 1)
+@lru_cache(maxsize=10 * PAGE)
+def _entry(store: Store[Workspace], workspace: str, seq: int) -> tuple[Stamp, Event]:
+    return store.history(workspace, seq - 1, 1)[0]
+
+
+def _happening(state: Workspace, stamp: Stamp, event: Event) -> Happening:
     route = event.route if isinstance(event, ProviderAnswered | OffersRead) else None
     tone: Tone = "warn" if isinstance(event, ProviderSilent | ApprovalEnded) else ""
     if isinstance(event, ProviderAnswered) and event.finding.refusal:
         tone = "bad"
-    return Happening(seq, stamp.at, stamp.actor, event.describe().text, route, tone)
+    return Happening(stamp.seq, stamp.at, stamp.actor, in_words(state, event), route, tone)

@@ -15,6 +15,7 @@ from coordinator.ui.web.pages.rule_forms import KIND_NAMES
 from coordinator.ui.web.pages.scene import CURRENT, Focus, Scene
 from coordinator.ui.web.pages.telemetry import Telemetry
 from coordinator.ui.web.pages.view import workspace_view
+from coordinator.wording.bookings import bookings_stand
 from coordinator.wording.checks import check_mark, checks_in_brief
 from coordinator.wording.labels import STATUS
 from shared.times import format_day
@@ -30,6 +31,7 @@ _VOCABULARY = {
     "FAULTS": EXPECTED,
     "RULE_KINDS": KIND_NAMES,
     "terms_of": terms_of,
+    "bookings_stand": bookings_stand,
     "check_mark": check_mark,
     "checks_in_brief": checks_in_brief,
     "format_day": format_day,
