@@ -98,12 +98,19 @@ def _schema_of_entry(name: str, schema: Json) -> Json:
 
 def _is_placeholder(value: object, schema: Json) -> bool:
     if not isinstance(value, str):
-        return value in (None, [], {})
+        return value in (None, [], {}) or _is_unfilled(value, schema)
     if not value.strip():
         return schema.get("minLength") != 0
     types = _types(schema)
     is_free_text = not types or ("string" in types and "enum" not in schema)
     return value == "null" and not is_free_text
+
+
+def _is_unfilled(value: object, schema: Json) -> bool:
+    """An object of blanks, such as {"start": "", "price": 0}. Zeros alone may well be meant."""
+    if not isinstance(value, dict) or not value.keys() <= schema.get("properties", {}).keys():
+        return False
+    return not any(value.values()) and any(each in (None, "") for each in value.values())
 
 
 def _listed_spelling(value: object, choices: list[object]) -> object:

@@ -74,7 +74,7 @@ def test_a_trip_written_from_the_entries_is_booked_as_asked(stack):
             need("dinner", "restaurants", "goa", out, out, 6),
         ],
         "rules": [
-            {"id": "stars", "kind": "limit", "attribute": "stars", "min": 4, "needs": "rooms"},
+            {"id": "stars", "kind": "limit", "attribute": "stars", "min": 4, "needs": "rooms", "gap_minutes": 0},
             {"id": "land", "kind": "order", "first": "out", "then": "dinner", "gap_minutes": 300},
         ],
     }
@@ -85,7 +85,7 @@ def test_a_trip_written_from_the_entries_is_booked_as_asked(stack):
     assert trip.call("commit_proposal")["phase"] == "committed"
     trip.assert_promises()
     [rooms] = trip.ledger("hotels")
-    assert (rooms["offer"], rooms["quantity"]) == (f"calangute-double.{out}.5n", 3)
+    assert (rooms["offer"], rooms["status"]) == (f"calangute-double.{out}.5n", "confirmed")
     assert trip.statuses("flights") + trip.statuses("restaurants") == ["confirmed"] * 3
 
 

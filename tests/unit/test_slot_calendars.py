@@ -104,6 +104,11 @@ def test_a_window_gets_exactly_the_offers_that_lie_inside_it(tmp_path, name):
         assert [each.terms for each in found] == [o for o in everything if start <= o.start and o.end <= end]
 
 
+def test_an_item_with_no_dates_gets_the_coming_days(tmp_path):
+    found = Shop(tmp_path, "flights").search(item="delhi-goa")
+    assert {each.terms.start.date() for each in found} == {TODAY + timedelta(day) for day in range(14)}
+
+
 def test_prices_vary_by_day_and_are_the_same_in_every_copy(tmp_path):
     one, other = (Shop(tmp_path / copy, "movers").search(**days(40, 60)) for copy in "ab")
     assert one == other

@@ -1,5 +1,6 @@
 """The tool that says what is on sale. The home page and every workspace have it."""
 
+from textwrap import shorten
 from typing import Any
 
 from pydantic import Field
@@ -16,7 +17,7 @@ from shared.tools.registry import Toolset
 from shared.words import counted
 
 # Twice the usual, since this one answer is what a whole plan is written from.
-OVERVIEW_BUDGET = 2700
+OVERVIEW_BUDGET = 2750
 ENTRIES_BUDGET = 6000
 ITEMS_IN_OVERVIEW = 3
 
@@ -64,7 +65,7 @@ def _brief(supplier: Supplier) -> Json:
         return row
     more = len(sells.items) - ITEMS_IN_OVERVIEW
     return row | {
-        "sells": (sells.about or f"{supplier.title}: {'; '.join(sells.examples) or 'nothing now'}")[:80],
+        "sells": shorten(sells.about or f"{supplier.title}: {'; '.join(sells.examples) or 'nothing now'}", 80, placeholder="…"),
         "items": [*sells.items[:ITEMS_IN_OVERVIEW], *([f"({more} more)"] if more > 0 else [])],
         "until": sells.last_day and sells.last_day.isoformat(),
         "currency": ", ".join(sells.prices),

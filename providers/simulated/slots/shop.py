@@ -19,7 +19,7 @@ DATA = Path(__file__).parent / "data"
 
 
 class Slot(Model):
-    """A featured offer, dated from the sandbox's today. A query with no dates gets these.
+    """A featured offer, dated from the sandbox's today. A query with no dates or item gets these.
 
     Any other field of an offer, such as `title`, `final` or `loads`, passes through as it is.
     """

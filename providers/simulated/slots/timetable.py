@@ -40,7 +40,7 @@ class Timetable:
 
     def search(self, query: Query, taken: Taken) -> list[Stock]:
         """Units are net of other stays that overlap. What a pool itself has lost is still to come off."""
-        if not self.lines or (self._featured and not (query.earliest or query.latest)):
+        if not self.lines or self._means_featured(query):
             return self._less_overlaps(list(self._featured.values()), taken)
         wanted = list(islice(self._wanted(query), MAX_OFFERS + 1))
         if len(wanted) > MAX_OFFERS:
@@ -68,6 +68,10 @@ class Timetable:
         prices = Range(min=int(min(least)), max=int(max(least) * (1 + MOST_ABOVE_LEAST_PRICE)))
         whole_year = {"prices": {shop.currency: prices}, "first_day": self.today, "last_day": self.last_day}
         return OfferSummary.model_validate(dict(found) | said | whole_year)
+
+    def _means_featured(self, query: Query) -> bool:
+        items = {item for each in self._featured.values() for item in (None, each.item)}
+        return not (query.earliest or query.latest) and query.item in items
 
     def _date_of(self, slot: Slot) -> Dated:
         nights = (slot.end_day or slot.day) - slot.day if self.shop.stays else 0
