@@ -193,7 +193,7 @@ class Answer(Claims):
     at: Instant = Field(description="The provider's time, read in the transaction that found `status`.")
     refusal: Id | None = Field(default=None, description="The envelope's error code.")
     reason: Label | None = Field(default=None, description="The refusal in words, for the person to read.")
-    data: str | None = Field(default=None, description="Digest of `data`; search_offers and get_facts only.")
+    data: str | None = Field(default=None, description="Digest of `data`, from the tools that take no ref.")
     ref: str | None = None
     status: RefStatus | None = Field(default=None, description="Of the ref, after this call.")
     terms_hash: str | None = None

@@ -153,7 +153,7 @@ class Timetable:
         return self._dated.get(pool) or Dated.parse(pool)
 
 
-@lru_cache(maxsize=2 * MAX_OFFERS)  # Every page of a search asks for the same offers again.
+@lru_cache(maxsize=MAX_OFFERS)  # Every page of a search asks for the same offers again.
 def _offer(timetable: Timetable, dated: Dated, price: Decimal | None) -> Offer:
     shop, line = timetable.shop, timetable.lines[dated.line]
     price = price or sum((price_on(shop, line, day) for day in dated.days), Decimal(0))
