@@ -74,7 +74,7 @@ def test_a_trip_written_from_the_entries_is_booked_as_asked(stack):
             need("dinner", "restaurants", "goa", out, out, 6),
         ],
         "rules": [
-            {"id": "stars", "kind": "limit", "attribute": "stars", "min": 4, "needs": "rooms", "gap_minutes": 0},
+            {"id": "stars", "kind": "limit", "attribute": "stars", "min": 4, "needs": "rooms"},
             {"id": "land", "kind": "order", "first": "out", "then": "dinner", "gap_minutes": 300},
         ],
     }

@@ -48,7 +48,11 @@ def test_a_placeholder_in_any_optional_field_is_no_value(placeholder):
         ("propose_undo", {"needs": "mail"}, {"needs": ["mail"]}),
         ("propose_undo", {"needs": "[]"}, {}),
         ("set_need", {"need": {"id": "n", "arranged": {"start": "", "price": 0}}}, {"need": {"id": "n"}}),
-        ("set_details", {"details": {"phone": 5550100, "email": ""}}, {"details": {"phone": "5550100", "email": ""}}),
+        (
+            "set_details",
+            {"details": {"phone": 5550100, "email": ""}},
+            {"details": {"phone": "5550100", "email": ""}},
+        ),
         ("list_offers", {"need": 7}, {"need": "7"}),
         ("edit_batch", {"operations": [json.dumps(STEP | {"after": ""})]}, {"operations": [STEP]}),
         ("search_offers", {"query": '{"item": "", "quantity": "2"}'}, {"query": {"quantity": 2}}),

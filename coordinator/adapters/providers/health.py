@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from coordinator.adapters.providers.client import Silence
 
-READS = ("search_offers", "get_facts")
+READS = ("search_offers", "describe_offers", "get_facts")
 READ_SECONDS = 20.0
 REF_SECONDS = 4.0
 LONGEST_SECONDS = 60.0

@@ -65,7 +65,11 @@ def _brief(supplier: Supplier) -> Json:
         return row
     more = len(sells.items) - ITEMS_IN_OVERVIEW
     return row | {
-        "sells": shorten(sells.about or f"{supplier.title}: {'; '.join(sells.examples) or 'nothing now'}", 80, placeholder="…"),
+        "sells": shorten(
+            sells.about or f"{supplier.title}: {'; '.join(sells.examples) or 'nothing now'}",
+            80,
+            placeholder="…",
+        ),
         "items": [*sells.items[:ITEMS_IN_OVERVIEW], *([f"({more} more)"] if more > 0 else [])],
         "until": sells.last_day and sells.last_day.isoformat(),
         "currency": ", ".join(sells.prices),
