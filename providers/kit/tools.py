@@ -6,7 +6,10 @@ from shared.models import Json
 from shared.protocol.messages import ByRef, CancelBooking, ConfirmHold, HoldOffer, Request, SearchOffers
 from shared.refusal import Refusal
 from shared.tools.envelope import Envelope, Reply
+from shared.tools.paging import OUTPUT_BUDGET, fitting
 from shared.tools.registry import Toolset
+
+ENVELOPE_SIZE = 150
 
 PROTOCOL: Toolset[Call] = Toolset()
 
@@ -25,6 +28,9 @@ def search_offers(call: Call, arguments: SearchOffers) -> Reply:
         }
         for entry in found[arguments.offset : end]
     ]
+    if "limit" not in arguments.model_fields_set:  # An agent, then, which reads short answers.
+        offers = fitting(offers, OUTPUT_BUDGET - ENVELOPE_SIZE)
+        end = arguments.offset + len(offers)
     data = {"offers": offers, "next_offset": end if end < len(found) else None}
     return Reply(f"{len(offers)} of {len(found)} matching offers.", data)
 

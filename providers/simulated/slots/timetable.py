@@ -46,6 +46,7 @@ class Timetable:
         if len(wanted) > MAX_OFFERS:
             advice = "Name an item, or ask for fewer days."
             raise Refusal("too_many_offers", f"That query has over {MAX_OFFERS:,} offers. {advice}", advice)
+        wanted.sort(key=lambda one: (one.day, self.lines[one.line].start))
         featured = {each.pool: each for each in self._featured.values() if self._is_asked_for(each, query)}
         dated = [each for one in wanted if (each := self._stock(one, query.item)).pool not in featured]
         return self._less_overlaps([*featured.values(), *dated], taken)
