@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shared.folders import default_data
-from shared.journal.entries import Journal
+from shared.journal.sql import SqlJournal
 from shared.refusal import Refusal
 
 CLUSTER_SETTINGS = ("PLANPACT_DATABASE_URL", "PLANPACT_TEMPORAL_ADDRESS")
@@ -62,7 +62,7 @@ def embedded_journal_path(data: Path) -> Path:
     return data / "coordinator" / "journal.db"
 
 
-def open_journal(settings: Settings) -> Journal:
+def open_journal(settings: Settings) -> SqlJournal:
     if settings.cluster is None:
         from shared.journal.sqlite import SqliteJournal
 

@@ -3,6 +3,7 @@ from hypothesis import settings
 
 from tests.support.servers import postgres_server
 from tests.support.stack import planpact_up
+from tests.support.town import a_town
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,3 +25,9 @@ def move(stack):
 def postgres():
     with postgres_server() as server:
         yield server
+
+
+@pytest.fixture
+def town(tmp_path):
+    with a_town(tmp_path) as made:
+        yield made

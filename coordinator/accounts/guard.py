@@ -40,6 +40,7 @@ class Guard:
             data = self.passkeys.request(purpose) if caller.channel == "page" else None
             raise Refusal("passkey_required", "A passkey is enrolled, so this needs it.", fix, data)
         if method == "terminal" and caller.channel != "terminal":
-            fix = "Approve it in the terminal with `planpact approve`, without --yes, or enrol a passkey."
-            raise Refusal("stronger_approval_required", "A click cannot approve a real booking.", fix)
+            verb = purpose["action"]
+            fix = f"Do it in the terminal with `planpact {verb}`, without --yes, or enrol a passkey."
+            raise Refusal("stronger_approval_required", f"A click cannot {verb} a real booking.", fix)
         return Consent(caller.channel)

@@ -11,9 +11,16 @@ class Proof(Model):
     assertion: Json
 
 
-def approval_decision(approval: str, fingerprint: str) -> Json:
+def approval_decision(approval: str, fingerprint: str, all_or_nothing: bool = False) -> Json:
     """Stored proofs sign the digest of this, so its shape never changes."""
-    return {"action": "approve", "approval": approval, "fingerprint": fingerprint}
+    scope = {"all_or_nothing": True} if all_or_nothing else {}
+    return {"action": "approve", "approval": approval, "fingerprint": fingerprint, **scope}
+
+
+def settlement_decision(workspace: str, mandate: str | None, booked: bool, reason: str) -> Json:
+    """The mandate names the one step that is settled. Only its digest goes to the browser."""
+    step = sha256((mandate or "").encode())
+    return {"action": "settle", "workspace": workspace, "step": step, "booked": booked, "reason": reason}
 
 
 def key_name(public_key: str) -> str:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from coordinator.accounts.proof import approval_decision
+from coordinator.accounts.proof import approval_decision, settlement_decision
 from coordinator.app.services import WorkspaceCall
-from coordinator.domain import approving
+from coordinator.domain import approving, settling
 from coordinator.domain.plan import Plan
 from coordinator.domain.progress import step_states
 from coordinator.domain.workspace import Run, Workspace
@@ -58,15 +58,28 @@ def _holds_decided(state: Workspace) -> bool:
     return unreachable or all(each.is_ready for each in steps)
 
 
-def approve(call: WorkspaceCall, fingerprint: str, passkey: Json | None) -> Approval:
+def approve(
+    call: WorkspaceCall, fingerprint: str, passkey: Json | None, *, all_or_nothing: bool = False
+) -> Approval:
     state = call.state = call.services.reader.refresh_facts(call.state)
     request = approvals.answerable(state, fingerprint, call.now)
-    if request.status == "open":
-        decision = approval_decision(request.id, request.fingerprint)
+    if request.status == "open" or request.all_or_nothing != all_or_nothing:
+        decision = approval_decision(request.id, request.fingerprint, all_or_nothing)
         real = approving.involves_real_provider(state)
         how, proof = call.services.guard.consent(call.caller, decision, passkey, real=real)
-        call.change(lambda state: approving.grant(state, request, how, proof, call.now))
+        call.change(
+            lambda state: approving.grant(state, request, how, proof, call.now, all_or_nothing=all_or_nothing)
+        )
     return request
+
+
+def settle(call: WorkspaceCall, need: str, booked: bool, reason: str, passkey: Json | None) -> None:
+    """It can lead to a second booking, so it takes what an approval at that provider takes."""
+    step = settling.unknown_step(call.state, need)
+    decision = settlement_decision(call.state.id, step.mandate, booked, reason)
+    real = call.state.is_real(step.offer)
+    how, proof = call.services.guard.consent(call.caller, decision, passkey, real=real)
+    call.change(lambda state: settling.settle(state, step, booked, reason, how, proof))
 
 
 def reject(call: WorkspaceCall, fingerprint: str, reason: str) -> None:

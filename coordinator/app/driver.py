@@ -12,6 +12,7 @@ from coordinator.domain.events.committing import ProviderAnswered, ProviderSilen
 from coordinator.domain.reservation import Finding, Reservation
 from coordinator.domain.workspace import Workspace
 from shared.journal.store import Store
+from shared.protocol.messages import Answer
 from shared.protocol.offers import Offer
 
 # Answers that arrive this close together share one append, while a slow provider holds up no other.
@@ -24,7 +25,7 @@ class Driver:
     def __init__(self, store: Store[Workspace], client: ProviderClient, lanes: Lanes) -> None:
         self._store = store
         self._client = client
-        self._lanes = lanes
+        self.lanes = lanes
 
     def drive(self, workspace: str) -> Workspace:
         """Go on until every owed call has been tried once. What stays unanswered is left to the sweep."""
@@ -42,8 +43,8 @@ class Driver:
             for effect in next_effects(state, self._store.clock()):
                 if effect.key not in tried:
                     tried.add(effect.key)
-                    lane = self._lanes(effect.reservation.offer.provider)
-                    pending.append(lane.submit(self._perform, state, effect))
+                    lane = self.lanes(effect.reservation.offer.provider)
+                    pending.append(lane.submit(self.perform, state, effect))
             if not pending:
                 return state
             yield pending
@@ -51,12 +52,14 @@ class Driver:
             outcomes = [future.result() for future in pending if future in done]
             pending = [future for future in pending if future not in done]
 
-    def _perform(self, state: Workspace, effect: Effect) -> Outcome:
+    def perform(self, state: Workspace, effect: Effect) -> Outcome:
         reservation = effect.reservation
         provider = state.providers[reservation.offer.provider]
         try:
             verified = self._client.call(state.id, provider, effect.tool, effect.arguments)
-            return answer_event(reservation.ref, verified, _other_terms(reservation, verified))
+            return answer_event(
+                reservation.ref, verified, other_terms(reservation, verified.answer, terms_in(verified))
+            )
         except Silence as silence:
             return ProviderSilent(
                 ref=reservation.ref,
@@ -67,7 +70,7 @@ class Driver:
             )
 
 
-def answer_event(ref: str, verified: Verified, other_terms: Offer | None = None) -> ProviderAnswered:
+def answer_event(ref: str, verified: Verified, terms: Offer | None = None) -> ProviderAnswered:
     answer = verified.answer
     if answer.status is None:
         raise Silence(f"{answer.provider} did not say what became of the reservation.")
@@ -88,15 +91,22 @@ def answer_event(ref: str, verified: Verified, other_terms: Offer | None = None)
         signature=verified.signature,
         route=verified.route,
         calls=verified.calls,
-        other_terms=other_terms,
+        other_terms=terms,
     )
 
 
-def _other_terms(reservation: Reservation, verified: Verified) -> Offer | None:
-    signed = verified.answer.terms_hash
-    if verified.answer.tool == "hold_offer" and signed not in (None, reservation.terms_hash):
-        with suppress(ValueError, KeyError, TypeError):
-            terms, asked = Offer.model_validate(verified.data["terms"]), reservation.offer
-            comparable = (terms.key, terms.currency) == (asked.key, asked.currency)
-            return terms if comparable and terms.terms_hash() == signed else None
+def terms_in(verified: Verified) -> Offer | None:
+    with suppress(ValueError, KeyError, TypeError):
+        return Offer.model_validate(verified.data["terms"])
     return None
+
+
+def other_terms(reservation: Reservation, found: Finding | Answer, told: Offer | None) -> Offer | None:
+    """A hold must be of the offer that was asked for; a booking may have been moved to another."""
+    known, is_booked = reservation.offer, found.status == "confirmed"
+    if told is None or told == known or told.terms_hash() != found.terms_hash:
+        return None
+    is_comparable = (told.provider, told.currency, told.standing) == (known.provider, known.currency, False)
+    return (
+        told if is_comparable and (is_booked or (found.tool, told.id) == ("hold_offer", known.id)) else None
+    )

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from coordinator.adapters.providers.client import ProviderClient, Silence
 from coordinator.adapters.providers.lanes import Lanes
-from coordinator.domain.evaluation import with_own_reservations
+from coordinator.domain.evaluation import left_out, with_own_reservations
 from coordinator.domain.events.setting import FactsRead, OffersRead
 from coordinator.domain.reservation import Route
 from coordinator.domain.scenario import Need
@@ -98,9 +98,10 @@ class OfferReader:
         return dict(ChainMap(*sources, listed)) if sources else None
 
     def _read_offers(self, state: Workspace, only: Sequence[str] | None) -> dict[str, _Found]:
-        return self._read_needs(
-            state, [need for need in state.scenario.needs if only is None or need.id in only]
-        )
+        # No plan may touch a need whose step is unknown, and its provider is the likeliest to be away.
+        unknown = {each.need for each in state.doubts}
+        needs = (need for need in state.scenario.needs if need.id not in unknown)
+        return self._read_needs(state, [need for need in needs if only is None or need.id in only])
 
     def _read_needs(
         self, state: Workspace, needs: list[Need], *, required: bool = False
@@ -117,7 +118,7 @@ class OfferReader:
             if answered := [future.result() for future in futures if not future.exception()]:
                 listings = [each for one in answered for each in one.listings]
                 found[need.id] = _Found(listings, answered[0].route, unheard)
-            elif required or need.id not in state.bookings:
+            elif required or not (need.id in state.bookings or need.id in left_out(state)):
                 futures[0].result()
         return found
 
@@ -137,7 +138,9 @@ class OfferReader:
                 break
             if page.next_offset is None:
                 _check_terms(state, need, provider, listings)
-                return _Found(listings, route)
+                now = self._store.clock()
+                ahead = [e for e in listings if not (e.terms.has_started(now) and state.is_real(e.terms))]
+                return _Found(ahead, route)
             arguments = {**arguments, "offset": page.next_offset}
         limits = f"{MAX_OFFERS_PER_SEARCH:,} offers or {MAX_PAGES_PER_SEARCH} pages"
         message = f"{provider} has more than {limits} for {need.id}."

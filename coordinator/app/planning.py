@@ -7,7 +7,7 @@ from typing import NamedTuple
 from coordinator import planner
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain import proposing
-from coordinator.domain.approving import commit_unsettled
+from coordinator.domain.approving import commit_unsettled, outcome_unknown
 from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import plan_of, problem_of, starting_point
 from coordinator.domain.events.proposing import NoPlanFound
@@ -33,7 +33,9 @@ class Planned(NamedTuple):
 
 def cannot_plan(state: Workspace) -> Refusal | None:
     situation = Situation(state)
-    is_unfinished = any(each.kind in ("not_booked", "not_changed") for each in situation.troubles)
+    is_unfinished = any(
+        each.kind in ("not_booked", "not_changed", "withdrawn") for each in situation.troubles
+    )
     is_replaced = any(each.kind == "surplus" for each in situation.troubles)
     if not state.is_committing and (is_replaced or (state.bookings and is_unfinished and situation.broken)):
         message = "Part of the last plan is booked, so a fresh plan could undo good work."
@@ -43,8 +45,10 @@ def cannot_plan(state: Workspace) -> Refusal | None:
 
 def cannot_repair(state: Workspace) -> Refusal | None:
     situation = Situation(state)
-    if situation.can_repair or state.is_committing:
-        return commit_unsettled(state)
+    if situation.can_repair:
+        return None
+    if refusal := outcome_unknown(state):
+        return refusal
     if situation.troubles:
         return _nothing_to_retry()
     return Refusal(
@@ -54,7 +58,9 @@ def cannot_repair(state: Workspace) -> Refusal | None:
 
 def cannot_undo(state: Workspace) -> Refusal | None:
     idle = Refusal("nothing_booked", "Nothing is booked.", "A draft can simply be discarded.")
-    return commit_unsettled(state) or (None if state.bookings or state.surplus else idle)
+    if any(each.status == "booked" for each in state.reservations.values()):
+        return commit_unsettled(state)
+    return outcome_unknown(state) or idle
 
 
 def plan(
@@ -86,7 +92,7 @@ def plan(
             Planned(proposal or _propose(call, "plan", title, choices), title, each.solution, problem)
         )
     if not made:
-        raise Refusal(
+        raise outcome_unknown(state) or Refusal(
             "nothing_to_do", "The committed plan is already the best one.", "Nothing needs to change."
         )
     if made[1:]:
@@ -135,15 +141,32 @@ def repair(call: WorkspaceCall) -> Proposal:
     state = call.state = call.services.reader.refresh(call.state)
     situation = Situation(state)
     problem, intended = situation.problem, situation.intended
-    solution = planner.repair(problem, intended, unwanted=state.shortfalls)
+    solution = _in_place_of_changed(situation) or planner.repair(problem, intended, unwanted=state.shortfalls)
     if solution.impasse:
         return _replacement(call, problem, intended, solution)
     choices = _solved(call, solution).choices
     if not plan_of(state, choices).steps:
-        raise _nothing_to_retry()
+        raise outcome_unknown(state) or _nothing_to_retry()
     return _propose(
         call, "repair", f"Repair, keeping what is booked{_doubts(state, problem, solution)}", choices
     )
+
+
+def _in_place_of_changed(situation: Situation) -> planner.Solution | None:
+    """The person never chose what a provider changed a booking to, so a repair offers another if one fits."""
+    problem = situation.problem
+    moved = {need: problem.booked[need] for need in situation.replaceable}
+    if not moved:
+        return None
+    without = replace(
+        problem,
+        offers={need: [o for o in offers if o != moved.get(need)] for need, offers in problem.offers.items()},
+        booked={need: offer for need, offer in problem.booked.items() if need not in moved},
+        surplus=[*problem.surplus, *moved.items()],
+    )
+    intended = {need: offer for need, offer in situation.intended.items() if offer != moved.get(need)}
+    solution = planner.repair(without, intended, unwanted=situation.state.shortfalls, explain=False)
+    return solution if solution.found and moved.keys() <= solution.choices.keys() else None
 
 
 def _replacement(
@@ -162,11 +185,18 @@ def _replacement(
 def undo(call: WorkspaceCall, needs: Sequence[str] | None) -> Proposal:
     state = call.state
     bookings = {each.need: each for each in state.surplus} | state.bookings
+    sure = {each.need for each in state.reservations.values() if each.status == "booked"}
+    if any(each.need in set(needs or ()) - sure for each in state.doubts) and (
+        refusal := outcome_unknown(state)
+    ):
+        raise refusal
     if unbooked := [need for need in needs or () if need not in bookings]:
         raise Refusal(
             "unknown_target", f"Not booked: {', '.join(unbooked[:5])}.", f"Booked: {', '.join(bookings)}."
         )
-    final = [state.label(need) for need in needs or bookings if bookings[need].offer.final]
+    final = [
+        state.label(need) for need in needs or bookings if state.cancellation(bookings[need].offer).final
+    ]
     choices = proposing.undone_choices(state, needs)
     if not plan_of(state, choices).steps:
         raise Refusal(

@@ -7,12 +7,11 @@ import logging
 import threading
 import time
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from typing import NamedTuple
 
 from coordinator.adapters.providers.client import ProviderClient, Silence
 from coordinator.adapters.providers.lanes import Lanes
-from coordinator.app.driver import answer_event
+from coordinator.app.driver import answer_event, other_terms, terms_in
 from coordinator.domain.adopting import adoption, shows_lost_booking
 from coordinator.domain.effects import changing_outcomes
 from coordinator.domain.events.adopting import RefSkipped
@@ -118,10 +117,7 @@ class Reconciler:
         verified = self._client.call(
             workspace, self._store.load(workspace).providers[name], tool, {"ref": ref}
         )
-        terms = None
-        with suppress(ValueError, KeyError, TypeError):
-            terms = Offer.model_validate(verified.data["terms"])
-        return answer_event(ref, verified), terms
+        return answer_event(ref, verified), terms_in(verified)
 
     def _record(self, workspace: str, need: str, answered: ProviderAnswered, terms: Offer | None) -> None:
         def decide(state: Workspace) -> list[Event]:
@@ -131,8 +127,12 @@ class Reconciler:
                 return adoption(state, need, answered, terms)
             if answered.ref in state.reservations:
                 # A hold that is gone is taken again in the usual way, when it is needed.
+                known = state.reservations[answered.ref]
+                with_terms = answered.model_copy(
+                    update={"other_terms": other_terms(known, answered.finding, terms)}
+                )
                 was_booked = answered.finding.status in ("confirmed", "cancelled")
-                return changing_outcomes(state, [answered]) if was_booked else []
+                return changing_outcomes(state, [with_terms]) if was_booked else []
             is_next = answered.ref == self._refs(state, need, answered.provider)
             return [RefSkipped(need=need, provider=answered.provider)] if is_next else []
 

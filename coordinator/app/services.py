@@ -7,6 +7,7 @@ from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.on_sale import OnSale
+from coordinator.app.watcher import Watcher
 from coordinator.app.workspaces import Workspaces
 from coordinator.domain.workspace import Workspace
 from coordinator.settings import Settings
@@ -24,6 +25,7 @@ class Services:
     simulations: Simulations
     workspaces: Workspaces
     on_sale: OnSale
+    watcher: Watcher
 
     def page(self, workspace: str) -> str:
         """Carries no credential, so it is safe to give to an agent."""

@@ -16,7 +16,9 @@ def arm_fault(call: WorkspaceCall, name: str, fault: str | None) -> str:
     provider = call.state.providers[name]
     call.services.simulations.control(provider, "fault", {"fault": fault})
     if fault in AT_ONCE:
-        return _record(call, f"Set off {fault} at {provider.title}")
+        text = _record(call, f"Set off {fault} at {provider.title}")
+        call.state = call.services.watcher.look_now(call.state, name)
+        return text
     return _record(
         call, f"Armed {fault} at {provider.title}" if fault else f"Cleared the fault at {provider.title}"
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from coordinator.accounts.guard import Guard
 from coordinator.accounts.keys import journal_key
+from coordinator.adapters.looks import Looks
 from coordinator.adapters.providers.client import ProviderClient
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.http_route import HttpRoute
@@ -24,6 +25,7 @@ from coordinator.app.restored import RestoredFolder
 from coordinator.app.runner import Runner, ThreadRunner
 from coordinator.app.services import Services
 from coordinator.app.sweep import FACTS_SECONDS, SWEEP_SECONDS, FactWatch, repeat, sweep
+from coordinator.app.watcher import TICK_SECONDS, Watcher
 from coordinator.app.workspaces import Workspaces
 from coordinator.domain.effects import next_effects
 from coordinator.domain.events import WORKSPACE_EVENTS
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
 
 SANDBOX_CALLS_AT_ONCE = 64
 FACT_POLLS_AT_ONCE = 2
+LOOKS_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Coordinator:
         if self.services.settings.cluster is None:  # On a cluster, Temporal runs the sweep.
             repeat(partial(sweep, self.store, self.runner, self._ready), SWEEP_SECONDS, stop)
         repeat(self.fact_watch.poll, FACTS_SECONDS, stop)
+        repeat(self.services.watcher.tick, TICK_SECONDS, stop)
         return stop
 
     def _ready(self, due: list[str]) -> list[str]:
@@ -101,8 +105,10 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
     store.changed.connect(drive_if_owed, weak=False)
     workspaces = Workspaces(store, directory, simulations, reader, pool, key.public.text)
     on_sale = OnSale(directory, simulations, ProviderClient(route), lanes(SEARCHES_AT_ONCE))
+    # Looks go over HTTP alone: they are no part of the calls that a page shows itself carrying.
+    watcher = Watcher(store, Driver(store, ProviderClient(route), lanes(LOOKS_AT_ONCE)), Looks(journal.db))
     guard = Guard(journal, settings.origin, clock)
-    services = Services(settings, key, guard, directory, reader, simulations, workspaces, on_sale)
+    services = Services(settings, key, guard, directory, reader, simulations, workspaces, on_sale, watcher)
     fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
     return Coordinator(services, store, driver, runner, page_route, fact_watch, backoff, restored)
 

@@ -150,7 +150,7 @@ class Workspaces:
     def delete(self, workspace: str) -> None:
         """The journal is the only record of a real booking, so it stays until each is over or undone."""
         state = self.get(workspace)
-        if state.wake_at():
+        if state.busy_until():
             fix = "Discard its proposals and let its commit finish, then delete it."
             raise Refusal("not_settled", "This workspace still has holds or calls under way.", fix)
         real = [

@@ -6,10 +6,10 @@ from coordinator.domain.checks import Check, blocking
 from coordinator.domain.details import missing_details
 from coordinator.domain.evaluation import checks_of, plan_of
 from coordinator.domain.events.committing import CommitStarted, PlanShown
-from coordinator.domain.events.proposing import ProposalSimulated
+from coordinator.domain.events.proposing import ProposalRecalled, ProposalSimulated
 from coordinator.domain.plan import Plan
 from coordinator.domain.progress import step_states
-from coordinator.domain.reactions import still_covered
+from coordinator.domain.reactions import finish, still_covered
 from coordinator.domain.workspace import Proposal, Workspace
 from shared.journal import approvals
 from shared.journal.approvals import Approval, ApprovalEnded, ApprovalRequested, ApprovalUsed, How
@@ -20,10 +20,19 @@ from shared.words import listed
 
 
 def commit_unsettled(state: Workspace) -> Refusal | None:
-    if not state.is_committing:
+    if not state.is_busy:
         return None
-    fix = "Wait for it; it finishes by itself."
+    fix = "Wait for it to end, or revoke its approval."
     return Refusal("commit_unsettled", "A commit is under way, and nothing may replace a step of it.", fix)
+
+
+def outcome_unknown(state: Workspace) -> Refusal | None:
+    """For whatever would have to know how an unknown step ended."""
+    if not (doubts := state.doubts):
+        return commit_unsettled(state)
+    needs = listed(list(dict.fromkeys(state.label(each.need) for each in doubts[:5])))
+    fix = "Wait for the provider. If it is gone, the person can settle the step by hand."
+    return Refusal("commit_unsettled", f"The outcome for {needs} is unknown, so nothing may replace it.", fix)
 
 
 def request(state: Workspace, proposal: Proposal, now: datetime) -> list[Event]:
@@ -35,7 +44,9 @@ def request(state: Workspace, proposal: Proposal, now: datetime) -> list[Event]:
         raise Refusal("checks_failed", f"Proposal {proposal.id} fails its checks. {causes}", fix)
     plan = plan_of(state, proposal.choices)
     if not plan.steps:
-        raise Refusal("nothing_to_do", f"Proposal {proposal.id} changes nothing.", "It needs no approval.")
+        raise outcome_unknown(state) or Refusal(
+            "nothing_to_do", f"Proposal {proposal.id} changes nothing.", "It needs no approval."
+        )
     if refusal := lacks_details(state, plan):
         raise refusal
     events = approvals.request(state, f"proposal {proposal.id}", plan.fingerprint(), now)
@@ -44,7 +55,19 @@ def request(state: Workspace, proposal: Proposal, now: datetime) -> list[Event]:
     opened = events[-1]
     assert isinstance(opened, ApprovalRequested)
     simulated = [] if proposal.simulated else [ProposalSimulated(proposal=proposal.id)]
-    return [*simulated, *events, PlanShown(approval=opened.approval, proposal=proposal.id, plan=plan)]
+    shown = PlanShown(approval=opened.approval, proposal=proposal.id, plan=plan)
+    return [*_set_aside(state, proposal), *simulated, *events, shown]
+
+
+def _set_aside(state: Workspace, proposal: Proposal) -> list[Event]:
+    """Ends a commit that only waits for silent providers. Its unknown steps go on being asked about."""
+    if not (state.run and state.is_committing):
+        return []
+    reason = f"approval of proposal {proposal.id} was requested while a step was unknown"
+    ended = (
+        [ApprovalEnded(approval=state.run.approval, ending="void", reason=reason)] if state.authority else []
+    )
+    return [*ended, finish(state.run, step_states(state, state.run)), ProposalRecalled(proposal=proposal.id)]
 
 
 def lacks_details(state: Workspace, plan: Plan) -> Refusal | None:
@@ -88,10 +111,18 @@ def involves_real_provider(state: Workspace) -> bool:
     )
 
 
-def grant(state: Workspace, request: Approval, how: How, proof: Json | None, now: datetime) -> list[Event]:
+def grant(
+    state: Workspace,
+    request: Approval,
+    how: How,
+    proof: Json | None,
+    now: datetime,
+    *,
+    all_or_nothing: bool = False,
+) -> list[Event]:
     if approvals.answerable(state, request.fingerprint, now).id != request.id:
         raise Refusal("request_closed", "A newer request has replaced that one.", "Review it, then approve.")
-    events = approvals.grant(state, request.fingerprint, how, now, proof)
+    events = approvals.grant(state, request.fingerprint, how, now, proof, all_or_nothing=all_or_nothing)
     if events and not (holds := holds_check(state)).ok:
         raise Refusal("holds_not_live", holds.message, "Wait a moment, then approve again.")
     return events
@@ -117,6 +148,10 @@ def approval_missing(state: Workspace) -> Refusal | None:
         cause = f": {approval.reason}" if approval.reason else ""
         message += f" The approval of {approval.subject} is {approval.status}{cause}."
     return Refusal("approval_required", message, "Ask for approval first.")
+
+
+def cannot_commit(state: Workspace) -> Refusal | None:
+    return outcome_unknown(state) if state.is_committing else approval_missing(state)
 
 
 def start_commit(state: Workspace, proposal_id: str, now: datetime) -> list[Event]:

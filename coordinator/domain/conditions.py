@@ -6,16 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
+from coordinator.domain.cancellation import Cancellation, cancellation_at
 from coordinator.domain.scenario import Scenario
 from coordinator.domain.traits import Trait
 from shared.protocol.offers import Offer, Resource
 
 Choices = Mapping[str, Offer]
 """Need id to offer. A need that is left out has no offer."""
-
-
-def loss_on_giving_up(booking: Offer) -> int:
-    return booking.price if booking.final else booking.cancel_fee
 
 
 @dataclass(frozen=True)
@@ -34,6 +31,23 @@ class Conditions:
     fees_paid: int = 0
     left_out: frozenset[str] = frozenset()
     """Needs that the person has chosen to go without."""
+    cancellations: Sequence[tuple[Offer, Cancellation]] = ()
+    """For the bookings that no longer cost to cancel what they did at first."""
+    unknown: frozenset[str] = frozenset()
+    """Needs with a step whose outcome is unknown. `booked` holds what each may have."""
+
+    def cancellation(self, booking: Offer) -> Cancellation:
+        moved_on = (applies for offer, applies in self.cancellations if offer == booking)
+        return next(moved_on, None) or cancellation_at(booking)
+
+    def loss_on_giving_up(self, booking: Offer) -> int:
+        return self.cancellation(booking).loss(booking)
+
+    @property
+    def immovable(self) -> list[str]:
+        """The needs whose booking no plan may give up."""
+        booked = self.booked.items()
+        return [need for need, offer in booked if need in self.unknown or self.cancellation(offer).final]
 
     @property
     def every_booking(self) -> list[tuple[str, Offer]]:
@@ -72,5 +86,5 @@ class Conditions:
     def total(self, choices: Choices) -> int:
         """What the person ends up having paid, with the fees for bookings that `choices` gives up."""
         given_up = (offer for need, offer in self.every_booking if choices.get(need) != offer)
-        fees = self.fees_paid + sum(map(loss_on_giving_up, given_up))
+        fees = self.fees_paid + sum(map(self.loss_on_giving_up, given_up))
         return self.scenario.already_spent + fees + sum(offer.price for offer in choices.values())

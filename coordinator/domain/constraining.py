@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from coordinator.domain.approving import commit_unsettled
+from coordinator.domain.approving import commit_unsettled, outcome_unknown
 from coordinator.domain.evaluation import current_choices
 from coordinator.domain.events.proposing import ProposalDiscarded
 from coordinator.domain.events.setting import KeptAsItIs, NeedLocked, NeedUnlocked, RuleRemoved, RuleSet
@@ -62,6 +62,10 @@ def keep_as_it_is(state: Workspace, needs: Sequence[str] | None) -> list[Event]:
     asked = [
         need for need in dict.fromkeys(needs or shortfalls) if need in shortfalls or need not in is_decided
     ]
+    in_commit = {step.need for step in state.run.steps} if state.run and state.is_committing else set()
+    unknown = in_commit | {each.need for each in state.doubts}
+    if unknown.intersection(needs or asked) and (refusal := outcome_unknown(state)):
+        raise refusal
     if not asked:
         return []
     if pinned := [need for need in asked if need not in current and need in state.locks]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from coordinator.domain.adopting import adoption, shows_lost_booking
 from coordinator.domain.events.committing import ProviderAnswered, ProviderSilent
 from coordinator.domain.reservation import NEXT_CALL, Reservation
+from coordinator.domain.surprises import notice_of
 from coordinator.domain.workspace import Workspace
 from shared.journal.events import Event
 from shared.models import Json
@@ -44,12 +45,24 @@ def _owed(state: Workspace, each: Reservation, now: datetime) -> Iterator[str]:
         # No fence stops a cancel, so after a refusal only an answer from past the mandate's expiry is sure.
         assert each.mandate_expires
         expired = each.mandate_expires <= now
-        if state.authority and not (expired or each.failure):
+        if state.authority and state.authority.id == each.approval and not (expired or each.failure):
             yield "cancel_booking"
         if expired or each.doubt:
             yield "get_status"
     elif each.status in NEXT_CALL:
         yield NEXT_CALL[each.status]
+
+
+def looks(state: Workspace, now: datetime) -> list[Effect]:
+    """The calls that keep watch: on bookings until they have ended, and on what is only the person's word."""
+    on_word = (each for each in state.past_reservations.values() if each.on_word)
+    booked = (each for each in state.reservations.values() if each.status == "booked")
+    return [
+        # Of a booking that may never have been made, only the fence gets a sure answer.
+        Effect("release_hold" if each.on_word == "releasing" else "get_status", each)
+        for each in (*booked, *on_word)
+        if not (each.offer.end and each.offer.end < now and state.is_real(each.offer))
+    ]
 
 
 def changing_outcomes(state: Workspace, outcomes: Iterable[Outcome]) -> list[Event]:
@@ -66,10 +79,11 @@ def changing_outcomes(state: Workspace, outcomes: Iterable[Outcome]) -> list[Eve
             events += adoption(state, before.need, outcome, outcome.other_terms)
             continue
         if isinstance(outcome, ProviderAnswered):
-            after = before.after_finding(outcome.finding)
+            after = before.after_finding(outcome.finding, outcome.other_terms)
         else:
             after = before.after_silence(outcome.tool, outcome.cause)
         if after != before:
             latest[outcome.ref] = after
-            events.append(outcome)
+            notice = notice_of(state, before, after)
+            events.append(outcome.model_copy(update={"notice": notice.text}) if notice else outcome)
     return events

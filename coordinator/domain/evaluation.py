@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from coordinator.domain.cancellation import Cancellation, cancellation_at
 from coordinator.domain.checks import Check, Verdict, check_plan, why_not
-from coordinator.domain.conditions import Choices, loss_on_giving_up
+from coordinator.domain.conditions import Choices
 from coordinator.domain.details import details_for
+from coordinator.domain.ordering import in_waves
 from coordinator.domain.plan import Basis, Plan, Step
 from coordinator.domain.problem import Problem
+from coordinator.domain.reservation import Reservation
 from coordinator.domain.scenario import Need, Scenario
 from coordinator.domain.workspace import Proposal, Workspace, intents_of
 from shared.protocol.offers import Listing, Offer
@@ -34,8 +37,12 @@ def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]
 
 def problem_of(state: Workspace) -> Problem:
     scenario = _with_empty_places(state.scenario)
-    offers = {need.id: [each.terms for each in state.listings.get(need.id, ())] for need in scenario.needs}
-    booked = {need: booking.offer for need, booking in state.bookings.items()}
+    offers = {
+        need.id: [each.terms for each in state.listings.get(need.id, ()) if not state.has_started(each.terms)]
+        for need in scenario.needs
+    }
+    unknown = unknown_choices(state)
+    booked = unknown | {need: booking.offer for need, booking in state.bookings.items()}
     for need, offer in booked.items():
         if offer not in offers[need]:
             offers[need] = [offer, *(other for other in offers[need] if other.key != offer.key)]
@@ -51,6 +58,12 @@ def problem_of(state: Workspace) -> Problem:
         surplus=[(each.need, each.offer) for each in state.surplus],
         fees_paid=state.fees_paid,
         left_out=left_out(state),
+        cancellations=[
+            (each.offer, applies)
+            for each in state.reservations.values()
+            if (applies := _moved_on(state, each.offer))
+        ],
+        unknown=frozenset(unknown),
     )
 
 
@@ -76,9 +89,15 @@ def standing_choices(state: Workspace) -> dict[str, Offer]:
     }
 
 
+def unknown_choices(state: Workspace) -> dict[str, Offer]:
+    """What may be booked. A plan has to leave room for it, and leave it alone."""
+    return {each.need: each.offer for each in state.doubts if state.fits(each)}
+
+
 def current_choices(state: Workspace) -> dict[str, Offer]:
-    """How things are: each need's booking, or else its standing arrangement."""
-    return standing_choices(state) | {need: booking.offer for need, booking in state.bookings.items()}
+    """How things are: each need's booking, what may be its booking, or else its standing arrangement."""
+    booked = {need: booking.offer for need, booking in state.bookings.items()}
+    return standing_choices(state) | unknown_choices(state) | booked
 
 
 def starting_point(state: Workspace) -> dict[str, Offer]:
@@ -104,39 +123,49 @@ def basis_of(state: Workspace, choices: Choices) -> Basis:
 def plan_of(state: Workspace, choices: Choices) -> Plan:
     """The steps from what is booked to `choices`."""
     keeps = {need: offer for need, offer in choices.items() if offer.standing}
-    cancels = []
-    for each in reversed(state.reservations.values()):
-        if (
-            each.is_booked
-            and state.fits(each)
-            and each.need not in keeps
-            and choices.get(each.need) == each.offer
-        ):
+    cancels, bookings = [], state.bookings
+    for each in sorted(state.reservations.values(), key=lambda e: bookings.get(e.need) is not e):
+        is_chosen = state.fits(each) and each.need not in keeps and choices.get(each.need) == each.offer
+        if each.status == "booked" and is_chosen:
             keeps[each.need] = each.offer
-        elif each.is_booked:
-            fee = loss_on_giving_up(each.offer)
-            cancels.append(
-                Step(action="cancel", need=each.need, offer=each.offer, fee=fee, booking=each.number)
-            )
-    to_book = [need.id for need in state.scenario.needs if need.id in choices and need.id not in keeps]
+        elif each.status == "booked":
+            cancels.append(_cancel(state, each))
+    settled = keeps.keys() | {each.need for each in state.doubts}
     confirms = [
         Step(
             action="confirm",
-            need=need,
-            offer=choices[need],
-            details=details_for(state, need, choices[need].provider),
+            need=need.id,
+            offer=offer,
+            details=details_for(state, need.id, offer.provider),
+            applies=_moved_on(state, offer),
         )
-        for need in to_book
+        for need in state.scenario.needs
+        if need.id not in settled and (offer := choices.get(need.id))
     ]
     paid = state.scenario.already_spent + state.fees_paid + sum(step.fee for step in cancels)
     return Plan(
         workspace=state.id,
         basis=basis_of(state, choices),
         keeps=keeps,
-        steps=(*sorted(confirms, key=lambda step: step.wave), *reversed(cancels)),
+        steps=in_waves(state.scenario, confirms, sorted(cancels, key=lambda step: step.booking or 0)),
         total=paid + sum(offer.price for offer in choices.values()),
         currency=state.scenario.currency,
     )
+
+
+def _cancel(state: Workspace, booking: Reservation) -> Step:
+    offer = booking.offer
+    applies = _moved_on(state, offer)
+    fee = (applies or cancellation_at(offer)).loss(offer)
+    return Step(
+        action="cancel", need=booking.need, offer=offer, fee=fee, booking=booking.number, applies=applies
+    )
+
+
+def _moved_on(state: Workspace, offer: Offer) -> Cancellation | None:
+    """What cancelling costs now, unless that is still what it cost at first."""
+    now = state.cancellation(offer)
+    return None if now == cancellation_at(offer) else now
 
 
 def checks_of(state: Workspace, proposal: Proposal, problem: Problem | None = None) -> list[Check]:
@@ -146,13 +175,34 @@ def checks_of(state: Workspace, proposal: Proposal, problem: Problem | None = No
         checks = _checks_of_undo(state, problem, plan)
     else:
         checks = check_plan(problem, proposal.choices)
-    if final := [step.need for step in plan.steps if step.action == "cancel" and step.offer.final]:
+    if final := [step.need for step in plan.steps if step.action == "cancel" and step.cancellation.final]:
         message = f"{', '.join(map(state.label, final))} is booked on terms that cannot be cancelled."
         label = "Final bookings stay"
         checks.append(
             Check(id="final", kind="final", label=label, ok=False, message=message, needs=tuple(final))
         )
-    return checks
+    return checks + _checks_of_doubts(state, proposal.choices, plan)
+
+
+def _checks_of_doubts(state: Workspace, choices: Choices, plan: Plan) -> list[Check]:
+    if not (doubts := state.doubts):
+        return []
+    current, unknown = current_choices(state), {each.need for each in doubts}
+    touched = [
+        e.need for e in doubts if e.need in choices and choices[e.need] not in (e.offer, current.get(e.need))
+    ]
+    touched += [
+        need for step in plan.confirms for need in state.scenario.need(step.need).after if need in unknown
+    ]
+    needs = tuple(dict.fromkeys(touched))
+    names = ", ".join(map(state.label, needs))
+    message = f"The outcome for {names} is unknown, so nothing may replace or follow it."
+    label = "Unknown steps are left alone"
+    return (
+        [Check(id="unknown", kind="unknown", label=label, ok=False, message=message, needs=needs)]
+        if needs
+        else []
+    )
 
 
 def passed_over(state: Workspace, proposal: Proposal) -> list[tuple[str, Verdict]]:
@@ -169,7 +219,7 @@ def passed_over(state: Workspace, proposal: Proposal) -> list[tuple[str, Verdict
 
 
 def _checks_of_undo(state: Workspace, problem: Problem, plan: Plan) -> list[Check]:
-    intents = intents_of(state.scenario, plan, "undo")
+    intents = intents_of(state, plan, "undo")
     given_up = {need for need, intent in intents.items() if intent.offer is None} - plan.choices.keys()
     checks = check_plan(replace(problem, left_out=problem.left_out | given_up), plan.choices)
     if plan.confirms:  # What it meant to keep has gone meanwhile, so it is no mere undo any more.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from coordinator.domain.approving import commit_unsettled
+from coordinator.domain.approving import commit_unsettled, outcome_unknown
 from coordinator.domain.events.needs import DetailsSet, NeedRemoved, NeedSet
 from coordinator.domain.events.proposing import ProposalDiscarded
 from coordinator.domain.reservation import Reservation
@@ -20,6 +20,8 @@ Describe = Callable[[Need], str]
 
 def cannot_edit(state: Workspace, need: str) -> Refusal | None:
     locked = Refusal("locked", f"The need {need!r} is locked.", "Only the person can unlock it, on the page.")
+    if any(each.need == need for each in state.doubts):
+        return outcome_unknown(state)
     return commit_unsettled(state) or (locked if need in state.locks else None)
 
 
@@ -58,6 +60,9 @@ def remove_need(state: Workspace, need_id: str, describe: Describe) -> list[Even
     if len(state.scenario.needs) == 1:
         fix = "Add the next one first, or propose an undo to cancel what is booked."
         raise Refusal("last_need", f"{need.label} is the only need.", fix)
+    if waiting := [each.id for each in state.scenario.needs if need_id in each.after]:
+        message = f"{state.label(waiting[0])} is to be booked after {need.label}."
+        raise Refusal("still_needed", message, f"Take {need_id} out of the `after` of {waiting[0]} first.")
     ours = [each for each in state.reservations.values() if each.need == need_id]
     _require_cancellable(state, ours, "Leave the need in the plan.")
     return [*_overtaken(state), NeedRemoved(need=need_id, text=describe(need))]
@@ -97,7 +102,7 @@ def _is_among(offer: Offer, offers: Sequence[Offer]) -> bool:
 
 def _require_cancellable(state: Workspace, unwanted: Sequence[Reservation], fix: str) -> None:
     for each in unwanted:
-        if each.is_booked and each.offer.final:
+        if each.is_booked and state.cancellation(each.offer).final:
             message = (
                 f"{state.label(each.need)} is booked as “{each.offer.title}”, which cannot be cancelled."
             )

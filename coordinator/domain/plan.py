@@ -1,5 +1,8 @@
 """What the person is shown and approves. Its digest is the fingerprint."""
 
+from pydantic import Field
+
+from coordinator.domain.cancellation import Cancellation, cancellation_at
 from coordinator.domain.rules import AnyRule
 from coordinator.domain.scenario import Need
 from shared.canonical import digest
@@ -18,14 +21,24 @@ class Step(Model):
     details: dict[str, str] = {}  # noqa: RUF012
     """For a booking, what its provider is told about whom it is for."""
 
+    applies: Cancellation | None = Field(default=None, exclude_if=lambda value: value is None)
+    """What cancelling costs now, where time has moved that on from the offer's first terms."""
+    order: int | None = Field(default=None, exclude_if=lambda value: value is None)
+    """Its wave, in a plan where one need must be booked after another."""
+
+    @property
+    def cancellation(self) -> Cancellation:
+        return self.applies or cancellation_at(self.offer)
+
     @property
     def refund(self) -> int:
         return max(self.offer.price - self.fee, 0)
 
     @property
     def wave(self) -> int:
-        """What can be taken back goes first; nothing is given up until everything new is booked."""
-        return 2 if self.action == "cancel" else int(self.offer.final)
+        if self.order is not None:
+            return self.order
+        return 2 if self.action == "cancel" else int(self.cancellation.final)
 
 
 class Basis(Model):

@@ -35,8 +35,9 @@ class StepState(NamedTuple):
 
     def result(self) -> StepResult:
         """What is recorded of it when its commit ends."""
+        undone = "failed" if self.status == "failed" else "unknown" if self.is_in_flight else "skipped"
         return StepResult(
-            progress="done" if self.is_done else "failed" if self.status == "failed" else "skipped",
+            progress="done" if self.is_done else undone,
             note=self.note,
             calls=self.calls,
             route=self.route,
@@ -44,18 +45,17 @@ class StepState(NamedTuple):
 
 
 def step_states(state: Workspace, run: Run) -> list[StepState]:
-    if run.results:
-        return [
-            StepState(step, _goal(step) if r.progress == "done" else r.progress, r.note, r.calls, r.route)
-            for step, r in zip(run.plan.steps, run.results, strict=True)
-        ]
-    by_number = {}
-    if run.plan.cancels:
+    recorded = [
+        StepState(step, _goal(step) if r.progress == "done" else r.progress, r.note, r.calls, r.route)
+        for step, r in zip(run.steps, run.results, strict=False)
+    ]
+    live, by_number = run.steps[len(recorded) :], {}
+    if any(step.booking for step in live):
         everything = (*state.past_reservations.values(), *state.reservations.values())
         by_number = {each.number: each for each in everything}
-    return [
+    return recorded + [
         _of_cancel(run, step, by_number[step.booking]) if step.booking else _of_confirm(state, run, step)
-        for step in run.plan.steps
+        for step in live
     ]
 
 
@@ -65,14 +65,20 @@ def _goal(step: Step) -> Status:
 
 def _of_confirm(state: Workspace, run: Run, step: Step) -> StepState:
     refs = run.refs.get(step.need)
-    if not refs:
+    last = state.reservation(refs[-1]) if refs else None
+    if state.has_started(step.offer) and not (last and (last.is_booked or last.is_unsettled)):
+        return StepState(step, "failed", "It has already started.", reservation=last)
+    if last is None:
         return StepState(step, "waiting")
-    last = state.reservation(refs[-1])
     if last.status == "releasing":
         # Until the fence is signed, a mandate that went out may still book.
         return _state(step, "unknown" if last.approval else "holding", last)
     if last.is_closed:
-        again = last.failure is not None and last.failure.may_pass and len(refs) < MAX_HOLDS_PER_STEP
+        again = (
+            last.failure is not None
+            and last.failure.may_pass
+            and len(run.refs[step.need]) < MAX_HOLDS_PER_STEP
+        )
         return _state(step, "waiting" if again else "failed", last)
     return _state(step, "booked" if last.is_booked else last.status, last)
 
@@ -81,6 +87,8 @@ def _of_cancel(run: Run, step: Step, booking: Reservation) -> StepState:
     if booking.status != "booked":
         in_doubt = booking.status == "cancelling" and (booking.doubt or booking.failure)
         return _state(step, "unknown" if in_doubt else booking.status, booking)
+    if booking.offer != step.offer:
+        return StepState(step, "failed", "The provider changed it after the approval.", reservation=booking)
     failure = booking.failure if booking.approval == run.approval else None
     is_over = failure and not (failure.may_pass and booking.mandates < MAX_CANCEL_MANDATES)
     return _state(step, "failed" if is_over else "to cancel", booking)

@@ -98,6 +98,10 @@ def undone_choices(state: Workspace, needs: Sequence[str] | None = None) -> dict
     """How things would be with these bookings cancelled, or all that can be. Final ones stay."""
     choices, standing = current_choices(state), standing_choices(state)
     for need, booking in state.bookings.items():
-        if (needs is None or need in needs) and not booking.offer.final:
+        is_free = booking.status == "booked" and not state.cancellation(booking.offer).final
+        if is_free and (needs is None or need in needs):
             del choices[need]
+    for each in () if needs else state.doubts:  # Should it turn out not to be booked, it is not wanted.
+        if choices.get(each.need) == each.offer:
+            del choices[each.need]
     return standing | choices

@@ -5,8 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from coordinator.domain.adopting import end_outdated_approval
+from coordinator.domain.deadlines import advance_terms
 from coordinator.domain.evaluation import basis_of, plan_of
-from coordinator.domain.events.committing import CommitFinished, HoldPlanned, ReleasePlanned, StepAuthorised
+from coordinator.domain.events.committing import (
+    CommitFinished,
+    HoldPlanned,
+    ReleasePlanned,
+    RollbackStarted,
+    StepAuthorised,
+)
+from coordinator.domain.plan import Step
 from coordinator.domain.progress import StepState, step_states
 from coordinator.domain.reservation import Failure, Reservation
 from coordinator.domain.workspace import Run, Workspace
@@ -27,9 +35,9 @@ class Reactions:
 
     def __call__(self, state: Workspace, now: datetime) -> Sequence[Event]:
         """One kind of step at a time; the store applies it and asks again."""
-        run = state.run
-        if run is None:
-            return ()
+        run, turned = state.run, advance_terms(state, now)
+        if run is None or turned:
+            return turned
         return _end_approval(state, run, now) or _release_holds(state, now) or self._advance(state, run, now)
 
     def _advance(self, state: Workspace, run: Run, now: datetime) -> Sequence[Event]:
@@ -46,14 +54,18 @@ class Reactions:
 
     def _commit(self, state: Workspace, run: Run, approval: Approval, now: datetime) -> Sequence[Event]:
         """After a failure only the wave that is under way goes on; before any mandate, nothing does."""
-        steps = step_states(state, run)
+        steps = step_states(state, run)[len(run.results) :]
+        if approval.all_or_nothing and any(
+            s.status == "failed" and s.step.action == "confirm" for s in steps
+        ):
+            return [] if any(each.is_in_flight for each in steps) else [_roll_back(state, run, steps)]
         number = min((each.step.wave for each in steps if not each.is_done), default=0)
         wave = [each for each in steps if each.step.wave == number]
         left = [each for each in wave if not each.is_done and each.status != "failed"]
         has_failed = any(each.status == "failed" for each in steps)
         has_started = any(_was_mandated(state, run, each) for each in wave)
         if not left or (has_failed and not has_started):
-            return [_finish(run, steps)]
+            return _wind_down(state, run)
         may_send = has_started or all(each.is_ready or each.is_done for each in steps)
         return self._holds(state, left if has_failed else steps) or [
             self._authorise(state, approval, each, now) for each in left if may_send and each.is_ready
@@ -75,6 +87,9 @@ class Reactions:
     def _authorise(self, state: Workspace, approval: Approval, ready: StepState, now: datetime) -> Event:
         step, reservation = ready.step, ready.reservation
         assert reservation
+        expires_at = now + MANDATE_LIFETIME[step.action]
+        if step.action == "confirm" and step.offer.start and state.is_real(step.offer):
+            expires_at = min(expires_at, step.offer.start)
         mandate = Mandate(
             approval=approval.id,
             fingerprint=approval.fingerprint,
@@ -85,7 +100,7 @@ class Reactions:
             terms_hash=reservation.terms_hash,
             fee=step.fee,
             details=digest(step.details) if step.details else None,
-            expires_at=now + MANDATE_LIFETIME[step.action],
+            expires_at=expires_at,
         )
         return StepAuthorised(
             ref=mandate.ref,
@@ -120,9 +135,24 @@ def _release_holds(state: Workspace, now: datetime) -> list[Event]:
 
 
 def _wind_down(state: Workspace, run: Run) -> list[Event]:
-    """A commit whose approval has ended sends nothing more, and ends once all that it sent is settled."""
+    """A commit that sends nothing more ends once all that it sent is settled."""
     steps = step_states(state, run)
-    return [] if any(each.is_in_flight for each in steps) else [_finish(run, steps)]
+    return [] if any(each.is_in_flight for each in steps) else [finish(run, steps)]
+
+
+def _roll_back(state: Workspace, run: Run, steps: list[StepState]) -> Event:
+    booked = [
+        (s.step, s.reservation) for s in steps if s.is_done and s.step.action == "confirm" and s.reservation
+    ]
+    cancels = [
+        Step(
+            action="cancel", need=step.need, offer=each.offer, fee=step.cancellation.fee, booking=each.number
+        )
+        for step, each in reversed(booked)
+        if not step.cancellation.final
+    ]
+    results = tuple(each.result() for each in steps)
+    return RollbackStarted(results=results, steps=tuple(cancels)) if booked else finish(run, steps)
 
 
 def _lost(state: Workspace, authority: Approval, failed: StepState) -> Event:
@@ -137,8 +167,11 @@ def _was_mandated(state: Workspace, run: Run, each: StepState) -> bool:
 
 
 def _release(state: Workspace, each: Reservation, now: datetime) -> Event | None:
-    if each.status in ("confirming", "unknown") and state.authority is None:
+    is_approved = state.authority is not None and state.authority.id == each.approval
+    if each.status in ("confirming", "unknown") and not is_approved:
         cause = Failure(code="approval_ended", message="The approval ended before the provider confirmed.")
+    elif each.status in ("holding", "held") and state.has_started(each.offer):
+        cause = Failure(code="started", message="It has already started.")
     elif each.status == "held" and each.held_until and each.held_until <= now:
         cause = Failure(code="hold_expired", message="The hold lapsed.")
     elif each.status in ("holding", "held") and not _is_wanted(state, each):
@@ -161,7 +194,7 @@ def _is_wanted(state: Workspace, hold: Reservation) -> bool:
     return any(proposal.choices.get(hold.need) == hold.offer for proposal in state.proposals.values())
 
 
-def _finish(run: Run, steps: list[StepState]) -> Event:
+def finish(run: Run, steps: list[StepState]) -> Event:
     whole = all(each.is_done for each in steps)
     results = tuple(each.result() for each in steps)
     return CommitFinished(proposal=run.proposal, outcome="committed" if whole else "partial", results=results)

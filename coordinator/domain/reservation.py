@@ -72,6 +72,14 @@ class Reservation:
     """Those that its mandate to book covers."""
     confirmation: str | None = None
     """The provider's own code for the booking."""
+    approved_fee: int = 0
+    """The most that its latest mandate lets a cancel cost."""
+    confirmed_at: datetime | None = None
+    """By the provider's clock, when it first signed the present terms as booked."""
+    heard_at: datetime | None = None
+    """When the journal last recorded a signed answer."""
+    on_word: Status | None = None
+    """While its status is only the person's word: the status that its provider has yet to settle."""
     is_adopted: bool = False
     """Its booking was found at the provider, and the entries that led to it are lost."""
 
@@ -83,20 +91,67 @@ class Reservation:
     def is_closed(self) -> bool:
         return self.status in ("released", "cancelled")
 
-    def after_finding(self, found: Finding) -> "Reservation":
+    @property
+    def is_unsettled(self) -> bool:
+        """A mandate has gone out, and nobody has said for sure what came of it."""
+        return self.approval is not None and self.status in NEXT_CALL
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.status == "cancelled" and self.failure is not None and self.failure.code == "withdrawn"
+
+    def after_word(self, booked: bool, reason: str) -> "Reservation":
+        failure = Failure(code="settled_by_hand", message=f"The person settled it by hand: {reason}")
+        if self.status != "cancelling":
+            after = self._settled("booked", None) if booked else self._settled("released", failure)
+            return replace(after, on_word="releasing")
+        after = self._settled("booked", failure)
+        return replace(
+            after if booked else self._settled("cancelled", None, self.approved_fee), on_word="cancelling"
+        )
+
+    def after_finding(self, found: Finding, terms: Offer | None = None) -> "Reservation":
+        """`terms` are those that the answer signs, if they came with it."""
+        after = self._against_word(found) if self.on_word else self._moved(found)
+        return after._on_terms(found, terms) if after.is_booked and found.status == "confirmed" else after
+
+    def _against_word(self, found: Finding) -> "Reservation":
+        """The provider's word replaces the person's as soon as it is sure."""
+        assert self.on_word
+        signed = replace(self, status=self.on_word, on_word=None, fee=0)._moved(found)
+        if signed.is_unsettled:
+            return self
+        if signed.is_withdrawn:
+            return signed
+        if signed.is_booked == self.is_booked:
+            return replace(signed, failure=self.failure)
+        message = "The provider has signed the opposite of what was settled by hand."
+        return replace(signed, failure=Failure(code="contradicted", message=message))
+
+    def _on_terms(self, found: Finding, terms: Offer | None) -> "Reservation":
+        if self.confirmed_at and found.at < self.confirmed_at:
+            return self
+        signed, offer = found.terms_hash or self.terms_hash, terms or self.offer
+        if self.confirmed_at and (signed, offer) == (self.terms_hash, self.offer):
+            return self
+        code = found.confirmation or self.confirmation
+        return replace(self, offer=offer, terms_hash=signed, confirmed_at=found.at, confirmation=code)
+
+    def _moved(self, found: Finding) -> "Reservation":
         """Answers arrive late, twice and out of order, so only final statuses count out of turn."""
         if self.status == "cancelled":
             return self
-        if found.status == "cancelled":
-            fee = self.offer.cancel_fee if found.fee is None else found.fee
+        if found.status == "cancelled" and self.status == "cancelling":
+            return self._settled("cancelled", None, self.approved_fee if found.fee is None else found.fee)
+        if found.status == "cancelled" or (found.status == "released" and self.is_booked):
             withdrawn = Failure(code="withdrawn", message="The provider has cancelled it.")
-            return self._settled("cancelled", None if self.status == "cancelling" else withdrawn, fee=fee)
+            return self._settled("cancelled", withdrawn)
         if self.status == "cancelling":
             return self._after_cancel_attempt(found)
         if self.status == "booked":
             return self
         if found.status == "confirmed":
-            return replace(self._settled("booked", None), confirmation=found.confirmation)
+            return self._settled("booked", None)
         if found.status == "released":
             fenced = Failure(code="fenced", message="The provider has closed this reservation.")
             return self._settled("released", self.failure or found.refusal or fenced)

@@ -20,6 +20,8 @@ class Need(Model):
     optional: bool = False
     offers: tuple[Offer, ...] = ()
     """Listed in the file, for planning alone; nobody can book them."""
+    after: tuple[Id, ...] = ()
+    """Needs that must be booked before this one is tried."""
     details: dict[str, str] = {}  # noqa: RUF012
 
     @property

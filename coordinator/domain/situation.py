@@ -3,7 +3,9 @@
 It compares what the person wants with what is booked. Every interface renders it, and works nothing out.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -52,8 +54,10 @@ Move = Literal[
     "commit",
     "relax",
     "keep",
+    "settle",
     "read_receipt",
 ]
+_GONE = ("cancelled", "withdrawn")
 
 
 class Item(NamedTuple):
@@ -89,6 +93,8 @@ class Money(NamedTuple):
 @dataclass(frozen=True)
 class Situation:
     state: Workspace
+    looked_up: Mapping[str, datetime] = field(default_factory=dict)
+    """By ref, when a look-up last found its booking. The journal records only those that bring news."""
 
     # What is booked
 
@@ -102,7 +108,9 @@ class Situation:
 
         def status(each: Reservation) -> Status:
             if each.status == "booked":
-                return "booked" if bookings.get(each.need) is each else "surplus"
+                return self._standing_status(each.need) if bookings.get(each.need) is each else "surplus"
+            if each.is_withdrawn:
+                return "withdrawn"
             return each.status if each.status in ("cancelling", "cancelled") else "unknown"
 
         # Only a mandate can book a ref, and only the fence proves that it did not.
@@ -114,18 +122,24 @@ class Situation:
         standing = standing_choices(state).items()
         return mandated + [Item(need, offer, "as it is") for need, offer in standing if need not in bookings]
 
+    def _standing_status(self, need: str) -> Status:
+        return "changed" if need in self.state.changed else "booked"
+
+    def checked_at(self, booking: Reservation) -> datetime | None:
+        """When its provider last signed that it stands. None while it is only the person's word."""
+        moments = filter(None, [booking.heard_at, self.looked_up.get(booking.ref)])
+        return None if booking.on_word else max(moments, default=None)
+
     @property
     def booked(self) -> list[Item]:
         return [item for item in self.items if item.reservation and item.reservation.is_booked]
 
     @cached_property
     def money(self) -> Money:
-        gone = [item.reservation for item in self.items if item.status == "cancelled" and item.reservation]
+        gone = [item.reservation for item in self.items if item.status in _GONE and item.reservation]
         return Money(
             already_spent=self.state.scenario.already_spent,
-            bookings=sum(
-                item.offer.price for item in self.items if item.status not in ("cancelled", "unknown")
-            ),
+            bookings=sum(item.offer.price for item in self.items if item.status not in (*_GONE, "unknown")),
             fees=self.state.fees_paid,
             refunds=sum(max(each.offer.price - each.fee, 0) for each in gone),
         )
@@ -142,15 +156,19 @@ class Situation:
         for each in self.steps if state.is_committing else ():
             if each.step.need == need and offer in (None, each.step.offer) and not each.is_done:
                 return each.status
+        if any(each.need == need and offer in (None, each.offer) for each in state.doubts):
+            return "unknown"
         booked = [item.offer for item in self.booked if item.need == need]
         if offer is None:
             if need in state.bookings:
                 return "to cancel"
             if need in self.left_out:
                 return "left out"
+            if need in state.intents and state.intents[need].surprise == "withdrawn":
+                return "withdrawn"
             return "not used" if state.scenario.need(need).optional else "open"
         if offer in booked:
-            return "booked"
+            return self._standing_status(need)
         if offer.standing:
             return "as it is"
         is_held = any(each.status == "held" and each.offer == offer for each in state.reservations.values())
@@ -236,23 +254,24 @@ class Situation:
     @property
     def broken(self) -> list[Check]:
         """The hard checks that `baseline` fails. In mid-commit it is no plan, and is not judged."""
-        return [] if self.state.is_committing else blocking(self.checks)
+        return [] if self.state.is_busy else blocking(self.checks)
 
     @property
     def is_stuck(self) -> bool:
         """Whether the planner has found no plan, and only the person can make room for one."""
         state, draft = self.state, self.draft
         has_replacement = draft and draft.kind == "replacement" and not blocking(self._draft_checks)
-        return bool(state.impasse) and not (has_replacement or state.pending or state.is_committing)
+        return bool(state.impasse) and not (has_replacement or state.pending or state.is_busy)
 
     # What can be done
 
     @property
     def only_cancels_are_owed(self) -> bool:
+        known = [each for each in self.troubles if not each.is_unknown]
         return (
-            bool(self.troubles)
+            bool(known)
             and not self.new_needs
-            and all(each.kind in ("not_cancelled", "surplus", "need_removed") for each in self.troubles)
+            and all(each.kind in ("not_cancelled", "surplus", "need_removed") for each in known)
         )
 
     @cached_property
@@ -266,11 +285,25 @@ class Situation:
                 choices[need] = intent.offer
         return standing | choices
 
+    @property
+    def replaceable(self) -> list[str]:
+        """The needs whose booking the provider has changed, and that can have another in its place."""
+        state, problem = self.state, self.problem
+        return [
+            need
+            for need in state.changed
+            if need in state.bookings
+            and need not in problem.immovable
+            and need not in state.locks
+            and len(problem.offers[need]) > 1
+        ]
+
     @cached_property
     def can_repair(self) -> bool:
-        if self.state.is_committing or not self.state.has_committed:
+        if self.state.is_busy or not (self.state.has_committed or self.state.is_committing):
             return False
-        if self.broken or self.state.surplus or self.only_cancels_are_owed:
+        surplus = [each for each in self.state.surplus if each.status == "booked"]
+        if self.broken or surplus or self.only_cancels_are_owed or self.replaceable:
             return True
         return self.intended != self.current and not blocking(check_plan(self.problem, self.intended))
 
@@ -278,7 +311,7 @@ class Situation:
     def moves(self) -> list[Move]:
         """What makes sense next, the best first."""
         state = self.state
-        if state.is_committing or state.pending:
+        if state.is_busy or state.pending:
             return ["commit" if state.pending and state.pending.status == "granted" else "wait"]
         if self.is_stuck:
             return ["relax"]
@@ -287,6 +320,10 @@ class Situation:
     @property
     def moves_without_draft(self) -> list[Move]:
         receipt: list[Move] = ["read_receipt"] if self.state.has_committed else []
+        if self.troubles and all(each.is_unknown for each in self.troubles):
+            return ["wait", "settle", *receipt]
+        if self.state.is_committing:  # It may yet finish by itself, under the approval that it has.
+            return ["wait", "settle"]
         if self.troubles:
             return ["repair" if self.can_repair else "keep", *receipt]
         if self.new_needs:

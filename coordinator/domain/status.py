@@ -23,6 +23,9 @@ Status = Literal[
     "to cancel",
     "cancelling",
     "cancelled",
+    # What the provider did to a booking unasked.
+    "withdrawn",
+    "changed",
     # A step that did not come about.
     "failed",
     "skipped",

@@ -1,12 +1,14 @@
 """One run of a scenario: everything that its journal adds up to."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from typing import Literal, NamedTuple
 
+from coordinator.domain.cancellation import AT_FIRST, Cancellation, cancellation_at, next_rise
 from coordinator.domain.conditions import Choices
 from coordinator.domain.impasse import Impasse
-from coordinator.domain.plan import Basis, Plan
+from coordinator.domain.plan import Basis, Plan, Step
 from coordinator.domain.reservation import NEXT_CALL, Reservation, Route
 from coordinator.domain.rules import AnyRule
 from coordinator.domain.scenario import Need, Scenario
@@ -23,6 +25,7 @@ from shared.refusal import Refusal
 ID_PREFIX = "w-"
 AT_ONCE = datetime.fromtimestamp(1, UTC)
 ProposalKind = Literal["plan", "repair", "replacement", "undo"]
+Surprise = Literal["withdrawn", "changed", "missing", "turned_up", "taken_back", "not_taken_back"]
 
 
 class PinnedProvider(Model):
@@ -57,13 +60,18 @@ class Intent(NamedTuple):
     """None for no booking."""
     failure: str | None = None
     """Why its step failed, if it was sent and did."""
+    surprise: Surprise | None = None
+    """What has befallen it unasked. It is a shortfall until the person decides again."""
 
 
-def intents_of(scenario: Scenario, plan: Plan, kind: ProposalKind) -> dict[str, Intent]:
+def intents_of(state: "Workspace", plan: Plan, kind: ProposalKind) -> dict[str, Intent]:
     """A plan speaks for every need. An undo speaks only for what it cancels, unless that is all it can."""
     wanted = {need: offer for need, offer in plan.choices.items() if not offer.standing}
-    is_limited = kind == "undo" and any(not offer.final for offer in wanted.values())
-    needs = [step.need for step in plan.steps] if is_limited else [need.id for need in scenario.needs]
+    is_limited = kind == "undo" and any(not state.cancellation(offer).final for offer in wanted.values())
+    needs = [step.need for step in plan.steps]
+    if not is_limited:
+        unknown = {each.need for each in state.doubts}.difference(needs)
+        needs = [need.id for need in state.scenario.needs if need.id not in unknown]
     return {need: Intent(wanted.get(need)) for need in needs}
 
 
@@ -84,7 +92,7 @@ class Proposal:
 
 
 class StepResult(Model):
-    progress: Literal["done", "failed", "skipped"]
+    progress: Literal["done", "failed", "skipped", "unknown"]
     note: str = ""
     calls: int = 0
     route: Route | None = None
@@ -103,6 +111,12 @@ class Run:
     stage: Literal["preparing", "committing", "committed", "partial"] = "preparing"
     finished: int = 0
     results: tuple[StepResult, ...] = ()
+    rollback: tuple[Step, ...] | None = None
+    """Once a plan that is all or nothing has failed: the cancels of what it had booked."""
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.plan.steps + (self.rollback or ())
 
 
 @dataclass
@@ -131,6 +145,10 @@ class Workspace(Approving, Locking):
     fees_paid: int = 0
     edit: Edit | None = None
     tour_step: int = 0
+    surprises: dict[int, Surprise] = field(default_factory=dict)
+    """By the entry that brought it."""
+    terms_at: datetime = AT_FIRST
+    """The moment as of which real offers' terms are read. An entry moves it whenever that matters."""
     opened_with: Basis = field(init=False)
     request: str | None = None
     """The digest of the plan that it was opened from, if an agent wrote one."""
@@ -174,6 +192,43 @@ class Workspace(Approving, Locking):
     def note_edit(self, stamp: Stamp, text: str) -> None:
         self.edit = Edit(stamp.seq, stamp.actor, text)
 
+    def moment_at(self, provider: str) -> datetime:
+        """A simulation stays at the start of its scenario's today."""
+        if provider in self.providers and self.providers[provider].sandbox:
+            return datetime.combine(self.scenario.today, time.min, UTC)
+        return self.terms_at
+
+    def is_real(self, offer: Offer) -> bool:
+        return offer.provider in self.providers and self.providers[offer.provider].sandbox is None
+
+    def has_started(self, offer: Offer) -> bool:
+        return offer.has_started(self.terms_at) and self.is_real(offer)
+
+    def cancellation(self, offer: Offer) -> Cancellation:
+        is_timed = offer.cancel_fees or offer.final_from
+        return cancellation_at(offer, self.moment_at(offer.provider) if is_timed else AT_FIRST)
+
+    def turns(self) -> Iterator[tuple[datetime, Offer]]:
+        """When time will next change something about a real offer that is reserved or proposed."""
+        if all(each.sandbox for each in self.providers.values()):
+            return
+        offers = [each.offer for each in self.reservations.values()]
+        booked = {each.offer.key for each in self.reservations.values() if each.approval}
+        offers += [offer for each in self.proposals.values() for offer in each.choices.values()]
+        offers += [step.offer for step in self.run.plan.confirms] if self.run and self.is_committing else []
+        for offer in filter(self.is_real, offers):
+            if rise := next_rise(offer, self.terms_at):
+                yield rise, offer
+            if offer.start and offer.start > self.terms_at and not (offer.standing or offer.key in booked):
+                yield offer.start, offer
+
+    @property
+    def doubts(self) -> list[Reservation]:
+        """Those that may or may not be booked, leaving out calls that are simply on their way."""
+        sender = self.run.approval if self.run and self.is_committing else None
+        unsettled = (each for each in self.reservations.values() if each.is_unsettled)
+        return [each for each in unsettled if each.doubt or each.approval != sender]
+
     @property
     def bookings(self) -> dict[str, Reservation]:
         """Each need's booking. Of two, it is the one that the person wants, or else the newer."""
@@ -191,7 +246,17 @@ class Workspace(Approving, Locking):
     def shortfalls(self) -> dict[str, Intent]:
         """The needs whose booking, or lack of one, is not what the person decided."""
         booked = {need: each.offer for need, each in self.bookings.items()}
-        return {need: intent for need, intent in self.intents.items() if intent.offer != booked.get(need)}
+        unknown = {each.need for each in self.doubts}
+        return {
+            need: intent
+            for need, intent in self.intents.items()
+            if (intent.surprise or intent.offer != booked.get(need)) and need not in unknown
+        }
+
+    @property
+    def changed(self) -> list[str]:
+        """The needs whose booking the provider has changed, until the person accepts or replaces it."""
+        return [need for need, intent in self.intents.items() if intent.surprise == "changed"]
 
     @property
     def surplus(self) -> list[Reservation]:
@@ -217,6 +282,14 @@ class Workspace(Approving, Locking):
         return self.run is not None and self.run.stage == "committing"
 
     @property
+    def is_busy(self) -> bool:
+        """A commit that only waits for silent providers does not hold up the other needs."""
+        if not (self.run and self.is_committing):
+            return False
+        sent = [e for e in self.reservations.values() if e.is_unsettled and e.approval == self.run.approval]
+        return not (sent and all(each.doubt for each in sent))
+
+    @property
     def authority(self) -> Approval | None:
         """The request or approval that the system may still take holds or issue mandates for."""
         in_use = self.is_committing and self.approval is not None and self.approval.status == "used"
@@ -226,6 +299,7 @@ class Workspace(Approving, Locking):
     def fresh_proposals(self) -> list[Proposal]:
         """Open proposals that were made or edited since the last commit, oldest first."""
         since = self.last_commit.finished if self.last_commit else 0
+        since = self.run.opened if self.run and self.is_committing else since
         return sorted((p for p in self.proposals.values() if p.touched > since), key=lambda p: p.touched)
 
     @property
@@ -238,9 +312,13 @@ class Workspace(Approving, Locking):
             return "simulated" if fresh[-1].simulated else "draft"
         if not self.has_committed:
             return "current"
-        return "partial" if self.shortfalls or self.surplus else "committed"
+        return "partial" if self.shortfalls or self.surplus or self.doubts else "committed"
 
     def wake_at(self) -> datetime | None:
+        return min(filter(None, [self.busy_until(), *(moment for moment, _ in self.turns())]), default=None)
+
+    def busy_until(self) -> datetime | None:
+        """The next deadline of an approval, a hold or a call."""
         moments = [self.authority.expires_at] if self.authority else []
         for each in self.reservations.values():
             if each.status in NEXT_CALL:

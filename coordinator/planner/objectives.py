@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from coordinator.domain.conditions import Choices, loss_on_giving_up
+from coordinator.domain.conditions import Choices
 from coordinator.domain.measures import deliveries, finish_day
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules.amounts import attribute_weights, cost_weights
@@ -39,7 +39,7 @@ def objective(name: str, problem: Problem, options: Options, baseline: Choices) 
         case ["most", attribute]:
             return attribute_weights(attribute, problem, options, sign=-1)
         case ["loss"]:
-            return {o: loss_on_giving_up(offer) for o, offer in options.each()}
+            return {o: problem.loss_on_giving_up(offer) for o, offer in options.each()}
         case ["end"] if not deliveries(problem):
             return _latest(options, lambda end: int(end.timestamp()) // 60)
         case ["peak_load"]:

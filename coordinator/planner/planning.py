@@ -46,7 +46,7 @@ class Question:
     def by_policy(cls, problem: Problem, policy: Policy | None, clock: Clock) -> "Question":
         objectives = list(dict.fromkeys([*(policy or default_policy(problem)).objectives, "cost", "changes"]))
         standing = {need: o for need, offers in problem.offers.items() for o in offers if o.standing}
-        return cls.of(problem, objectives, {**standing, **problem.booked}, _final(problem), clock)
+        return cls.of(problem, objectives, {**standing, **problem.booked}, problem.immovable, clock)
 
     def answer(
         self, explain: bool, first: Sequence[str] = (), narrowing: Narrowing = lambda _: ()
@@ -86,7 +86,8 @@ def repair(
     explain: bool = True,
 ) -> Solution:
     """Keep the bookings, but for `unwanted` needs'; stay close to `intended`; then spend least."""
-    kept = [need for need, booking in problem.booked.items() if booking.final or need not in unwanted]
+    immovable = set(problem.immovable)
+    kept = [need for need in problem.booked if need in immovable or need not in unwanted]
     return Question.of(problem, ["changes", "cost"], intended, kept, Clock(seconds, PATIENCE)).answer(explain)
 
 
@@ -95,7 +96,7 @@ def replace(
 ) -> Solution:
     """Spend least, fees included, even if that gives up bookings; then stay close to `intended`."""
     baseline, clock = {**intended, **problem.booked}, Clock(seconds, PATIENCE)
-    return Question.of(problem, ["cost", "changes"], baseline, _final(problem), clock).answer(explain)
+    return Question.of(problem, ["cost", "changes"], baseline, problem.immovable, clock).answer(explain)
 
 
 def is_as_good(problem: Problem, policy: Policy, choices: Choices, best: Choices) -> bool:
@@ -111,10 +112,6 @@ def is_as_good(problem: Problem, policy: Policy, choices: Choices, best: Choices
         for plan in (choices, best)
     )
     return ours <= theirs
-
-
-def _final(problem: Problem) -> list[str]:
-    return [need for need, booking in problem.booked.items() if booking.final]
 
 
 def _verify(problem: Problem, rules: Sequence[Rule], choices: Choices) -> None:

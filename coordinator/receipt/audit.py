@@ -7,22 +7,26 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
-from coordinator.accounts.proof import Proof, approval_decision, key_name
+from coordinator.accounts.proof import Proof, approval_decision, key_name, settlement_decision
 from coordinator.domain.events.adopting import BookingAdopted
 from coordinator.domain.events.committing import (
     CommitFinished,
     HoldPlanned,
     PlanShown,
     ProviderAnswered,
+    RollbackStarted,
     StepAuthorised,
 )
+from coordinator.domain.events.settling import SettledByHand
 from coordinator.domain.plan import Plan
+from coordinator.domain.workspace import StepResult
 from coordinator.receipt.chain import Flaw
 from coordinator.receipt.history import History, Record
+from coordinator.receipt.ref_account import RefAccount
 from shared.canonical import digest
-from shared.journal.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested, ApprovalUsed
+from shared.journal.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested, ApprovalUsed, How
 from shared.journal.events import Stamp
-from shared.models import validate
+from shared.models import Json, validate
 from shared.protocol.messages import Action, Answer, Mandate
 from shared.protocol.signing import BadSignature, Claims, PublicKey
 from shared.refusal import Refusal
@@ -58,12 +62,9 @@ class Request:
     """The digest of those that a step sends, if it sends any."""
     done: dict[StepKey, str] = field(default_factory=dict)
     """The ref that carried out each step."""
-
-
-class Authorised(NamedTuple):
-    mandate: Mandate
-    request: Request
-    step: StepKey
+    all_or_nothing: bool = False
+    reported: int = 0
+    """How many of its steps had been reported when its rollback began."""
 
 
 class Audit:
@@ -71,6 +72,8 @@ class Audit:
         self.problems: list[Flaw] = []
         self.passkeys: dict[int, str | None] = {}
         """By the entry of each approval, the passkey that gave it."""
+        self.settlements: dict[int, str | None] = {}
+        """The same for each step that was settled by hand."""
         self.adopted: dict[str, int] = {}
         """By ref, the entry of each booking whose approval the history admits to having lost."""
         self.mandates = self.answers = 0
@@ -79,8 +82,9 @@ class Audit:
         self._keys: dict[str, PublicKey] = {}
         self._request = Request("", "", history.records[0].stamp.at, "none")
         self._requested: set[str] = set()
-        self._planned: set[str] = set()
-        self._authorised: dict[tuple[str, Action], Authorised] = {}
+        self._refs: dict[str, RefAccount] = {}
+        self._numbered: dict[int | None, RefAccount] = {}
+        self._authorised: dict[tuple[str, Action], tuple[Request, StepKey]] = {}
         for record in history.records:
             try:
                 self._check(record)
@@ -103,14 +107,18 @@ class Audit:
             case ApprovalEnded():
                 self._request.status = event.ending
             case HoldPlanned():
-                _require(event.ref not in self._planned, "This ref was used before.")
-                self._planned.add(event.ref)
+                _require(event.ref not in self._refs, "This ref was used before.")
+                self._open_account(event.ref, event.offer.terms_hash())
             case BookingAdopted():
                 self._adopted(stamp, event)
             case StepAuthorised():
                 self._mandated(stamp, event)
             case ProviderAnswered():
                 self._answered(event)
+            case SettledByHand():
+                self._settled(stamp, event)
+            case RollbackStarted():
+                self._rolled_back(stamp, event)
             case CommitFinished():
                 self._finished(event)
 
@@ -137,22 +145,59 @@ class Audit:
 
     def _granted(self, stamp: Stamp, event: ApprovalGranted) -> None:
         request = self._live(event.approval, "open", stamp)
-        _require(stamp.actor == "human", "Only the person can approve.")
         _require(
             request.plan and event.fingerprint == request.fingerprint, "It approves no plan that was shown."
         )
-        passkey = None
-        if event.how == "passkey":
+        decision = approval_decision(request.id, request.fingerprint, event.all_or_nothing)
+        providers = [provider for provider, _, _ in request.terms.values()]
+        self.passkeys[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, providers)
+        request.status, request.expires_at = "granted", event.expires_at
+        request.all_or_nothing = event.all_or_nothing
+
+    def _consent(
+        self, stamp: Stamp, how: How, given: Json | None, decision: Json, providers: list[str]
+    ) -> str | None:
+        """The passkey that signed the decision, if one did."""
+        _require(stamp.actor == "human", "Only the person can approve.")
+        if how == "passkey":
             from coordinator.accounts.ceremonies import check_assertion
 
-            proof = validate(Proof, event.proof)
-            check_assertion(proof, approval_decision(request.id, request.fingerprint))
-            passkey = key_name(proof.public_key)
-        elif event.how != "terminal":
-            parties = (self._state.providers[provider] for provider, _, _ in request.terms.values())
-            _require(all(pinned.sandbox for pinned in parties), "A click or script approved a real booking.")
-        self.passkeys[stamp.seq] = passkey
-        request.status, request.expires_at = "granted", event.expires_at
+            proof = validate(Proof, given)
+            check_assertion(proof, decision)
+            return key_name(proof.public_key)
+        is_simulated = all(self._state.providers[provider].sandbox for provider in providers)
+        _require(how == "terminal" or is_simulated, "A click or script approved a real booking.")
+        return None
+
+    def _settled(self, stamp: Stamp, event: SettledByHand) -> None:
+        account, offer = self._refs[event.ref], self._state.reservation(event.ref).offer
+        _require(account.awaits and account.word is None, "It settles a step whose outcome was known.")
+        assert account.awaits
+        decision = settlement_decision(self._state.id, account.token, event.booked, event.reason)
+        self.settlements[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, [offer.provider])
+        account.word = event.booked
+        if event.booked and account.awaits.action == "confirm":
+            self._booked(event.ref)
+
+    def _rolled_back(self, stamp: Stamp, event: RollbackStarted) -> None:
+        request = self._live(self._request.id, "used", stamp)
+        _require(request.all_or_nothing, "The plan was not approved as all or nothing.")
+        self._check_results(event.results)
+        assert request.plan
+        confirms = list(zip(request.plan.confirms, event.results, strict=False))
+        _require(any(result.progress == "failed" for _, result in confirms), "No booking had failed.")
+        fees = {step.need: step.cancellation.fee for step, _ in confirms if not step.cancellation.final}
+        request.reported = len(request.terms)
+        for step in event.steps:
+            ref = request.done.get(StepKey("confirm", step.need, None), "")
+            _require(
+                ref
+                and self._numbered.get(step.booking) is self._refs[ref]
+                and step.fee == fees.get(step.need),
+                "It cancels what the plan did not book, or at a fee that was not shown.",
+            )
+            key = StepKey("cancel", step.need, step.booking)
+            request.terms[key] = (step.offer.provider, step.offer.terms_hash(), step.fee)
 
     def _adopted(self, stamp: Stamp, event: BookingAdopted) -> None:
         is_new = event.ref not in self.adopted and (event.ref, "confirm") not in self._authorised
@@ -161,7 +206,11 @@ class Audit:
             not event.offer or event.offer.terms_hash() == event.terms_hash, "Its terms have another hash."
         )
         self.adopted[event.ref] = stamp.seq
-        self._planned.add(event.ref)
+        self._open_account(event.ref, event.terms_hash)
+
+    def _open_account(self, ref: str, terms_hash: str) -> None:
+        number = self._state.reservation(ref).number
+        self._refs[ref] = self._numbered[number] = RefAccount(terms_hash, terms_hash)
 
     def _mandated(self, stamp: Stamp, event: StepAuthorised) -> None:
         request = self._live(event.approval, "used", stamp)
@@ -174,15 +223,17 @@ class Audit:
         step = StepKey(
             event.action, reservation.need, reservation.number if event.action == "cancel" else None
         )
+        account = self._refs[event.ref]
         _require(
-            request.terms.get(step) == (mandate.audience, mandate.terms_hash, mandate.fee)
-            and (mandate.terms_hash, mandate.sandbox) == (reservation.terms_hash, pinned.sandbox),
+            request.terms.get(step) == (mandate.audience, account.shown_hash, mandate.fee)
+            and (mandate.terms_hash, mandate.sandbox) == (account.signed_hash, pinned.sandbox),
             "The mandate is for a step that was not approved.",
         )
         _require(
             mandate.details == request.details.get(step), "The mandate is for details that were not approved."
         )
-        self._authorised[event.ref, event.action] = Authorised(mandate, request, step)
+        self._authorised[event.ref, event.action] = request, step
+        account.mandated(mandate, event.mandate)
         self.mandates += 1
 
     def _answered(self, event: ProviderAnswered) -> None:
@@ -197,28 +248,35 @@ class Audit:
         is_signed = not event.other_terms or event.other_terms.terms_hash() == answer.terms_hash
         _require(is_signed, f"Its other terms are not those that {pinned.name} signed.")
         self.answers += 1
-        if answer.status not in ("confirmed", "cancelled"):
-            return
-        action: Action = "confirm" if answer.status == "confirmed" else "cancel"
-        if event.ref in self.adopted and (event.ref, action) not in self._authorised:
-            adopted = self._state.reservation(event.ref)
-            _require(answer.terms_hash in (None, adopted.terms_hash), "These are not the adopted terms.")
-            return
-        _require((event.ref, action) in self._authorised, f"No approved mandate covers this {action}.")
-        mandate, request, step = self._authorised[event.ref, action]
-        _require(answer.terms_hash in (None, mandate.terms_hash), "These are not the approved terms.")
-        _require(
-            action == "confirm" or (answer.fee or 0) <= mandate.fee, "The fee is above the approved one."
-        )
-        _require(request.done.setdefault(step, event.ref) == event.ref, "One approved step was booked twice.")
+        account = self._refs[event.ref]
+        if answer.status == "confirmed" and event.ref not in self.adopted:
+            self._booked(event.ref)
+        if answer.status == "cancelled" and account.awaits and account.awaits.action == "cancel":
+            _require((answer.fee or 0) <= account.awaits.fee, "The fee is above the approved one.")
+        account.answered(answer, has_terms=event.other_terms is not None)
+
+    def _booked(self, ref: str) -> None:
+        _require((ref, "confirm") in self._authorised, "No approved mandate covers this confirm.")
+        request, step = self._authorised[ref, "confirm"]
+        _require(request.done.setdefault(step, ref) == ref, "One approved step was booked twice.")
 
     def _finished(self, event: CommitFinished) -> None:
+        is_whole = self._check_results(event.results) and not self._request.reported
+        _require(is_whole == (event.outcome == "committed"), "Its outcome does not follow from its steps.")
+        self._request.status = "finished"
+
+    def _check_results(self, results: tuple[StepResult, ...]) -> bool:
+        """Returns whether every step is done."""
         request = self._request
-        reported = [result.progress == "done" for result in event.results]
-        proven = [step in request.done for step in request.terms]
+        reported = [result.progress == "done" for result in results][request.reported :]
+        proven = [
+            self._numbered[step.booking].is_over
+            if step.action == "cancel"
+            else step in request.done and not self._refs[request.done[step]].is_over
+            for step in request.terms
+        ][request.reported :]
         _require(reported == proven, "The steps that it reports as done are not those that providers signed.")
-        _require(all(proven) == (event.outcome == "committed"), "Its outcome does not follow from its steps.")
-        request.status = "finished"
+        return all(proven)
 
     def _signed(self, key: str, token: str, claims: type[C], signer: str) -> C:
         try:

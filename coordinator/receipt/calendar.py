@@ -24,7 +24,7 @@ def calendar_of(facts: Facts) -> bytes:
 
 def _event(facts: Facts, item: Item) -> Event:
     provider, currency = facts.providers[item.provider], facts.totals.currency
-    is_cancelled = item.status == "cancelled"
+    is_cancelled = item.status in ("cancelled", "withdrawn")
     lines = [
         "A simulation: nothing real is booked." if provider.simulated else "",
         f"{wording.tag(item).label} at {provider.title}, {format_money(item.price, currency)}.",

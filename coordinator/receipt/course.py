@@ -5,14 +5,18 @@ from collections import defaultdict
 from coordinator.domain.events.committing import (
     CommitFinished,
     CommitStarted,
+    HoldPlanned,
     PlanShown,
     ProviderAnswered,
     ProviderSilent,
     ReleasePlanned,
+    RollbackStarted,
     StepAuthorised,
 )
+from coordinator.domain.events.setting import KeptAsItIs
+from coordinator.domain.events.settling import SettledByHand
 from coordinator.receipt.history import History
-from coordinator.receipt.summary import Decision, Recovery, Setback, SetbackKind
+from coordinator.receipt.summary import Decision, Recovery, Setback, SetbackKind, Settlement
 from shared.journal.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested
 from shared.journal.events import Event, Stamp
 from shared.protocol.messages import Action
@@ -27,7 +31,11 @@ class Course:
         self.setbacks: list[Setback] = []
         self.booked_under: dict[str, int] = {}
         """By ref, the number of the approval whose mandate books it."""
+        self.settlements: list[Settlement] = []
         self._state = history.state
+        self._offers: dict[str, Offer] = {}
+        self._booked: set[str] = set()
+        self._on_word: dict[str, int] = {}
         self._fingerprints: dict[str, str] = {}
         self._latest = ""
         self._cancelling: set[str] = set()
@@ -52,7 +60,11 @@ class Course:
                     asked_by=stamp.actor,
                 )
             case ApprovalGranted():
-                self._update(outcome="granted", how=event.how, granted_at=stamp.at)
+                self._update(
+                    outcome="granted", how=event.how, granted_at=stamp.at, all_or_nothing=event.all_or_nothing
+                )
+            case RollbackStarted():
+                self._update(rolled_back=True)
             case CommitStarted():
                 self._update(outcome="committing", committed_by=stamp.actor)
             case ApprovalEnded():
@@ -66,6 +78,14 @@ class Course:
 
     def _follow_step(self, stamp: Stamp, event: Event) -> None:
         match event:
+            case HoldPlanned():
+                self._offers[event.ref] = event.offer
+            case SettledByHand():
+                self._settled(stamp, event)
+            case KeptAsItIs():
+                for need in event.needs:
+                    for index in self._awaiting["confirm", need]:
+                        self._revise(index, accepted=True)
             case StepAuthorised(action="confirm"):
                 self.booked_under[event.ref] = self.decisions[event.approval].number
             case StepAuthorised():
@@ -84,18 +104,44 @@ class Course:
             is_committing and release.cause.code != "not_needed"
         )
 
+    def _settled(self, stamp: Stamp, event: SettledByHand) -> None:
+        need = self._state.reservation(event.ref).need
+        self._on_word[event.ref] = len(self.settlements)
+        said = event.model_dump(include={"provider", "title", "booked", "reason", "how"})
+        self.settlements.append(
+            Settlement(entry=stamp.seq, at=stamp.at, need=need, label=self.labels[need], **said)
+        )
+
     def _follow_answer(self, stamp: Stamp, event: ProviderAnswered) -> None:
-        found, reservation = event.finding, self._state.reservation(event.ref)
-        if reservation.is_adopted and event.ref not in self._cancelling:
-            return  # No approval of this history sent it.
+        ref, found = event.ref, event.finding
+        if ref in self._on_word and found.status in ("confirmed", "cancelled", "released"):
+            index = self._on_word.pop(ref)
+            signed = {"provider_says_booked": found.status == "confirmed"}
+            self.settlements[index] = self.settlements[index].model_copy(update=signed)
+        # No approval of this history sent an adopted booking.
+        if ref in self._cancelling or not self._state.reservation(ref).is_adopted:
+            self._follow_call(stamp, event)
+        surprise = self._state.surprises.get(stamp.seq)
+        if surprise == "withdrawn" or surprise == "changed":
+            self._setback(stamp, ref, surprise, new_terms=event.other_terms)
+        if found.status == "confirmed":
+            self._booked.add(ref)
+            self._offers[ref] = event.other_terms or self._offer(ref)
+
+    def _follow_call(self, stamp: Stamp, event: ProviderAnswered) -> None:
+        ref, found = event.ref, event.finding
         if found.refusal:
-            self._setback(stamp, event.ref, "refused", found.refusal.message)
-        elif found.tool == "hold_offer" and found.terms_hash not in (None, reservation.terms_hash):
-            self._setback(stamp, event.ref, "terms_changed", new_terms=event.other_terms)
+            self._setback(stamp, ref, "refused", found.refusal.message)
+        elif found.tool == "hold_offer" and found.terms_hash not in (None, self._offer(ref).terms_hash()):
+            self._setback(stamp, ref, "terms_changed", new_terms=event.other_terms)
         if found.status == "cancelled":
-            self._recover(stamp, event.ref, "cancel")
-        elif found.status == "confirmed" and event.ref not in self._cancelling:
-            self._recover(stamp, event.ref, "confirm")
+            self._recover(stamp, ref, "cancel")
+        elif found.status == "confirmed" and ref not in self._cancelling and ref not in self._booked:
+            self._recover(stamp, ref, "confirm")
+
+    def _offer(self, ref: str) -> Offer:
+        """As it was at this point. The state has it as its provider last changed it."""
+        return self._offers.get(ref) or self._state.reservation(ref).offer
 
     def _goal(self, ref: str, action: Action) -> tuple[Action, str]:
         """Any booking of the need makes up for a failed one; only that booking's own cancel does."""
@@ -104,12 +150,15 @@ class Course:
     def _setback(
         self, stamp: Stamp, ref: str, kind: SetbackKind, *causes: str, new_terms: Offer | None = None
     ) -> None:
-        action: Action = "cancel" if ref in self._cancelling else "confirm"
-        approval, reservation = self.decisions[self._latest].number, self._state.reservation(ref)
+        is_surprise = kind in ("withdrawn", "changed")
+        action: Action = "cancel" if ref in self._cancelling and not is_surprise else "confirm"
+        approval, reservation, offer = len(self.decisions), self._state.reservation(ref), self._offer(ref)
         goal = self._goal(ref, action)
         # Retries are folded together: a step has at most one setback for silence and one for failure.
-        index = self._told.setdefault((goal, approval, kind == "unanswered"), len(self.setbacks))
-        new_price = new_terms.price if new_terms and new_terms.price != reservation.offer.price else None
+        index = len(self.setbacks)
+        if not is_surprise:
+            index = self._told.setdefault((goal, approval, kind == "unanswered"), index)
+        new_price = new_terms.price if new_terms and new_terms.price != offer.price else None
         if index < len(self.setbacks):
             told = self.setbacks[index]
             new_price = told.new_price if new_price is None else new_price
@@ -122,9 +171,9 @@ class Course:
                 at=stamp.at,
                 need=reservation.need,
                 label=self.labels[reservation.need],
-                provider=reservation.offer.provider,
-                title=reservation.offer.title,
-                price=reservation.offer.price,
+                provider=offer.provider,
+                title=offer.title,
+                price=offer.price,
                 new_price=new_price,
                 action=action,
                 approval=approval,
@@ -134,7 +183,7 @@ class Course:
         )
 
     def _recover(self, stamp: Stamp, ref: str, action: Action) -> None:
-        title, approval = self._state.reservation(ref).offer.title, self.decisions[self._latest].number
+        title, approval = self._offer(ref).title, len(self.decisions)
         recovery = Recovery(entry=stamp.seq, at=stamp.at, title=title, approval=approval)
         for index in self._awaiting.pop(self._goal(ref, action), ()):
             self._revise(index, recovery=recovery)

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from coordinator.domain.cancellation import next_rise
 from coordinator.domain.reservation import Reservation
 from coordinator.domain.situation import Situation
 from coordinator.domain.status import Status
@@ -27,9 +28,12 @@ def summarise(history: History) -> Summary:
 def facts_of(history: History) -> Facts:
     state, course, as_of = history.state, Course(history), history.records[-1].stamp.at
     situation = Situation(state)
-    settled = {item.need for item in situation.items if item.status != "cancelled"}
+    settled = {item.need for item in situation.items if item.status not in ("cancelled", "withdrawn")}
     needs = (need for need in state.scenario.needs if not need.optional and need.id not in settled)
-    unfinished = (each.need for each in situation.troubles if each.kind in ("not_changed", "not_cancelled"))
+    still_booked = ("not_changed", "not_cancelled", "not_taken_back")
+    unfinished = (
+        each.need for each in situation.troubles if each.kind in still_booked and each.need in state.bookings
+    )
     return Facts(
         workspace=state.id,
         title=state.scenario.title,
@@ -52,6 +56,7 @@ def facts_of(history: History) -> Facts:
         ),
         approvals=tuple(course.decisions.values()),
         setbacks=tuple(course.setbacks),
+        settlements=tuple(course.settlements),
         private_until=_private_until(state, as_of),
     )
 
@@ -60,10 +65,15 @@ def _itinerary(situation: Situation, course: Course) -> tuple[Item, ...]:
     state = situation.state
 
     def item(need: str, offer: Offer, status: Status, reservation: Reservation | None) -> Item:
-        terms = {"provider", "title", "detail", "quantity", "start", "end", "end_zone", "price", "final"}
+        terms = {"provider", "title", "detail", "quantity", "start", "end", "end_zone", "price"}
+        cancellation = state.cancellation(offer)
         return Item.model_validate(
             {
-                **offer.model_dump(include={*terms, "cancel_fee"}),
+                **offer.model_dump(include=terms),
+                "final": cancellation.final,
+                "cancel_fee": cancellation.fee,
+                "rises_at": next_rise(offer, state.moment_at(offer.provider)),
+                "on_word": reservation is not None and reservation.on_word is not None,
                 "need": need,
                 "label": course.labels[need],
                 "status": "standing" if status == "as it is" else status,

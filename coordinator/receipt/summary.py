@@ -8,7 +8,7 @@ from shared.models import Model
 from shared.protocol.messages import Action
 from shared.times import Instant, Zone, format_span
 
-SetbackKind = Literal["refused", "terms_changed", "unanswered", "released"]
+SetbackKind = Literal["refused", "terms_changed", "unanswered", "released", "withdrawn", "changed"]
 
 
 class Item(Model):
@@ -16,7 +16,9 @@ class Item(Model):
 
     need: str
     label: str
-    status: Literal["booked", "cancelling", "surplus", "cancelled", "unknown", "standing"]
+    status: Literal[
+        "booked", "cancelling", "surplus", "cancelled", "unknown", "standing", "withdrawn", "changed"
+    ]
     """`surplus` was replaced but is not cancelled yet; `standing` is how things are with no booking."""
     provider: str
     offer: str
@@ -30,6 +32,11 @@ class Item(Model):
     price: int
     final: bool
     cancel_fee: int
+    """This and `final` are as of the receipt's last entry."""
+    rises_at: Instant | None = None
+    """When cancelling next costs more, or stops being possible."""
+    on_word: bool = False
+    """Its status is the person's word, which its provider has not signed."""
     fee_paid: int
     number: int | None
     """The entry that planned its reservation."""
@@ -84,6 +91,8 @@ class Decision(Model):
     committed_by: Actor | None = None
     outcome: Literal["open", "granted", "committing", "committed", "partial"] | Ending = "open"
     reason: str = ""
+    all_or_nothing: bool = False
+    rolled_back: bool = False
 
 
 class Recovery(Model):
@@ -111,6 +120,24 @@ class Setback(Model):
     new_price: int | None = None
     """What the provider asked in place of `price`."""
     recovery: Recovery | None = None
+    accepted: bool = False
+    """The person chose to keep things as this left them."""
+
+
+class Settlement(Model):
+    """An unknown step that the person settled by hand."""
+
+    entry: int
+    at: Instant
+    need: str
+    label: str
+    provider: str
+    title: str
+    booked: bool
+    reason: str
+    how: How
+    provider_says_booked: bool | None = None
+    """What its provider has signed since, if anything."""
 
 
 class Provider(Model):
@@ -132,6 +159,7 @@ class Facts(Model):
     totals: Totals
     approvals: tuple[Decision, ...]
     setbacks: tuple[Setback, ...]
+    settlements: tuple[Settlement, ...]
     private_until: Instant | None
     """Until then the entries name a live hold or mandate, which whoever reads them could use."""
 

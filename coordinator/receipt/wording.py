@@ -1,7 +1,14 @@
 """A receipt's facts in words, shared by the page, the terminal, the calendar and the agent's tool."""
 
-from coordinator.receipt.summary import Decision, Facts, Gap, Item, Setback
-from coordinator.wording.labels import STATUS, Tag, adopted_bookings, cancellation_cost, cancellation_terms
+from coordinator.receipt.summary import Decision, Facts, Gap, Item, Setback, Settlement
+from coordinator.wording.labels import (
+    STATUS,
+    Tag,
+    adopted_bookings,
+    cancellation_cost,
+    cancellation_terms,
+    on_word,
+)
 from shared.models import Json
 from shared.money import format_money
 from shared.times import format_moment
@@ -25,12 +32,18 @@ _OUTCOME = {
 
 def headline(facts: Facts) -> str:
     statuses = [item.status for item in facts.itinerary]
-    booked = sum(status in ("booked", "surplus", "cancelling") for status in statuses)
+    booked = sum(status in ("booked", "changed", "surplus", "cancelling") for status in statuses)
     parts = [
         f"{counted(booked, 'booking')}, {format_money(facts.totals.total, facts.totals.currency)} in all."
     ]
     if cancelled := statuses.count("cancelled"):
         parts.append(f"{cancelled} cancelled.")
+    if withdrawn := statuses.count("withdrawn"):
+        parts.append(f"{withdrawn} withdrawn by the provider.")
+    if changed := statuses.count("changed"):
+        parts.append(f"{changed} changed by the provider.")
+    if facts.settlements:
+        parts.append(f"{counted(len(facts.settlements), 'step')} settled by hand.")
     if adopted := sum(item.adopted for item in facts.itinerary):
         parts.append(f"{adopted_bookings(adopted)}.")
     if unknown := statuses.count("unknown"):
@@ -48,19 +61,28 @@ def headline(facts: Facts) -> str:
 def tag(row: Item | Gap) -> Tag:
     if isinstance(row, Gap):
         return STATUS["left out" if row.by_choice else "open"]
-    return STATUS["as it is" if row.status == "standing" else row.status]
+    signed = STATUS["as it is" if row.status == "standing" else row.status]
+    return on_word(signed) if row.on_word else signed
 
 
 def terms(item: Item, currency: str) -> str:
     if item.status == "standing":
         return ""
-    if item.status == "cancelled":
+    if item.status in ("cancelled", "withdrawn"):
         return ", ".join(cancellation_cost(item.fee_paid, max(item.price - item.fee_paid, 0), currency))
-    return cancellation_terms(item.final, item.cancel_fee, currency)
+    until = f" until {format_moment(item.rises_at, item.zone)}" if item.rises_at else ""
+    return cancellation_terms(item.final, item.cancel_fee, currency) + until
 
 
 def failure(setback: Setback, currency: str) -> str:
     step = f"{'Booking' if setback.action == 'confirm' else 'Cancelling'} “{setback.title}”"
+    if setback.kind == "withdrawn":
+        return f"The provider withdrew “{setback.title}”, at no fee."
+    if setback.kind == "changed":
+        price = (
+            "" if setback.new_price is None else f" It now costs {format_money(setback.new_price, currency)}."
+        )
+        return f"The provider changed “{setback.title}” after it was booked.{price}"
     if setback.new_price is not None:
         old, new = (format_money(price, currency) for price in (setback.price, setback.new_price))
         return f"{step} stopped, because the price changed from {old} to {new}."
@@ -75,7 +97,7 @@ def failure(setback: Setback, currency: str) -> str:
 
 def recovery(setback: Setback) -> str:
     if (found := setback.recovery) is None:
-        return "Not recovered."
+        return "The person accepted that." if setback.accepted else "Not recovered."
     done = f"{'Booked' if setback.action == 'confirm' else 'Cancelled'} “{found.title}”"
     which = "the same approval" if found.approval == setback.approval else "a new approval"
     if setback.kind == "unanswered":
@@ -126,14 +148,37 @@ def setback_rows(facts: Facts) -> list[Json]:
     ]
 
 
+def settlement_rows(facts: Facts) -> list[Json]:
+    def since(each: Settlement) -> str:
+        if each.provider_says_booked is None:
+            return "Has not said."
+        return (
+            "Has since signed the same."
+            if each.provider_says_booked == each.booked
+            else "Has since signed the opposite."
+        )
+
+    return [
+        {
+            "need": each.label,
+            "person": f"Said that “{each.title}” is {'' if each.booked else 'not '}booked: {each.reason}",
+            "when": f"{format_moment(each.at, facts.timezone)}, {_HOW[each.how]}",
+            "provider": since(each),
+        }
+        for each in facts.settlements
+    ]
+
+
 def approval_rows(facts: Facts) -> list[Json]:
     def approved(each: Decision) -> str:
         if each.how is None or each.granted_at is None:
             return "No"
-        return f"{format_moment(each.granted_at, facts.timezone)}, {_HOW[each.how]}"
+        scope = ", all or nothing" if each.all_or_nothing else ""
+        return f"{format_moment(each.granted_at, facts.timezone)}, {_HOW[each.how]}{scope}"
 
     def outcome(each: Decision) -> str:
         text = _OUTCOME.get(each.outcome, each.outcome.capitalize())
+        text = "Failed and taken back" if each.rolled_back and each.outcome == "partial" else text
         starter = f" (started by: {WHO[each.committed_by].lower()})" if each.committed_by else ""
         return text + starter + (f": {each.reason}" if each.reason else "")
 

@@ -1,9 +1,11 @@
 """Needs as written, with their queries and listed offers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 
 from coordinator.domain.scenario import Need, Scenario
-from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_unique
+from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenNeed, WrittenOffer, WrittenQuery
 from shared.models import Json
@@ -20,9 +22,22 @@ def read_need(written: Json, scenario: Scenario) -> Need:
             need = resolve_need(build(WrittenNeed, written), Setting.of(scenario))
             if not (need.providers or need.arranged):
                 raise Mistake("nobody can book listed offers", "Name a provider in their place.", "offers")
+        require_bookable_order(scenario.with_need(need).needs)
     except Mistake as mistake:
         raise mistake.refusal("invalid_input") from None
     return need
+
+
+def require_bookable_order(needs: Sequence[Need]) -> None:
+    ids = [need.id for need in needs]
+    for need in filter(lambda each: each.after, needs):
+        require_known(need.after, ids, "need", f"needs[{need.id}].after")
+    try:
+        TopologicalSorter({need.id: need.after for need in needs}).prepare()
+    except CycleError as error:
+        ring = error.args[1]
+        cause = f"these needs wait for each other: {' after '.join(reversed(ring))}"
+        raise Mistake(cause, "Take one of them out of an `after`.", f"needs[{ring[0]}].after") from None
 
 
 def filled(details: dict[str, str]) -> dict[str, str]:
@@ -56,6 +71,7 @@ def resolve_need(written: WrittenNeed, setting: Setting) -> Need:
         query=query,
         optional=written.optional,
         offers=tuple(offers),
+        after=tuple(dict.fromkeys(written.after)),
         details=filled(written.details),
     )
 

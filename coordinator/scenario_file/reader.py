@@ -13,7 +13,7 @@ from coordinator.domain.rules import Rule
 from coordinator.domain.scenario import OBJECTIVES, Policy, Scenario, StoryStep
 from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 from coordinator.scenario_file.names import KnownNames
-from coordinator.scenario_file.needs import filled, resolve_need
+from coordinator.scenario_file.needs import filled, require_bookable_order, resolve_need
 from coordinator.scenario_file.rules import require_no_cycle, resolve_rule
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenScenario
@@ -97,6 +97,7 @@ def _scenario(written: WrittenScenario, setting: Setting, stem: str) -> Scenario
     for need in written.needs:
         with inside(f"needs[{need.id}]"):
             needs.append(resolve_need(need, setting))
+    require_bookable_order(needs)
     return Scenario(
         name=hyphenated(stem)[:80] or "scenario",
         title=written.title,

@@ -163,6 +163,9 @@ class WrittenNeed(Written):
         Field([], description="One provider, or several that compete.")
     )
     query: WrittenQuery = WrittenQuery()
+    after: Annotated[Names, WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}})] = (
+        Field([], description="Needs that must be booked before this one is tried.")
+    )
     arranged: WrittenArranged | None = Field(
         None, description="In place of a provider: it is settled already, and only rules refer to it."
     )

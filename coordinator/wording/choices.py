@@ -2,7 +2,7 @@
 
 from zoneinfo import ZoneInfo
 
-from coordinator.domain.conditions import Choices, loss_on_giving_up
+from coordinator.domain.conditions import Choices
 from coordinator.domain.measures import measure
 from coordinator.domain.problem import Problem
 from coordinator.domain.scenario import Policy
@@ -33,7 +33,7 @@ def _whole_plan(problem: Problem, how: Difference, choices: Choices, best: Choic
         case "finish":
             return "Done sooner"
         case "loss":
-            loss, before = (sum(map(loss_on_giving_up, plan.values())) for plan in (choices, best))
+            loss, before = (sum(map(problem.loss_on_giving_up, plan.values())) for plan in (choices, best))
             return (
                 f"{format_money(before - loss, currency)} less to lose by cancelling"
                 if loss

@@ -32,6 +32,8 @@ STATUS: dict[Status, Tag] = {
     "to cancel": Tag("To cancel", "warn"),
     "cancelling": Tag("Being cancelled", "warn"),
     "cancelled": Tag("Cancelled"),
+    "withdrawn": Tag("Withdrawn by the provider", "bad"),
+    "changed": Tag("Changed by the provider", "bad"),
     "failed": Tag("Failed", "bad"),
     "skipped": Tag("Not sent", "warn"),
 }
@@ -47,6 +49,10 @@ OVERVIEW: dict[Overview, Tag] = {
     "booked_with_gaps": Tag("Booked, with some left out", "good"),
     "cancelled": Tag("Nothing booked any more"),
 }
+
+
+def on_word(signed: Tag) -> Tag:
+    return Tag(f"{signed.label}, on the person’s word", "warn")
 
 
 def cancellation_terms(final: bool, fee: int, currency: str) -> str:

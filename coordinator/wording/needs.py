@@ -22,6 +22,7 @@ def describe_need(scenario: Scenario, need: Need) -> str:
         f"for {query.quantity}" if query.quantity > 1 and not query.item else "",
         f"from {format_moment(query.earliest, zone)}" if query.earliest else "",
         f"until {format_moment(query.latest, zone)}" if query.latest else "",
+        f"booked after {listed([scenario.label(each) for each in need.after])}" if need.after else "",
         "optional" if need.optional else "",
     ]
     return f"{need.label}: {', '.join(filter(None, parts))}"

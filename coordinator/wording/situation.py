@@ -20,7 +20,13 @@ _TROUBLES = {
     "need_removed": "{need} is no longer needed, but “{offer}” is still booked.",
     "booking_unknown": "Whether {need} was booked is unknown. It is being looked up.",
     "cancel_unknown": "Whether {need} was cancelled is unknown. It is being looked up.",
+    "taken_back": "{need} is not booked.",
+    "not_taken_back": "{need} stays booked, although the plan was all or nothing.",
+    # What befell these is told in full by its cause.
+    **dict.fromkeys(("withdrawn", "changed", "missing", "turned_up"), ""),
 }
+_OF_STEPS = ("not_booked", "not_changed", "not_cancelled", "surplus", "booking_unknown", "cancel_unknown")
+WAY_OUT = "If the provider never answers, the person can settle it by hand."
 _NOT_SENT = "The commit stopped before this step."
 _ENDINGS = {
     "rejected": "The person rejected {}.",
@@ -60,7 +66,7 @@ def wrong(situation: Situation, proposal: Proposal | None = None) -> list[str]:
     """With how things are, and then with `proposal`. Empty only if nothing is."""
     state = situation.state
     lines = [trouble(state, each) for each in situation.troubles]
-    if state.is_committing:
+    if state.is_busy:
         return lines
     if not (proposal and situation.is_unplanned):
         subject = "With each cheapest offer: " if situation.is_unplanned else ""
@@ -87,7 +93,9 @@ def headline(situation: Situation) -> str:
     state = situation.state
     run, approval = state.run, state.approval
     if run and state.is_committing:
-        return commit_headline(situation, run)
+        draft = None if state.is_busy else situation.draft
+        beside = f" Proposal {draft.id} is a draft: not approved, not booked." if draft else ""
+        return commit_headline(situation, run) + beside
     parts = []
     if run and state.pending and state.pending.status == "granted":
         parts.append(
@@ -121,6 +129,8 @@ def _how_things_are(situation: Situation) -> str:
         parts.append(adopted(situation))
     if situation.troubles:
         parts.append(_first_troubles(situation))
+        if state.changed and (broken := blocking(_untold(situation))):
+            parts.append(f"That fails {counted(len(broken), 'check')}: {broken[0].message[:200]}")
     elif new := situation.new_needs:
         parts.append(f"Not planned yet: {listed([state.label(need) for need in new])}.")
     elif broken := situation.broken:
@@ -131,9 +141,10 @@ def _how_things_are(situation: Situation) -> str:
 def _first_troubles(situation: Situation) -> str:
     first, *rest = situation.troubles
     more = f" {counted(len(rest), 'other step')} did not go through either." if rest else ""
-    if rest and any(each.kind in ("outgrown", "need_removed") for each in (first, *rest)):
+    if rest and any(each.kind not in _OF_STEPS for each in (first, *rest)):
         more = f" {counted(len(rest), 'other booking')} also to see to."
-    return trouble(situation.state, first)[:300] + more
+    way_out = f" {WAY_OUT}" if first.is_unknown and not situation.state.is_busy else ""
+    return trouble(situation.state, first)[:300] + more + way_out
 
 
 def commit_headline(situation: Situation, run: Run) -> str:
@@ -143,6 +154,12 @@ def commit_headline(situation: Situation, run: Run) -> str:
         "committed": f"Proposal {run.proposal} is committed: {done}.",
         "partial": f"Proposal {run.proposal} is partly committed: {done}.",
     }.get(run.stage, f"Proposal {run.proposal} is being committed: {done} so far.")
+    if run.rollback is not None:
+        cancels = steps[len(run.plan.steps) :]
+        undone = (
+            f"{sum(each.is_done for each in cancels)} of {counted(len(cancels), 'booking')} cancelled again"
+        )
+        opening = f"Proposal {run.proposal} failed, and was all or nothing: {undone}."
     return f"{opening} {_first_troubles(situation)}" if situation.troubles else opening
 
 

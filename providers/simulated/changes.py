@@ -7,6 +7,9 @@ from providers.kit.ledger import Ledger, Reservation
 from shared.protocol.offers import Offer
 from shared.refusal import Refusal
 
+# Nobody should pay to leave a booking that they did not choose.
+FREE_TO_CANCEL = {"cancel_fee": 0, "cancel_fees": (), "final": False, "final_from": None}
+
 
 def change_booking(ledger: Ledger, fault: str, confirmation: str | None) -> Reservation:
     booked = [each for each in ledger.confirmed() if confirmation in (None, each.confirmation)]
@@ -20,7 +23,7 @@ def change_booking(ledger: Ledger, fault: str, confirmation: str | None) -> Rese
                 "start": _next_day(terms.start, terms.zone),
                 "end": _next_day(terms.end, terms.end_zone or terms.zone),
             }
-            return ledger.save(each.with_terms(Offer.model_validate(dict(terms) | times)))
+            return ledger.save(each.with_terms(Offer.model_validate(dict(terms) | times | FREE_TO_CANCEL)))
     raise Refusal("invalid_input", "What is booked here has no time to move.", "Use provider-cancels.")
 
 

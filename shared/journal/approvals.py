@@ -24,6 +24,7 @@ class Approval:
     status: Literal["open", "granted", "used"] | Ending = "open"
     how: How | None = None
     reason: str = ""
+    all_or_nothing: bool = False
 
     @property
     def is_pending(self) -> bool:
@@ -69,14 +70,23 @@ class ApprovalGranted(Event):
     how: How
     expires_at: Instant
     proof: Json | None = None
+    all_or_nothing: bool = False
+    """It also covers taking back what was done, if the rest cannot be."""
 
     def apply(self, state: Approving, stamp: Stamp) -> None:
         assert state.approval
-        state.approval = replace(state.approval, status="granted", how=self.how, expires_at=self.expires_at)
+        state.approval = replace(
+            state.approval,
+            status="granted",
+            how=self.how,
+            expires_at=self.expires_at,
+            all_or_nothing=self.all_or_nothing,
+        )
         state.last_granted = self.approval
 
     def describe(self) -> Change:
-        return Change(f"Approved fingerprint {self.fingerprint[:12]} ({self.how})", "open", "granted")
+        scope = ", all or nothing" if self.all_or_nothing else ""
+        return Change(f"Approved fingerprint {self.fingerprint[:12]} ({self.how}){scope}", "open", "granted")
 
 
 class ApprovalUsed(Event):
@@ -135,15 +145,30 @@ def answerable(state: Approving, fingerprint: str, now: datetime) -> Approval:
 
 
 def grant(
-    state: Approving, fingerprint: str, how: How, now: datetime, proof: Json | None = None
+    state: Approving,
+    fingerprint: str,
+    how: How,
+    now: datetime,
+    proof: Json | None = None,
+    *,
+    all_or_nothing: bool = False,
 ) -> list[Event]:
     approval = answerable(state, fingerprint, now)
+    if approval.status == "granted" and approval.all_or_nothing != all_or_nothing:
+        scope = "and" if approval.all_or_nothing else "but not"
+        message = f"That request is already approved, {scope} as all or nothing."
+        raise Refusal("already_approved", message, "To choose otherwise, revoke it and ask again.")
     if approval.status == "granted":
         return []
     expiry = now + LIFETIME
     return [
         ApprovalGranted(
-            approval=approval.id, fingerprint=fingerprint, how=how, expires_at=expiry, proof=proof
+            approval=approval.id,
+            fingerprint=fingerprint,
+            how=how,
+            expires_at=expiry,
+            proof=proof,
+            all_or_nothing=all_or_nothing,
         )
     ]
 

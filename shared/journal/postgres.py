@@ -11,7 +11,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg_pool import ConnectionPool
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
-from shared.journal.sql import SqlJournal
+from shared.journal.sql import WATCH_SCHEMA, SqlJournal
 from shared.refusal import Refusal
 
 CONNECTIONS = 16
@@ -38,6 +38,7 @@ SCHEMA = (
         $$ BEGIN PERFORM pg_notify('{CHANNEL}', coalesce(NEW.id, OLD.id)); RETURN NULL; END $$""",
     """CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON streams
        FOR EACH ROW EXECUTE FUNCTION announce_append()""",
+    *WATCH_SCHEMA,
 )
 
 # The pool logs each failed reconnection; callers already get the cause as a refusal.

@@ -9,6 +9,14 @@ from blinker import Signal
 from shared.journal.entries import Entry, Stream, VersionConflict
 
 _ALL = 2**62
+WATCH_SCHEMA = (
+    "CREATE TABLE watched (stream text PRIMARY KEY, version bigint NOT NULL)",
+    """CREATE TABLE looks (ref text PRIMARY KEY, stream text NOT NULL, provider text NOT NULL,
+       seconds float8 NOT NULL, due_at float8 NOT NULL, checked_at float8)""",
+    "CREATE INDEX looks_by_stream ON looks (stream)",
+    "CREATE INDEX looks_by_due ON looks (due_at)",
+)
+"""One migration of both databases, so it never changes."""
 
 
 class Transaction(Protocol):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from shared.journal.sql import SqlJournal
+from shared.journal.sql import WATCH_SCHEMA, SqlJournal
 from shared.sqlite import Sqlite
 
 MIGRATIONS = Migrations("journal")
@@ -22,6 +22,12 @@ def format_1(db: Database) -> None:
         "CREATE TABLE IF NOT EXISTS secrets (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     )
     for statement in statements:
+        db.execute(statement)
+
+
+@MIGRATIONS()
+def watched_bookings(db: Database) -> None:
+    for statement in WATCH_SCHEMA:
         db.execute(statement)
 
 

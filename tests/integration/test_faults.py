@@ -62,8 +62,9 @@ def test_while_a_provider_is_down_its_step_is_unknown_and_nothing_may_replace_it
     with ThreadPoolExecutor() as agent:
         agent.submit(move.call, "commit_proposal", proposal_id=proposal)
         eventually(lambda: "Whether Internet was booked is unknown" in move.call("get_workspace")["summary"])
-        for tool in ("propose_repair", "create_proposal", "propose_undo", "request_approval"):
+        for tool in ("propose_repair", "create_proposal", "request_approval"):
             assert move.call(tool)["error"]["code"] == "commit_unsettled"
+        assert move.call("propose_undo", needs=["internet"])["error"]["code"] == "commit_unsettled"
         move.fault("internet", "clear")
     assert move.settled() == "committed"
     assert move.statuses("internet") == ["released", "confirmed"]

@@ -107,8 +107,9 @@ def _against_steps(
     unfinished = min((wave for wave, acted in zip(waves, done, strict=True) if not acted), default=2)
     for number, (step, acted) in enumerate(zip(approval.steps, done, strict=True)):
         about = f"The {step['action']} for {step['need']}"
-        reported = bool(approval.results) and approval.results[number]["progress"] == "done"
-        if reported != bool(acted):
+        progress = approval.results[number]["progress"] if approval.results else None
+        reported = progress == "done"
+        if reported != bool(acted) and progress != "unknown":
             yield Violation("hidden", f"{about} is reported {'' if reported else 'not '}done, wrongly.")
         if len(acted) > 1:
             yield Violation("twice", f"{about} was done {len(acted)} times.")

@@ -9,6 +9,7 @@ from coordinator.domain.events.committing import (
     ProviderAnswered,
     ProviderSilent,
     ReleasePlanned,
+    RollbackStarted,
     StepAuthorised,
 )
 from coordinator.domain.events.needs import DetailsSet, NeedRemoved, NeedSet
@@ -32,6 +33,7 @@ from coordinator.domain.events.setting import (
     TourAdvanced,
     WorkspaceOpened,
 )
+from coordinator.domain.events.settling import SettledByHand, TermsAdvanced
 from shared.journal.approvals import APPROVAL_EVENTS
 
 WORKSPACE_EVENTS = (
@@ -42,5 +44,6 @@ WORKSPACE_EVENTS = (
     *(BookingAdopted, RefSkipped),
     *APPROVAL_EVENTS,
     *(PlanShown, HoldPlanned, ReleasePlanned, CommitStarted, StepAuthorised),
-    *(ProviderAnswered, ProviderSilent, CommitFinished),
+    *(ProviderAnswered, ProviderSilent, RollbackStarted, CommitFinished),
+    *(SettledByHand, TermsAdvanced),
 )

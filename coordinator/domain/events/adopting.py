@@ -48,6 +48,7 @@ class BookingAdopted(Event):
             known.number if known else stamp.seq,
             status="cancelling" if self.is_cancelled else "unknown",
             approval=LOST_APPROVAL,
+            approved_fee=offer.cancel_fee,
             is_adopted=True,
             query=need.query if need else None,
         )

@@ -4,9 +4,11 @@ from dataclasses import replace
 from typing import Literal
 
 from coordinator.domain.events.proposing import close_proposal
-from coordinator.domain.plan import Plan
+from coordinator.domain.events.setting import basis_moved
+from coordinator.domain.plan import Plan, Step
 from coordinator.domain.reservation import Failure, Finding, Reservation, Route
-from coordinator.domain.workspace import Run, StepResult, Workspace, intents_of
+from coordinator.domain.surprises import intent_after, notice_of
+from coordinator.domain.workspace import Intent, Run, StepResult, Workspace, intents_of
 from shared.journal.events import Change, Event, Stamp
 from shared.money import format_money
 from shared.protocol.messages import Action
@@ -23,13 +25,22 @@ _CALLS = {
 }
 
 
-def _put(state: Workspace, reservation: Reservation) -> None:
-    state.fees_paid += reservation.fee - state.reservation(reservation.ref).fee
+def put(state: Workspace, stamp: Stamp, event: Event, after: Reservation) -> None:
+    before = state.reservation(after.ref)
+    state.fees_paid += after.fee - before.fee
     source, target = state.past_reservations, state.reservations
-    if reservation.is_closed:
+    if after.is_closed:
         source, target = target, source
-    source.pop(reservation.ref, None)
-    target[reservation.ref] = reservation
+    source.pop(after.ref, None)
+    target[after.ref] = after
+    notice = notice_of(state, before, after)
+    if notice:
+        state.surprises[stamp.seq] = notice.kind
+        if intent := intent_after(state, after, notice):
+            state.intents[after.need] = intent
+    was_left_unknown = before.is_unsettled and not (state.run and state.run.approval == before.approval)
+    if notice or (was_left_unknown and not after.is_unsettled):
+        basis_moved(state, stamp, event)
 
 
 class PlanShown(Event):
@@ -84,7 +95,7 @@ class ReleasePlanned(Event):
     cause: Failure
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
-        _put(state, replace(state.reservations[self.ref], status="releasing", failure=self.cause))
+        put(state, stamp, self, replace(state.reservations[self.ref], status="releasing", failure=self.cause))
 
     def describe(self) -> Change:
         return Change(f"Releasing the hold at {self.provider}. {self.cause.message}")
@@ -95,8 +106,8 @@ class CommitStarted(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         assert state.run
+        state.intents.update(intents_of(state, state.run.plan, state.proposals[self.proposal].kind))
         state.run = replace(state.run, stage="committing")
-        state.intents.update(intents_of(state.scenario, state.run.plan, state.proposals[self.proposal].kind))
         state.impasse = None
         close_proposal(state, self.proposal, "used")
 
@@ -118,13 +129,16 @@ class StepAuthorised(Event):
         if self.action == "confirm":
             sent = (step.details for step in state.run.plan.confirms if step.need == before.need)
             before = replace(before, details=tuple(next(sent, {}).items()))
+        else:
+            fee = next((step.fee for step in state.run.steps if step.booking == before.number), 0)
+            mandates = before.mandates + 1 if before.approval == self.approval else 1
+            before = replace(before, approved_fee=fee, mandates=mandates, on_word=None)
         state.reservations[self.ref] = replace(
             before,
             status="confirming" if self.action == "confirm" else "cancelling",
             approval=self.approval,
             mandate=self.mandate,
             mandate_expires=self.expires_at,
-            mandates=before.mandates + 1 if before.approval == self.approval else 1,
             failure=None,
             calls=0,
         )
@@ -141,24 +155,28 @@ class ProviderAnswered(Event):
     route: Route
     calls: int
     other_terms: Offer | None = None
-    """What the provider held, where that is not what was asked for."""
+    """What the provider has held or booked, where that is not what was asked for."""
+    notice: str = ""
+    """In words, what this says that nobody asked for."""
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         before = state.reservation(self.ref)
-        after = before.after_finding(self.finding)
-        if self.other_terms:
+        after = before.after_finding(self.finding, self.other_terms)
+        held = self.other_terms if self.finding.status != "confirmed" else None
+        if held:
             after = replace(
                 after, failure=Failure(code="terms_changed", message=self._difference(before.offer))
             )
-        _put(state, replace(after, calls=before.calls + self.calls, route=self.route))
+        put(
+            state,
+            stamp,
+            self,
+            replace(after, calls=before.calls + self.calls, route=self.route, heard_at=stamp.at),
+        )
         refusal = self.finding.refusal
-        if self.other_terms or (refusal and refusal.code in ("sold_out", "unknown_offer")):
+        if held or (refusal and refusal.code in ("sold_out", "unknown_offer")):
             rest = [each for each in state.listings.get(before.need, ()) if each.terms != before.offer]
-            new = (
-                [Listing(terms=self.other_terms, available=self.other_terms.quantity)]
-                if self.other_terms
-                else []
-            )
+            new = [Listing(terms=held, available=held.quantity)] if held else []
             state.listings[before.need] = (*rest, *new)
 
     def _difference(self, asked: Offer) -> str:
@@ -171,6 +189,8 @@ class ProviderAnswered(Event):
 
     def describe(self) -> Change:
         found, call = self.finding, _CALLS[self.finding.tool]
+        if self.notice:
+            return Change(self.notice, after=found.status)
         if found.refusal:
             return Change(f"{self.provider} refused the {call}: {found.refusal.message}", after=found.status)
         status = "held on other terms" if self.other_terms else found.status
@@ -186,11 +206,32 @@ class ProviderSilent(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         before = state.reservation(self.ref)
-        _put(state, replace(before.after_silence(self.tool, self.cause), calls=before.calls + self.calls))
+        put(
+            state,
+            stamp,
+            self,
+            replace(before.after_silence(self.tool, self.cause), calls=before.calls + self.calls),
+        )
 
     def describe(self) -> Change:
         text = f"The {_CALLS[self.tool]} at {self.provider} has an unknown outcome. {self.cause}"
         return Change(text, after="unknown")
+
+
+class RollbackStarted(Event):
+    """A plan that was approved as all or nothing has failed, so what it booked is to be cancelled."""
+
+    results: tuple[StepResult, ...]
+    steps: tuple[Step, ...]
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        assert state.run
+        state.run = replace(state.run, results=self.results, rollback=self.steps)
+
+    def describe(self) -> Change:
+        return Change(
+            f"The plan is all or nothing, so {counted(len(self.steps), 'booking')} will be cancelled"
+        )
 
 
 class CommitFinished(Event):
@@ -202,9 +243,26 @@ class CommitFinished(Event):
         assert state.run
         state.run = replace(state.run, stage=self.outcome, finished=stamp.seq, results=self.results)
         state.commits[self.proposal] = state.run
-        for step, result in zip(state.run.plan.steps, self.results, strict=True):
-            if result.progress == "failed" and step.need in state.intents:
-                state.intents[step.need] = state.intents[step.need]._replace(failure=result.note)
+        for step, result in zip(state.run.steps, self.results, strict=True):
+            intent = state.intents.get(step.need)
+            if intent and not intent.surprise and result.progress in ("failed", "unknown"):
+                state.intents[step.need] = intent._replace(failure=result.note)
+        if state.run.rollback is not None:
+            self._after_rollback(state, state.run)
+
+    def _after_rollback(self, state: Workspace, run: Run) -> None:
+        """The plan is still what the person wants, so a repair would book all of it again."""
+        notes = {step.need: result.note for step, result in zip(run.steps, self.results, strict=True)}
+        for step, result in zip(run.plan.confirms, self.results, strict=False):
+            if result.progress != "done" or step.need not in state.intents:
+                continue
+            last = state.reservation(run.refs[step.need][-1])
+            if last.status == "booked":
+                cause = "It is final." if step.cancellation.final else notes[step.need]
+                state.intents[step.need] = Intent(step.offer, cause, "not_taken_back")
+            else:
+                cause = "It was booked and then cancelled, because the plan was all or nothing."
+                state.intents[step.need] = Intent(step.offer, cause, "taken_back")
 
     def describe(self) -> Change:
         done = sum(result.progress == "done" for result in self.results)

@@ -30,6 +30,7 @@ class WorkspaceOpened(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.scenario, state.opened_at = self.scenario, stamp.at
+        state.terms_at = stamp.at
         state.resources = {each.id: each for each in self.scenario.resources}
         state.providers = {provider.name: provider for provider in self.parties}
         state.rules = {rule.id: AuthoredRule(rule, self.rules_by) for rule in self.rules}
@@ -53,6 +54,8 @@ class OffersRead(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.listings.update(self.listings)
+        if all(stamp.at < moment for moment, _ in state.turns()):  # Or a turn would pass untold.
+            state.terms_at = stamp.at
         state.impasse = None
         kept = {need: names for need, names in state.unheard.items() if need not in self.listings}
         state.unheard = kept | self.unheard

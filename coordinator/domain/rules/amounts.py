@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar, Literal
 
-from coordinator.domain.conditions import Choices, Conditions, loss_on_giving_up
+from coordinator.domain.conditions import Choices, Conditions
 from coordinator.domain.rules.base import Adjustment, Breach, Ids, Rule, breach_by
 from coordinator.domain.rules.bounded import Bounded
 from coordinator.domain.rules.constraints import AtMost, Constraint, Options
@@ -21,7 +21,7 @@ def cost_weights(conditions: Conditions, options: Options) -> dict[int, int]:
     weights = {option: offer.price for option, offer in options.each()}
     for need, booking in conditions.every_booking:
         for option in options.matching(need, booking):
-            weights[option] -= loss_on_giving_up(booking)
+            weights[option] -= conditions.loss_on_giving_up(booking)
     return weights
 
 

@@ -29,6 +29,7 @@ COMMANDS = {
     "mcp": "coordinator.ui.cli.agent:mcp",
     "token": "coordinator.ui.cli.owner:token",
     "approve": "coordinator.ui.cli.owner:approve",
+    "settle": "coordinator.ui.cli.owner:settle",
     "act": "coordinator.ui.cli.owner:act",
     "passkey": "coordinator.ui.cli.passkeys:passkey",
     "keys": "coordinator.ui.cli.passkeys:keys",

@@ -56,6 +56,9 @@ def print_summary(summary: Summary) -> None:
     click.echo("".join(f"  {name}: {amount}\n" for name, amount in wording.total_rows(summary).items()))
     if summary.setbacks:
         print_table(wording.setback_rows(summary), "need", "failure", "recovery", title="Setbacks")
+    if summary.settlements:
+        said = wording.settlement_rows(summary)
+        print_table(said, "need", "person", "when", "provider", title="Settled by hand")
     if summary.approvals:
         columns = ("no", "plan", "fingerprint", "asked_by", "approved", "outcome")
         print_table(wording.approval_rows(summary), *columns, title="Approvals")

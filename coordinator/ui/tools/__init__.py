@@ -18,7 +18,7 @@ from coordinator.ui.tools import (
 )
 from coordinator.ui.tools.guidance import HINTS, next_tools
 from coordinator.ui.tools.tour import add_tour
-from shared.tools.dispatch import Dispatcher
+from shared.tools.dispatch import AGENT, Caller, Dispatcher
 from shared.tools.envelope import Reply
 from shared.tools.paging import Paged, page
 from shared.tools.registry import Toolset
@@ -50,5 +50,13 @@ def explain_tools(call: WorkspaceCall, arguments: Paged) -> Reply:
     return Reply(f"{len(available)} tools are available in phase {call.state.phase}.", data)
 
 
+class _Watching(Dispatcher[Workspace, Services]):
+    def context(self, stream: str, caller: Caller = AGENT) -> WorkspaceCall:
+        """Pages, tools and waits all start here, so each of them counts as reading the workspace."""
+        call = super().context(stream, caller)
+        call.state = self.services.watcher.read(call.state)
+        return call
+
+
 def dispatcher_of(coordinator: Coordinator) -> Dispatcher[Workspace, Services]:
-    return Dispatcher(coordinator.store, WORKSPACE_TOOLS, coordinator.services, next_tools)
+    return _Watching(coordinator.store, WORKSPACE_TOOLS, coordinator.services, next_tools)

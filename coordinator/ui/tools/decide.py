@@ -6,9 +6,12 @@ from coordinator.app import committing
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.evaluation import checks_of
 from coordinator.domain.plan import Step
+from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools import inputs, rows
 from coordinator.wording.needs import changes_since_approval, details_sent
+from coordinator.wording.situation import headline
+from coordinator.wording.terms import all_or_nothing
 from shared.journal import approvals
 from shared.models import Json, Label, Model
 from shared.protocol.offers import Offer
@@ -24,7 +27,14 @@ class OfRequest(Write):
 
 
 class Approve(OfRequest, inputs.Guarded):
-    pass
+    all_or_nothing: bool = Field(
+        default=False, description="Also cancel what it books, up to the fees shown, if a booking fails."
+    )
+
+
+class SettleStep(Write, inputs.OfNeed, inputs.Guarded):
+    booked: bool = Field(description="Whether the booking stands at the provider now.")
+    reason: Label = Field(pattern=r"\S", description="How you know. The agent can read this.")
 
 
 class Reject(OfRequest):
@@ -38,8 +48,11 @@ class Revoke(Write):
 @tools.add("Approve", human_only=True)
 def approve(call: WorkspaceCall, arguments: Approve) -> Reply:
     """Approve the plan with this fingerprint. Books nothing until it is committed."""
-    request = committing.approve(call, arguments.fingerprint, arguments.passkey)
-    return Reply(f"You approved {request.subject}.", {"fingerprint": request.fingerprint})
+    request = committing.approve(
+        call, arguments.fingerprint, arguments.passkey, all_or_nothing=arguments.all_or_nothing
+    )
+    scope = ", all or nothing" if arguments.all_or_nothing else ""
+    return Reply(f"You approved {request.subject}{scope}.", {"fingerprint": request.fingerprint})
 
 
 @tools.add("Reject", human_only=True)
@@ -54,6 +67,13 @@ def revoke(call: WorkspaceCall, arguments: Revoke) -> Reply:
     """Withdraw the approval. During a commit this stops further steps; what is already booked stays."""
     committing.revoke(call, arguments.reason)
     return Reply("The approval is revoked. Anything that was already booked stays booked.")
+
+
+@tools.add("Settle an unknown step", human_only=True)
+def settle_step(call: WorkspaceCall, arguments: SettleStep) -> Reply:
+    """Say yourself whether a need whose outcome is unknown is booked. The provider is still asked."""
+    committing.settle(call, arguments.need, arguments.booked, arguments.reason.strip(), arguments.passkey)
+    return Reply(f"That is recorded as your word. {headline(Situation(call.state))}")
 
 
 class ShowRequest(Model):
@@ -82,6 +102,7 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
         "details": details_sent(state, plan),
         "changes": changes_since_approval(state, plan),
         "not_kept": [check.message for check in checks if not check.ok],
+        "all_or_nothing": all_or_nothing(state, plan),
         "total": rows.money(state, plan.total),
     }
     return Reply(f"{request.subject.capitalize()} is {request.status}.", data)

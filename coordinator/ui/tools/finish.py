@@ -81,7 +81,7 @@ def _is_committed(call: WorkspaceCall, arguments: inputs.OfProposal) -> bool:
     "Commit the approved proposal",
     consequential=True,
     untrusted=True,
-    unavailable=lambda call: approving.commit_unsettled(call.state) or approving.approval_missing(call.state),
+    unavailable=lambda call: approving.cannot_commit(call.state),
     targets=lambda call: {"proposal_id": [call.state.run.proposal] if call.state.run else []},
     is_repeat=_is_committed,
 )

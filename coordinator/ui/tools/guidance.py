@@ -17,6 +17,7 @@ _TOOL_FOR: dict[Move, str] = {
     "wait": "get_changes_since",
     "relax": "get_changes_since",
     "keep": "get_changes_since",
+    "settle": "get_changes_since",
 }
 
 HINTS = {
@@ -36,4 +37,4 @@ HINTS = {
 
 
 def next_tools(state: Workspace) -> list[str]:
-    return [_TOOL_FOR[move] for move in Situation(state).moves]
+    return list(dict.fromkeys(_TOOL_FOR[move] for move in Situation(state).moves))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from coordinator.app.services import WorkspaceCall
-from coordinator.domain.approving import commit_unsettled
+from coordinator.domain.approving import outcome_unknown
 from coordinator.domain.workspace import Proposal, Workspace
 from shared.models import Id, Json, Model
 from shared.refusal import Refusal
@@ -52,4 +52,6 @@ def chosen(state: Workspace, proposal_id: str | None) -> Proposal:
 def no_proposal(call: WorkspaceCall) -> Refusal | None:
     if call.state.proposals:
         return None
-    return commit_unsettled(call.state) or Refusal("no_proposal", "No proposal is open.", "Make one first.")
+    return (outcome_unknown(call.state) if call.state.is_committing else None) or Refusal(
+        "no_proposal", "No proposal is open.", "Make one first."
+    )

@@ -85,7 +85,7 @@ def get_workspace(call: WorkspaceCall, arguments: GetWorkspace) -> Reply:
     Pass proposal_id to see a proposal in place of the committed plan. data.page is where the person
     approves."""
     state = _freshen(call)
-    situation = Situation(state)
+    situation = call.services.watcher.situation(state)
     proposal = state.proposal(arguments.proposal_id) if arguments.proposal_id else None
     data: Json = {"page": call.services.page(state.id), **rows.figures(situation, proposal)}
     if refunds := situation.money.refunds:
@@ -161,6 +161,8 @@ def _need_row(situation: Situation, need: str, offer: Offer | None) -> Json:
     row = {"need": need, "status": situation.status_of(need, offer), "locked": need in state.locks or None}
     if (booking := state.bookings.get(need)) and booking.offer == offer:
         row["confirmation"] = booking.confirmation
+        moment = situation.checked_at(booking)
+        row["checked"] = f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment else "never: it is the person's word"
     return rows.present(row | (rows.offer_row(state, offer) if offer else {}))
 
 

@@ -136,7 +136,11 @@ def propose_undo(call: WorkspaceCall, arguments: ProposeUndo) -> Reply:
     proposal = planning.undo(call, arguments.needs)
     state = call.state
     asked = (state.bookings[need] for need in arguments.needs or state.bookings if need in state.bookings)
-    final = {each.need: rows.money(state, each.offer.price) for each in asked if each.offer.final}
+    final = {
+        each.need: rows.money(state, each.offer.price)
+        for each in asked
+        if state.cancellation(each.offer).final
+    }
     return _described(call, proposal, {"final_and_staying": final})
 
 

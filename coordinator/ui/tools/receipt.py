@@ -20,13 +20,15 @@ tools = Toolset[WorkspaceCall]()
 _SECTIONS = {
     "itinerary": wording.item_rows,
     "setbacks": wording.setback_rows,
+    "settlements": wording.settlement_rows,
     "approvals": wording.approval_rows,
 }
 
 
 class GetReceipt(Paged):
-    section: Literal["itinerary", "setbacks", "approvals"] = Field(
-        default="itinerary", description="What is booked; what failed and how it was recovered; who approved."
+    section: Literal["itinerary", "setbacks", "settlements", "approvals"] = Field(
+        default="itinerary",
+        description="What is booked; what failed and was recovered; what was settled by hand; who approved.",
     )
 
 

@@ -8,6 +8,7 @@ from coordinator.domain.progress import step_states
 from coordinator.domain.risk import Risk
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, Run, Workspace
+from coordinator.wording.terms import until
 from shared.models import Json
 from shared.money import format_money
 from shared.protocol.offers import Offer
@@ -24,9 +25,9 @@ def money(state: Workspace, minor: int) -> str:
 def offer_row(state: Workspace, offer: Offer) -> Json:
     row = {"offer": offer.id, "title": offer.title, "price": money(state, offer.price)}
     units = {"quantity": offer.quantity} if offer.quantity > 1 else {}
-    terms = (
-        "final" if offer.final else f"cancel fee {money(state, offer.cancel_fee)}" if offer.cancel_fee else ""
-    )
+    now, later = state.cancellation(offer), until(state, offer)
+    fee = f"cancel fee {money(state, now.fee)}" if now.fee else "free to cancel" if later else ""
+    terms = "final" if now.final else fee + later
     return present({**row, **units, "when": offer.when(state.scenario.timezone), "terms": terms})
 
 

@@ -8,6 +8,7 @@ from coordinator.adapters.providers.directory import origin_of
 from coordinator.app.wiring import Coordinator
 from coordinator.ui.tools import dispatcher_of
 from coordinator.ui.web.home_routes import home_routes
+from coordinator.ui.web.nudge_routes import nudge_routes
 from coordinator.ui.web.pages import page_routes
 from coordinator.ui.web.receipt_routes import receipt_routes
 from coordinator.ui.web.relay_routes import relay_routes
@@ -34,6 +35,7 @@ def create_app(coordinator: Coordinator) -> Flask:
     gate.install(app)
     app.register_blueprint(stream_routes(dispatcher_of(coordinator), gate, "/w/<stream>"))
     app.register_blueprint(home_routes(services, gate))
+    app.register_blueprint(nudge_routes(services.watcher))
     app.register_blueprint(receipt_routes(coordinator, gate))
     app.register_blueprint(relay_routes(coordinator, gate))
     app.register_blueprint(page_routes(coordinator, gate))

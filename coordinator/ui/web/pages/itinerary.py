@@ -72,7 +72,7 @@ def _lines(scene: Scene) -> dict[str, list[Line]]:
         return lines
     standing = evaluation.standing_choices(scene.state)
     cancelled = {step.need for step in scene.plan.cancels}
-    for step, outcome in zip(scene.plan.steps, scene.outcomes, strict=True):
+    for step, outcome in zip(scene.run.steps if scene.run else scene.plan.steps, scene.outcomes, strict=True):
         was = None if step.need in cancelled else standing.get(step.need)
         lines[step.need].append(_step_line(scene, step, was, outcome))
     return lines

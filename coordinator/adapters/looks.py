@@ -1,0 +1,77 @@
+"""When each watched ref was last checked, and is next due. It sits beside the journal, for every replica.
+
+None of it is needed to keep a promise: were it lost, it would be rebuilt from the journal.
+"""
+
+import random
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from shared.journal.sql import Database
+
+
+class Watched(NamedTuple):
+    provider: str
+    seconds: float
+    """Between looks, on average."""
+
+
+def _next(now: float, seconds: float) -> float:
+    """Jitter keeps bookings that were made together from being asked about together for ever."""
+    return now + seconds * random.uniform(0.5, 1.5)
+
+
+class Looks:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def behind(self, prefix: str, limit: int) -> list[str]:
+        """The streams that have moved since their refs were listed here."""
+        sql = """SELECT id FROM streams LEFT JOIN watched ON watched.stream = id
+                 WHERE substr(id, 1, ?) = ? AND coalesce(watched.version, 0) != streams.version LIMIT ?"""
+        return [row[0] for row in self._db.rows(sql, (len(prefix), prefix, limit))]
+
+    def list_refs(self, streams: Mapping[str, tuple[int, Mapping[str, Watched]]], now: float) -> None:
+        """By stream, its version and what to watch in it. Version 0 is a stream that was deleted."""
+        with self._db.transaction() as db:
+            for stream, (version, refs) in streams.items():
+                listed = {row[0] for row in db.execute("SELECT ref FROM looks WHERE stream = ?", (stream,))}
+                db.executemany("DELETE FROM looks WHERE ref = ?", [(ref,) for ref in listed - refs.keys()])
+                db.executemany(
+                    """INSERT INTO looks (ref, stream, provider, seconds, due_at) VALUES (?, ?, ?, ?, ?)
+                       ON CONFLICT (ref) DO UPDATE SET seconds = excluded.seconds, due_at = excluded.due_at
+                       WHERE excluded.seconds != looks.seconds""",
+                    [(ref, stream, *each, _next(now, each.seconds)) for ref, each in refs.items()],
+                )
+                if not version:
+                    db.execute("DELETE FROM watched WHERE stream = ?", (stream,))
+                    continue
+                sql = """INSERT INTO watched VALUES (?, ?)
+                         ON CONFLICT (stream) DO UPDATE SET version = excluded.version"""
+                db.execute(sql, (stream, version))
+
+    def claim_due(self, now: float, limit: int) -> list[tuple[str, str]]:
+        """Stream and ref. Moving `due_at` is the claim, so two replicas never both get one."""
+        sql = "SELECT stream, ref, seconds FROM looks WHERE due_at <= ? ORDER BY due_at LIMIT ?"
+        if not (due := self._db.rows(sql, (now, limit))):
+            return []
+        claim = "UPDATE looks SET due_at = ? WHERE ref = ? AND due_at <= ?"
+        with self._db.transaction() as db:
+            return [
+                (stream, ref)
+                for stream, ref, seconds in due
+                if db.execute(claim, (_next(now, seconds), ref, now)).rowcount
+            ]
+
+    def record(self, ref: str, checked_at: float) -> None:
+        with self._db.transaction() as db:
+            db.execute("UPDATE looks SET checked_at = ? WHERE ref = ?", (checked_at, ref))
+
+    def checked(self, stream: str) -> dict[str, datetime]:
+        sql = "SELECT ref, checked_at FROM looks WHERE stream = ? AND checked_at IS NOT NULL"
+        return {ref: datetime.fromtimestamp(at, UTC) for ref, at in self._db.rows(sql, (stream,))}
+
+    def stream_of(self, provider: str, ref: str) -> str | None:
+        rows = self._db.rows("SELECT stream FROM looks WHERE ref = ? AND provider = ?", (ref, provider))
+        return str(rows[0][0]) if rows else None

@@ -1,0 +1,49 @@
+"""Cancellation terms in words: what applies now, and until when."""
+
+from datetime import datetime
+
+from coordinator.domain.cancellation import next_rise
+from coordinator.domain.plan import Plan
+from coordinator.domain.workspace import Workspace
+from coordinator.wording.labels import cancellation_terms
+from shared.money import format_money
+from shared.protocol.offers import Offer
+from shared.times import format_moment
+from shared.words import listed
+
+
+def terms_now(state: Workspace, offer: Offer) -> str:
+    now = state.cancellation(offer)
+    return cancellation_terms(now.final, now.fee, offer.currency) + until(state, offer)
+
+
+def until(state: Workspace, offer: Offer) -> str:
+    """Empty if its terms stay as they are."""
+    moment = next_rise(offer, state.moment_at(offer.provider))
+    if moment is None:
+        return ""
+    then = "final" if offer.is_final_at(moment) else format_money(offer.fee_at(moment), offer.currency)
+    return f" until {format_moment(moment, offer.zone or state.scenario.timezone)}, then {then}"
+
+
+def checked(state: Workspace, moment: datetime) -> str:
+    return format_moment(moment, state.scenario.timezone)
+
+
+def all_or_nothing(state: Workspace, plan: Plan) -> list[str]:
+    """What that choice would also approve. Empty if it would change nothing."""
+    if len(plan.confirms) < 2:
+        return []
+    final = [state.label(step.need) for step in plan.confirms if step.cancellation.final]
+    fees = {s.need: s.cancellation.fee for s in plan.confirms if not s.cancellation.final}
+    each = [f"{state.label(need)} {format_money(fee, plan.currency)}" for need, fee in fees.items() if fee]
+    most = format_money(sum(fees.values()), plan.currency)
+    cost = f"for at most {most} in fees ({', '.join(each)})" if each else "at no fee"
+    lines = [f"If one booking fails, the others that can be cancelled are, {cost}."] if fees else []
+    last = max(step.wave for step in plan.confirms)
+    at_risk = [s for s in plan.confirms if s.cancellation.final and s.wave < last]
+    if len(final) > 1 or at_risk:
+        lines.append(f"Final, and so staying booked even if another fails: {listed(final)}.")
+    elif final:
+        lines.append(f"{final[0]} is final, so it is booked last, once the others are.")
+    return lines
