@@ -15,6 +15,8 @@ x-site: &site
   init: true
   restart: unless-stopped
   environment: *environment
+  # Docker Desktop has this name already; on Linux it must be asked for.
+  extra_hosts: ["host.docker.internal:host-gateway"]
 
 x-engine: &engine
   <<: *site
@@ -29,10 +31,9 @@ x-engine: &engine
     temporal: {condition: service_healthy, required: false}
 
 x-health: &health
-  interval: 15s
+  interval: 5s
   timeout: 5s
   start_period: 60s
-  start_interval: 2s
 
 services:
   coordinator:

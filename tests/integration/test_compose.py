@@ -73,3 +73,8 @@ def test_the_story_and_the_sign_in_survive_a_restart_of_every_service(tmp_path):
         assert move.carry_out("propose_repair") == "committed"
         for provider in MOVE:
             assert [row["status"] for row in stack.cli_json("bookings", provider)].count("confirmed") == 1
+
+
+def test_it_needs_no_recent_engine_and_reaches_the_host():
+    assert not any("start_interval" in service.get("healthcheck", {}) for service in SERVICES.values())
+    assert "host.docker.internal:host-gateway" in SERVICES["coordinator"]["extra_hosts"]

@@ -1,5 +1,6 @@
 """The package as users get it: built, installed in an empty environment, and run away from the checkout."""
 
+import os
 import re
 import subprocess
 import sys
@@ -48,3 +49,14 @@ def test_an_installed_copy_serves_every_page_and_scenario(source, tmp_path, monk
             assert assets, address
             for asset in assets:
                 assert browser.open(urllib.parse.urljoin(page.url, asset)).read()
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.14"])
+@pytest.mark.parametrize("platform", ["x86_64-apple-darwin", "aarch64-apple-darwin", "windows", "linux"])
+def test_every_pin_has_a_wheel(platform, python):
+    command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "--only-binary", ":all:"]
+    command += ["--python-platform", platform, "--python-version", python]
+    command += ["--constraints", "constraints.txt", "pyproject.toml"]
+    env = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    resolved = subprocess.run(command, cwd=CHECKOUT, env=env, capture_output=True, text=True)
+    assert resolved.returncode == 0, resolved.stderr
