@@ -4,9 +4,10 @@ import hmac
 import secrets
 from collections.abc import Callable
 from datetime import timedelta
+from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-from flask import Flask, redirect, request
+from flask import Flask, make_response, redirect, render_template, request, send_file
 from werkzeug import Response
 
 from shared.journal.entries import Journal
@@ -21,6 +22,7 @@ from shared.tools.dispatch import AGENT, Caller
 SESSION = timedelta(days=90)
 # Marks the way back from the coordinator, so that a browser that drops the cookie is not sent round again.
 RETURNED = "returned"
+STATIC = Path(__file__).parent / "static"
 
 
 def check_ticket(token: str, key: PublicKey, purpose: str, audience: str) -> bool:
@@ -59,12 +61,31 @@ class Gate:
                 raise Refusal(
                     "signed_out", "This sign-in link has expired or is not for this site.", self._hint
                 )
-            response = redirect(f"{self._origin}/{printable(request.args.get('next', '')).lstrip('/')}")
+            target = f"{self._origin}/{printable(request.args.get('next', '')).lstrip('/')}"
+            is_browser = request.headers.get("Sec-Fetch-Mode") == "navigate"
+            if is_browser and "with_cookie" not in request.args:
+                return self._sign_in_without_cookie(target)
+            response = redirect(target)
             secure = self._origin.startswith("https:")
             response.set_cookie(
                 self._cookie, self._session, SESSION, httponly=True, samesite="Lax", secure=secure
             )
             return response
+
+        @app.get("/session-worker.js")
+        def session_worker() -> Response:
+            """A worker sees only the addresses beside and below its own."""
+            return send_file(STATIC / "session-worker.js")
+
+    def _sign_in_without_cookie(self, target: str) -> Response:
+        """A browser would send a cookie to every other server on this host too, whatever its port."""
+        with_cookie = f"{request.full_path}&with_cookie"
+        page = render_template(
+            "shared/sign_in.html", secret=self._session, next=target, with_cookie=with_cookie
+        )
+        response = make_response(page)
+        response.delete_cookie(self._cookie)
+        return response
 
     def agent(self) -> Caller:
         """On a tool route every credential acts as the agent, the owner's page included."""
@@ -86,7 +107,8 @@ class Gate:
     def _has_session(self) -> bool:
         # A browser names the origin of every POST, so one without it did not come from our page.
         from_page = request.method in ("GET", "HEAD") or request.origin == self._origin
-        return from_page and _same(request.cookies.get(self._cookie, ""), self._session)
+        given = (request.headers.get("Planpact-Session", ""), request.cookies.get(self._cookie, ""))
+        return from_page and any(_same(each, self._session) for each in given)
 
     def _signed_out(self) -> Refusal:
         return Refusal("signed_out", "You are not signed in.", self._hint)

@@ -1,10 +1,19 @@
 // Every call to our own server. Failures come back as envelopes, never as exceptions.
 
+// Sent from here so that calls need not pass through the session's worker, where they could not be aborted.
+function session() {
+  try {
+    return { "Planpact-Session": localStorage.session ?? "" };
+  } catch {
+    return {}; // A frame may be denied its storage.
+  }
+}
+
 export async function post(url, body = {}, signal = undefined) {
   try {
     const response = await fetch(url, {
       method: "POST",
-      headers: { "Content-Type": "application/json" },
+      headers: { "Content-Type": "application/json", ...session() },
       body: JSON.stringify(body),
       signal,
     });
@@ -17,7 +26,7 @@ export async function post(url, body = {}, signal = undefined) {
 }
 
 export async function get(url, signal = undefined) {
-  const response = await fetch(url, { signal, cache: "no-store" });
+  const response = await fetch(url, { signal, cache: "no-store", headers: session() });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   return response;
 }
