@@ -2,7 +2,7 @@
 
 import click
 
-from benchmarks import interfaces, planning, receipts, scaling
+from benchmarks import interfaces, isolation, planning, receipts, scaling
 from benchmarks.commit import measure
 from benchmarks.report import markdown
 
@@ -10,6 +10,7 @@ PARTS = {
     "commit": measure.run,
     "planning": planning.run,
     "scaling": scaling.run,
+    "isolation": isolation.run,
     "memory": scaling.memory,
     "receipts": receipts.run,
     "interfaces": interfaces.run,

@@ -6,7 +6,7 @@ import statistics
 import tempfile
 import time
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
@@ -22,6 +22,7 @@ from coordinator.domain import proposing
 from coordinator.domain.evaluation import starting_point
 from coordinator.scenario_file import ScenarioFile, read_scenario
 from coordinator.settings import Settings, Site
+from coordinator.ui.tools import dispatcher_of
 from providers.kit.stock import Stock
 from providers.simulated.sandbox import Seller
 from providers.simulated.site import Look, open_simulation, simulated_site
@@ -113,8 +114,10 @@ def served(*, items: int = 1, offers: int = 3) -> Iterator[tuple[Stack, int]]:
             yield Stack(settings.data, port), process.pid
 
 
-def open_workspace(stack: Stack, needs: int, rules: Iterable[dict[str, object]] = ()) -> Workspace:
-    upload = {"filename": "benchmark.json", "content": b64encode(scenario_json(needs, rules)).decode()}
+def open_workspace(
+    stack: Stack, needs: int, rules: Iterable[dict[str, object]] = (), shops: Sequence[str] = SHOPS
+) -> Workspace:
+    upload = {"filename": "benchmark.json", "content": b64encode(scenario_json(needs, rules, shops)).decode()}
     return Workspace(stack, stack.terminal.act("open_file", upload)["workspace_id"])
 
 
@@ -130,9 +133,9 @@ def medians(repeats: int, *tasks: Callable[[], object]) -> list[float]:
     return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
-def scenario_json(needs: int, rules: Iterable[dict[str, object]] = ()) -> bytes:
+def scenario_json(needs: int, rules: Iterable[dict[str, object]] = (), shops: Sequence[str] = SHOPS) -> bytes:
     listed = [
-        {"id": f"need-{n}", "provider": SHOPS[n % 4], "query": {"item": f"item-{n // 4}"}}
+        {"id": f"need-{n}", "provider": shops[n % len(shops)], "query": {"item": f"item-{n // len(shops)}"}}
         for n in range(needs)
     ]
     budget = {"id": "cap", "kind": "budget", "max": "1000000"}
@@ -146,7 +149,7 @@ def scenario(needs: int) -> ScenarioFile:
 
 def approved_workspace(coordinator: Coordinator, file: ScenarioFile) -> str:
     """Proposal A is held and approved, and nothing is booked."""
-    dispatcher, workspace = coordinator.dispatcher, coordinator.services.workspaces.open(file, "human").id
+    dispatcher, workspace = dispatcher_of(coordinator), coordinator.services.workspaces.open(file, "human").id
     dispatcher.store.change(
         workspace, "agent", lambda s: proposing.propose(s, "plan", "Cheapest", starting_point(s))
     )
