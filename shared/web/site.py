@@ -1,5 +1,6 @@
 """The Flask app that every site starts from: host and origin checks, CSP, limits and errors."""
 
+import mimetypes
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,10 @@ _STATUS = {
     "internal_error": 500,
     "storage_failed": 503,
 }
+
+# Windows takes these from its registry, where other programs often leave a type that browsers refuse.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
 
 assets = Blueprint("shared", __name__, static_folder="static", static_url_path="/shared")
 

@@ -45,6 +45,14 @@ def test_another_site_can_link_to_a_page_but_not_post_to_one(plain_tab, stack, m
         expect(page.locator("#view")).to_be_visible()
 
 
+def test_a_forced_reload_stays_signed_in(plain_tab, move):
+    page = plain_tab.page
+    page.goto(move.page)
+    with page.expect_response(lambda response: response.status == 401):
+        page.context.new_cdp_session(page).send("Page.reload", {"ignoreCache": True})
+    expect(page.locator("#view")).to_be_visible()
+
+
 def test_a_browser_without_service_workers_signs_in_with_a_cookie(plain_browser, stack, move):
     with plain_browser.new_context(service_workers="block") as context:
         page = context.new_page()

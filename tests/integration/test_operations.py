@@ -4,6 +4,7 @@ import json
 import resource
 import sqlite3
 import subprocess
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -105,3 +106,10 @@ def test_a_calendar_with_nothing_booked_still_has_a_component(stack, move):
     calendar = stack.terminal.download(move.id, "/receipt.ics").decode()
     assert "BEGIN:VTIMEZONE" in calendar
     assert "VEVENT" not in calendar
+
+
+def test_scripts_keep_their_type_whatever_the_system_says():
+    spoil = "import mimetypes; mimetypes.add_type('text/plain', '.js')"
+    serve = "from shared.web.site import create_site; client = create_site('http://localhost').test_client()"
+    script = f"{spoil}; {serve}; print(client.get('/shared/calls.js').mimetype)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "text/javascript"
