@@ -24,7 +24,9 @@ def read_calendar(setting: Setting, written: object) -> BusyTimes:
     from shared.busy_calendar import UnreadableCalendar, read_busy_times  # Slow to load, and seldom needed.
 
     if is_calendar_file(written):
-        fix = "Give the calendar's text. A file is read only by the terminal, from beside the scenario file."
+        fix = (
+            "Give the calendar's text, or choose the file in the rule's form. Only the terminal reads a path."
+        )
         raise Mistake(f"{quoted(written)} is a path or an address, not a calendar", fix)
     since = datetime.combine(setting.today, time.min, ZoneInfo(setting.zone))
     try:

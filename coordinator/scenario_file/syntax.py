@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 from unicodedata import normalize
 
@@ -14,6 +15,7 @@ MAX_NESTING = 20
 
 _LISTS = ("needs", "rules", "resources", "policies", "story")
 _TOP_LEVEL = (*_LISTS, "currency", "timezone", "today", "already_spent", "facts_from")
+_SINGLE_BRACKETS = re.compile(rf"^\[({'|'.join(_LISTS)})\]", re.MULTILINE)
 _ALSO_A_RULES = (("rules", "needs"), ("rules", "resources"))
 
 # tomllib takes quadratic time over a long dotted key, so those are caught before it sees them.
@@ -40,6 +42,8 @@ def parse(raw: bytes, filename: str) -> Any:
     except RecursionError:
         raise _too_deep() from None
     except ValueError as error:
+        if not is_json and (heading := _SINGLE_BRACKETS.search(text)):
+            raise _not_a_list(heading[1], is_json) from None
         cause = f"this is not valid {'JSON' if is_json else 'TOML'}: {str(error)[:200]}"
         raise Mistake(cause, "Correct that line. Text, such as 10:00 or 5,000, goes in quotes.") from None
     _require_shallow(document)
@@ -52,16 +56,32 @@ def _require_lists_in_place(document: dict[str, Any], is_json: bool) -> None:
     """Two slips that TOML invites: one pair of brackets for a list, and a top-level field below a heading."""
     for part, content in document.items():
         if part in _LISTS and isinstance(content, dict):
-            in_toml = f"Write [[{part}]], with double brackets, above each one, and give it an id."
-            raise Mistake(
-                "is one table, not a list", "Put it in [square brackets]." if is_json else in_toml, part
-            )
-        tables = content if part in _LISTS and isinstance(content, list) else ()
-        for field in (field for table in tables if isinstance(table, dict) for field in table):
-            if field in _TOP_LEVEL and (part, field) not in _ALSO_A_RULES:
-                in_toml = f"Move `{field} = ...` above the first line that starts with a [heading]."
-                cause = f"`{field}` is inside one of the {part}, but belongs at the top level"
-                raise Mistake(cause, f"Move it out of {part}." if is_json else in_toml)
+            raise _not_a_list(part, is_json)
+        for field in _strays(part, content):
+            in_toml = f"Move `{field} = ...` above the first line that starts with a [heading]."
+            cause = f"`{field}` is inside {part[:60]}, but belongs at the top level"
+            raise Mistake(cause, f"Move it out of {part[:60]}." if is_json else in_toml)
+
+
+def _not_a_list(part: str, is_json: bool) -> Mistake:
+    in_toml = f"Write [[{part}]], with double brackets, above each one, and give it an id."
+    return Mistake("is one table, not a list", "Put it in [square brackets]." if is_json else in_toml, part)
+
+
+def _strays(part: str, content: Any) -> Iterator[str]:
+    tables = _tables([content])
+    if part in _LISTS:
+        yield from (
+            f for table in tables for f in table if f in _TOP_LEVEL and (part, f) not in _ALSO_A_RULES
+        )
+    if part in ("needs", "details"):  # Also below a heading such as [needs.query].
+        inner = _tables(value for table in tables for value in table.values())
+        yield from ("rules" for table in (*tables, *inner) if _tables([table.get("rules")]))
+
+
+def _tables(values: Iterable[Any]) -> list[dict[str, Any]]:
+    flat = (each for value in values for each in (value if isinstance(value, list) else [value]))
+    return [each for each in flat if isinstance(each, dict)]
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def test_a_real_provider_is_connected_needs_more_than_a_click_and_its_markup_sta
     tab.sees("#provider-cheeky", MARKUP)
 
     needs = [{"id": "thing", "label": MARKUP, "provider": "cheeky"}]
-    rules = [{"id": "apart", "kind": "no_overlap", "needs": ["thing"]}]
+    rules = [{"id": "cap", "kind": "budget", "max": 100_000, "needs": ["thing"]}]
     about = {"title": MARKUP, "description": MARKUP, "currency": "INR", "timezone": "UTC"}
     upload(tab, "own.json", json.dumps({**about, "needs": needs, "rules": rules}))
     workspace = tab.arrived()
@@ -88,6 +88,7 @@ def test_a_scenario_is_built_downloaded_and_opened(plain_tab):
         need.get_by_label("Name").fill(name)
         need.get_by_label("Provider").select_option(provider)
     tab.press("One before another")
+    page.get_by_label("This ends first").select_option(label="Power")
     page.get_by_label("Then this starts").select_option(label="Café wifi")
     tab.press("Budget")
     page.get_by_label("At most").fill("lots")

@@ -26,11 +26,9 @@ def scenario_path(name: str) -> Path:
 
 
 def read_file(path: Path) -> bytes:
-    """One byte past the limit is enough for the scenario reader to refuse the file."""
-    from coordinator.scenario_file import MAX_BYTES
+    from coordinator.scenario_file.calendar_files import read_with_calendars
 
-    with path.open("rb") as file:
-        return file.read(MAX_BYTES + 1)
+    return read_with_calendars(path)
 
 
 def upload(path: Path) -> dict[str, Any]:

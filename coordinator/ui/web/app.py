@@ -6,6 +6,7 @@ from flask import Flask, Response, request
 
 from coordinator.adapters.providers.directory import origin_of
 from coordinator.app.wiring import Coordinator
+from coordinator.scenario_file import MAX_BYTES
 from coordinator.ui.tools import dispatcher_of
 from coordinator.ui.web.home_routes import home_routes
 from coordinator.ui.web.nudge_routes import nudge_routes
@@ -43,6 +44,12 @@ def create_app(coordinator: Coordinator) -> Flask:
     @app.get(MANIFEST_PATH)
     def manifest() -> Response:
         return json_response(Manifest(name="coordinator", title="Planpact", key=key.text))
+
+    @app.before_request
+    def admit_calendars() -> None:
+        """The person's rule may bring a whole calendar. Nobody else's body is read at this address."""
+        if request.path.endswith("/actions/set_rule"):
+            request.max_content_length = MAX_BYTES
 
     @app.after_request
     def watch_facts(response: Response) -> Response:

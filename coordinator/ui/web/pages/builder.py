@@ -64,6 +64,9 @@ class Sketch:
     def need_labels(self) -> dict[str, str]:
         return {row.key: row.label or row.provider or "Unnamed need" for row in self.needs}
 
+    def with_picks(self, rule: RuleForm) -> RuleForm:
+        return rule._replace(picks={"need": self.need_labels, "needs": self.need_labels})
+
     @property
     def filename(self) -> str:
         return f"{_slug(self.title) or 'scenario'}.json"
@@ -93,7 +96,7 @@ def _number(text: str) -> int | str:
 
 def _rule(form: Form, key: str, kind: str) -> RuleForm:
     def value(name: str, each: RuleField) -> object:
-        if each.spelling in ("needs", "resources"):
+        if each.spelling in ("needs", "resources", "weekdays"):
             return form.getlist(name)
         if each.spelling == "flag":
             return name in form or None
@@ -116,7 +119,7 @@ def _written_need(row: NeedRow, need_id: str) -> Json:
 
 def _written_rule(rule: RuleForm, ids: dict[str, str]) -> Json:
     written = {"id": rule.id, "kind": rule.kind, **rule.values}
-    for name in written.keys() & {"first", "then"}:
+    for name in written.keys() & {"first", "then", "need", "within"}:
         written[name] = ids.get(written[name], written[name])
     if "needs" in written:
         written["needs"] = [ids.get(key, key) for key in written["needs"]]
