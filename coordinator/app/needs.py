@@ -19,9 +19,10 @@ def set_need(call: WorkspaceCall, written: Json) -> Need:
     state, services = call.state, call.services
     need = read_need(written, state.scenario)
     old = state.scenario.find(need.id)
-    # An agent cannot read details back, so it could not repeat them.
-    if old and "details" not in written:
-        need = need.model_copy(update={"details": old.details})
+    if old:  # An agent cannot read details back to repeat them, and an id is a poor swap for a label.
+        need = need.model_copy(
+            update={name: getattr(old, name) for name in {"details", "label"} - set(written)}
+        )
     if need == old:
         return need
     if refusal := needs.cannot_edit(state, need.id):
@@ -31,7 +32,7 @@ def set_need(call: WorkspaceCall, written: Json) -> Need:
     draft.providers.update({provider.name: provider for provider in parties})
     on_sale = {}
     if not (old and old.asks_the_same_as(need)):
-        earlier = (each.query for each in state.reservations.values() if each.need == need.id and each.query)
+        earlier = (each.query for each in needs.reservations_of(state, need.id) if each.query)
         on_sale = {query: services.reader.on_sale(draft, need, query) for query in {need.query, *earlier}}
 
     def decide(now: Workspace) -> list[Event]:
@@ -45,7 +46,7 @@ def set_need(call: WorkspaceCall, written: Json) -> Need:
 def remove_need(call: WorkspaceCall, need: str) -> None:
     scenario = call.state.scenario
     if not any(each.id == need for each in (*scenario.needs, *scenario.removed)):
-        fix = f"Use one of: {', '.join(each.id for each in scenario.needs[:20])}."
+        fix = f"Use one of: {', '.join(each.id for each in scenario.asked[:20])}."
         raise Refusal("unknown_target", f"There is no need {need!r}.", fix)
     call.change(lambda state: needs.remove_need(state, need, partial(describe_need, state.scenario)))
 

@@ -14,6 +14,7 @@ from coordinator.adapters.providers.lanes import Lanes
 from coordinator.domain.evaluation import left_out, with_own_reservations
 from coordinator.domain.events.setting import FactsRead, OffersRead
 from coordinator.domain.reservation import Route
+from coordinator.domain.scarcity import Scarcity, diagnose
 from coordinator.domain.scenario import Need
 from coordinator.domain.workspace import PinnedProvider, Workspace
 from shared.journal.events import Event
@@ -33,6 +34,7 @@ class _Found(NamedTuple):
     listings: list[Listing]
     route: Route
     unheard: tuple[str, ...] = ()
+    scarcity: Scarcity | None = None
 
 
 class OfferReader:
@@ -42,11 +44,13 @@ class OfferReader:
         client: ProviderClient,
         lanes: Lanes,
         reconcile: Callable[[Workspace], Workspace] = lambda state: state,
+        items: Callable[[Workspace, Sequence[str]], Sequence[str]] = lambda state, providers: (),
     ) -> None:
         self._store = store
         self._client = client
         self._lanes = lanes
         self._reconcile = reconcile
+        self._items = items
 
     def refresh(self, state: Workspace, needs: Sequence[str] | None = None) -> Workspace:
         """Facts, and the offers for `needs` (default: all). Refuses if an open need has no provider up."""
@@ -78,9 +82,7 @@ class OfferReader:
     def sample(self, provider: PinnedProvider, query: Query) -> list[Offer]:
         """One page of offers, outside any workspace."""
         outside = Workspace("", providers={provider.name: provider})
-        arguments = {"query": query.model_dump(mode="json", exclude_defaults=True), "limit": MAX_PAGE}
-        page, _ = self._ask(outside, provider.name, "search_offers", arguments, OfferPage)
-        return [each.terms for each in page.offers]
+        return [each.terms for each in self._first_page(outside, provider.name, query)]
 
     def refresh_facts(self, state: Workspace) -> Workspace:
         return self.refresh(state, needs=())
@@ -100,8 +102,26 @@ class OfferReader:
     def _read_offers(self, state: Workspace, only: Sequence[str] | None) -> dict[str, _Found]:
         # No plan may touch a need whose step is unknown, and its provider is the likeliest to be away.
         unknown = {each.need for each in state.doubts}
-        needs = (need for need in state.scenario.needs if need.id not in unknown)
-        return self._read_needs(state, [need for need in needs if only is None or need.id in only])
+        scenario = state.scenario
+        asked = [n for n in scenario.asked if only is None or not set(only).isdisjoint(scenario.family(n.id))]
+        asked = [need for need in asked if need.id not in unknown]
+        found = self._read_needs(state, asked)
+        for need in asked:
+            if (one := found.get(need.id)) and not one.listings and need.id not in state.bookings:
+                found[need.id] = one._replace(scarcity=self._why_nothing(state, need))
+        return {part.id: found[need.id] for need in asked if need.id in found for part in need.with_parts()}
+
+    def _why_nothing(self, state: Workspace, need: Need) -> Scarcity | None:
+        def search(query: Query) -> list[Listing]:
+            return [each for name in need.providers for each in self._first_page(state, name, query)]
+
+        with suppress(Refusal):
+            return diagnose(need.query, search, self._items(state, need.providers) if need.query.item else ())
+        return None
+
+    def _first_page(self, state: Workspace, provider: str, query: Query) -> tuple[Listing, ...]:
+        arguments = {"query": query.model_dump(mode="json", exclude_defaults=True), "limit": MAX_PAGE}
+        return self._ask(state, provider, "search_offers", arguments, OfferPage)[0].offers
 
     def _read_needs(
         self, state: Workspace, needs: list[Need], *, required: bool = False
@@ -123,9 +143,21 @@ class OfferReader:
         return found
 
     def _search(self, state: Workspace, need: Need, provider: str) -> _Found:
+        whole = self._search_for(state, need, provider, need.query)
+        listings = whole.listings
+        for quantity in range(1, need.query.quantity if need.split else 0):
+            fewer = self._search_for(
+                state, need, provider, need.query.model_copy(update={"quantity": quantity})
+            )
+            listings += fewer.listings
+            if len(listings) > MAX_OFFERS_PER_SEARCH:
+                raise _too_many(need, provider)
+        return whole
+
+    def _search_for(self, state: Workspace, need: Need, provider: str, query: Query) -> _Found:
         listings: list[Listing] = []
         arguments: Json = {
-            "query": need.query.model_dump(mode="json", exclude_defaults=True),
+            "query": query.model_dump(mode="json", exclude_defaults=True),
             "limit": MAX_PAGE,
             "holding": [
                 r.ref for r in state.reservations.values() if r.offer.provider == provider and not r.is_booked
@@ -137,14 +169,12 @@ class OfferReader:
             if len(listings) > MAX_OFFERS_PER_SEARCH:
                 break
             if page.next_offset is None:
-                _check_terms(state, need, provider, listings)
+                _check_terms(state, need, provider, query, listings)
                 now = self._store.clock()
                 ahead = [e for e in listings if not (e.terms.has_started(now) and state.is_real(e.terms))]
                 return _Found(ahead, route)
             arguments = {**arguments, "offset": page.next_offset}
-        limits = f"{MAX_OFFERS_PER_SEARCH:,} offers or {MAX_PAGES_PER_SEARCH} pages"
-        message = f"{provider} has more than {limits} for {need.id}."
-        raise Refusal("too_many_offers", message, "Narrow the need's query with dates or an item.")
+        raise _too_many(need, provider)
 
     def _ask(
         self, state: Workspace, provider: str, tool: str, arguments: Json, model: type[M]
@@ -179,8 +209,14 @@ def _still_asked(then: Workspace, now: Workspace, found: dict[str, _Found]) -> d
     return {need: one for need, one in found.items() if now.scenario.find(need) == then.scenario.find(need)}
 
 
-def _check_terms(state: Workspace, need: Need, provider: str, listings: list[Listing]) -> None:
-    wanted = {"provider": provider, "currency": state.scenario.currency, "quantity": need.query.quantity}
+def _too_many(need: Need, provider: str) -> Refusal:
+    limits = f"{MAX_OFFERS_PER_SEARCH:,} offers or {MAX_PAGES_PER_SEARCH} pages"
+    message = f"{provider} has more than {limits} for {need.id}."
+    return Refusal("too_many_offers", message, "Narrow the need's query with dates or an item.")
+
+
+def _check_terms(state: Workspace, need: Need, provider: str, query: Query, listings: list[Listing]) -> None:
+    wanted = {"provider": provider, "currency": state.scenario.currency, "quantity": query.quantity}
     for listing in listings:
         for field, value in wanted.items():
             if (got := getattr(listing.terms, field)) != value:
@@ -205,8 +241,11 @@ def _changes(
     changed = {
         need: listed
         for need, listed in merged.items()
-        if (state.listings.get(need), state.unheard.get(need)) != (listed, unheard.get(need))
+        if (state.listings.get(need), state.unheard.get(need), state.scarcity.get(need))
+        != (listed, unheard.get(need), found[need].scarcity)
     }
     if changed:
-        events.append(OffersRead(listings=changed, unheard=unheard, route=found[next(iter(changed))].route))
+        scarcity = {need: why for need in changed if (why := found[need].scarcity)}
+        route = found[next(iter(changed))].route
+        events.append(OffersRead(listings=changed, unheard=unheard, scarcity=scarcity, route=route))
     return events

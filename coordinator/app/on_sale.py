@@ -19,7 +19,7 @@ from shared.models import Json, Model, describe_errors
 from shared.protocol.messages import MAX_PAGE, DetailsSchema, OfferPage
 from shared.protocol.offers import Listing
 from shared.protocol.site_config import read_manifest
-from shared.protocol.summary import OFFER_SUMMARY, OfferSummary, summarise
+from shared.protocol.summary import MAX_ITEMS, OFFER_SUMMARY, OfferSummary, summarise
 from shared.refusal import Refusal
 
 WAIT_FOR_ALL_SECONDS = 2
@@ -48,6 +48,11 @@ class _Asked(NamedTuple):
     answer: Future[Supplier]
 
 
+def public_sandbox(today: date) -> str:
+    """Where a simulation is asked what it sells, when no workspace is asking."""
+    return f"public-{today}"
+
+
 class OnSale:
     def __init__(
         self, directory: Directory, simulations: Simulations, client: ProviderClient, lanes: Lanes
@@ -69,12 +74,18 @@ class OnSale:
         sandboxes = {name: each.sandbox for name, each in state.providers.items() if each.sandbox}
         return self._gather(names, state.scenario.today, sandboxes)
 
+    def items(self, state: Workspace, names: Sequence[str]) -> list[str]:
+        """Empty unless each of these providers lists all of its items."""
+        lists = [each.sells.items if each.sells else () for each in self.suppliers_for(state, names)]
+        is_whole = all(0 < len(items) < MAX_ITEMS for items in lists)
+        return [item for items in lists for item in items] if is_whole else []
+
     def _gather(self, names: Sequence[str], today: date, sandboxes: dict[str, str]) -> list[Supplier]:
         known, real = self._directory.sites(), self._directory.connected()
         if unknown := [name for name in names if name not in known]:
             fix = f"Use one of: {', '.join(known)}."
             raise Refusal("unknown_provider", f"No provider named {unknown[0]!r} is connected.", fix)
-        keys = [(name, sandboxes.get(name, f"public-{today}")) for name in dict.fromkeys(names or known)]
+        keys = [(name, sandboxes.get(name, public_sandbox(today))) for name in dict.fromkeys(names or known)]
         asked = {key: self._ask(*key, today) for key in keys}
         seconds = WAIT_FOR_NAMED_SECONDS if names else WAIT_FOR_ALL_SECONDS
         found = []

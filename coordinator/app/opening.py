@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 from threading import Lock
 from typing import NamedTuple
 
+from coordinator.app.on_sale import public_sandbox
 from coordinator.app.services import Services
 from coordinator.domain.workspace import Workspace
-from coordinator.scenario_file import ScenarioFile, WrittenPlan, parse_plan, resolve_plan
+from coordinator.scenario_file import ScenarioFile, WrittenPlan, parse_plan, resolve_plan, rough_queries
 from shared.canonical import digest
 from shared.journal.entries import Actor
 from shared.models import Json
-from shared.protocol.offers import Offer, Query
 from shared.refusal import Refusal
 from shared.words import listed
 
@@ -49,25 +49,22 @@ def _stands_in(twin: Workspace) -> bool:
 def _with_defaults(services: Services, plan: WrittenPlan) -> WrittenPlan:
     if plan.currency and plan.timezone:
         return plan
-    offers = _samples(services, plan)
-    currency = plan.currency or _only({offer.currency for offer in offers}, "currency", "a code such as INR")
-    zones = {offer.zone for offer in offers if offer.zone}
-    zone = plan.timezone or _only(
-        zones, "timezone", "the IANA name of the zone in which the plan's times are meant"
-    )
-    return plan.model_copy(update={"currency": currency, "timezone": zone})
-
-
-def _samples(services: Services, plan: WrittenPlan) -> list[Offer]:
-    """Some offers of each provider. Its dates cannot be asked for before the zone is known."""
-    asked = dict.fromkeys((name, need.query.item) for need in plan.needs for name in need.provider)
-    today, offers = datetime.now(UTC).date(), []
+    today = datetime.now(UTC).date()
+    asked = rough_queries(plan, today)
     names = list(dict.fromkeys(name for name, _ in asked))
-    pinned = {each.name: each for each in services.workspaces.pin(names, f"samples-{today}", today)}
-    for name, item in asked:
-        sample = services.reader.sample
-        offers += sample(pinned[name], Query(item=item)) or sample(pinned[name], Query())
-    return offers
+    pinned = {each.name: each for each in services.workspaces.pin(names, public_sandbox(today), today)}
+    found = [services.reader.sample(pinned[name], query) for name, query in asked]
+    currencies = {offer.currency for offers in found for offer in offers}
+    zones = {offer.zone for offers in found for offer in offers if offer.zone}
+    if names and not any(found):
+        sold = [each.sells for each in services.on_sale.suppliers(today, names) if each.sells]
+        currencies, zones = (
+            {c for each in sold for c in each.prices},
+            {z for each in sold for z in each.zones},
+        )
+    currency = plan.currency or _only(currencies, "currency", "a code such as INR")
+    zone = plan.timezone or _only(zones, "timezone", "the IANA name of the zone in which its times are meant")
+    return plan.model_copy(update={"currency": currency, "timezone": zone})
 
 
 def _only(found: set[str], field: str, example: str) -> str:

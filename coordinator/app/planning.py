@@ -13,12 +13,13 @@ from coordinator.domain.evaluation import plan_of, problem_of, starting_point
 from coordinator.domain.events.proposing import NoPlanFound
 from coordinator.domain.impasse import Impasse
 from coordinator.domain.problem import Problem
+from coordinator.domain.rules.built_in import KeepBooking
 from coordinator.domain.scenario import Policy
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
 from coordinator.scenario_file.aims import read_aims
 from coordinator.wording.choices import plan_title
-from coordinator.wording.planning import OUT_OF_TIME, caveat, distance, impossible
+from coordinator.wording.planning import OUT_OF_TIME, caveat, distance, impossible, nothing_on_sale
 from shared.refusal import Refusal
 from shared.words import listed
 
@@ -114,9 +115,9 @@ def best_plans(
 ) -> list[planner.Alternative]:
     """A change to one need is no reason to give up another's booking, unless no plan can keep it."""
     if state.bookings and state.last_commit and state.needs_changed > state.last_commit.finished:
-        pins = {need: offer.key for need, offer in problem.booked.items()}
+        kept = (KeepBooking(id=f"booked:{need}", need=need) for need in problem.booked)
         plans = planner.alternatives(
-            replace(problem, locks={**pins, **problem.locks}), policy, count, explain=False
+            replace(problem, rules=[*problem.rules, *kept]), policy, count, explain=False
         )
         if plans[0].solution.found and plan_of(state, plans[0].solution.choices).steps:
             return plans
@@ -228,10 +229,17 @@ def _solved(
     ways = other_ways(impasse)
     ways += ["going without what cannot be had"] if impasse.without_offers or call.state.shortfalls else []
     ways += ["undoing what is booked"] if call.state.bookings and is_an_impasse else []
-    fix = "Only the person can relax a rule or a lock" + (f": {'; '.join(ways)}." if ways else ".")
-    raise Refusal(
-        "impossible", impossible(impasse, caveat(call.state)), fix, {"conflict": impasse.conflict[:20]}
-    )
+    fix = "Only the person can relax a rule or a lock"
+    state = call.state
+    if impasse.without_offers:
+        fix = "Change that need, or remove it. Or leave it to the person"
+    elif own := [
+        name for name in impasse.conflict if name in state.rules and state.rules[name].by == "agent"
+    ]:
+        fix = f"Ask the person what should give way. The agent's own rules ({listed(own)}) are its to change"
+    fix += f": {'; '.join(ways)}." if ways else "."
+    message = f"{impossible(impasse, caveat(state))} {nothing_on_sale(state, impasse.without_offers)}"
+    raise Refusal("impossible", message.strip(), fix, {"conflict": impasse.conflict[:20]})
 
 
 def other_ways(impasse: Impasse) -> list[str]:

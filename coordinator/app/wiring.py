@@ -90,7 +90,8 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
     client = ProviderClient(route, None if settings.cluster else page_route)
     reconciler = Reconciler(store, client, lanes(SEARCHES_AT_ONCE), _refs(key))
     restored = RestoredFolder(store, reconciler, embedded_journal_path(settings.data).parent)
-    reader = OfferReader(store, client, lanes(SEARCHES_AT_ONCE), reconciler)
+    on_sale = OnSale(directory, simulations, ProviderClient(route), lanes(SEARCHES_AT_ONCE))
+    reader = OfferReader(store, client, lanes(SEARCHES_AT_ONCE), reconciler, on_sale.items)
     driver, backoff = Driver(store, client, lanes(REF_CALLS_AT_ONCE)), Backoff(route.health, clock)
     runner = (
         _temporal(settings.cluster, journal)
@@ -104,7 +105,6 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
 
     store.changed.connect(drive_if_owed, weak=False)
     workspaces = Workspaces(store, directory, simulations, reader, pool, key.public.text)
-    on_sale = OnSale(directory, simulations, ProviderClient(route), lanes(SEARCHES_AT_ONCE))
     # Looks go over HTTP alone: they are no part of the calls that a page shows itself carrying.
     watcher = Watcher(store, Driver(store, ProviderClient(route), lanes(LOOKS_AT_ONCE)), Looks(journal.db))
     guard = Guard(journal, settings.origin, clock)

@@ -76,6 +76,7 @@ def lacks_details(state: Workspace, plan: Plan) -> Refusal | None:
         return None
     asks = (
         f"{state.providers[each.provider].title} needs {listed(each.names)} to book {state.label(each.need)}."
+        + (f" What was given as {listed(each.malformed)} is no email address." if each.malformed else "")
         for each in missing[:5]
     )
     names = list(dict.fromkeys(name for each in missing for name in each.names))

@@ -61,7 +61,7 @@ def why_not(problem: Problem, choices: Choices, need: str) -> list[Verdict]:
         rule_ids = tuple(dict.fromkeys(rule_id for rule_id, _ in against))
         return Verdict(offer=offer, chosen=chosen, reasons=reasons, rule_ids=rule_ids)
 
-    return [verdict(offer) for offer in problem.offers.get(need, ())]
+    return [verdict(offer) for offer in problem.offers_beside(choices, need)]
 
 
 def _price_difference(problem: Problem, extra: int) -> str:

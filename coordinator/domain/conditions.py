@@ -83,6 +83,19 @@ class Conditions:
             fees_paid=0,
         )
 
+    def offers_beside(self, choices: Choices, need: str) -> Sequence[Offer]:
+        """A part is listed in every quantity. Of each offer this gives the one that best fills the gap."""
+        offers, asked = self.offers.get(need, ()), self.scenario.need(need)
+        if not asked.split:
+            return offers
+        others = (part for part in self.scenario.parts[asked.part_of or need] if part != need)
+        gap = asked.query.quantity - sum(choices[part].quantity for part in others if part in choices)
+        worst_first = sorted(
+            offers, key=lambda o: (o == choices.get(need), o.quantity <= gap, -abs(gap - o.quantity))
+        )
+        best = {offer.key: offer for offer in worst_first}
+        return [offer for offer in offers if best[offer.key] is offer]
+
     def total(self, choices: Choices) -> int:
         """What the person ends up having paid, with the fees for bookings that `choices` gives up."""
         given_up = (offer for need, offer in self.every_booking if choices.get(need) != offer)

@@ -22,7 +22,7 @@ EXPLAINED_NEEDS = 3
 def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]) -> tuple[Listing, ...]:
     """What this workspace holds or has booked counts as available to it, on the terms that it got."""
     ours = [each for each in state.reservations.values() if each.status != "releasing" and state.fits(each)]
-    terms = {listing.terms.key: listing.terms for listing in listed}
+    terms = {(listing.terms.key, listing.terms.quantity): listing.terms for listing in listed}
     units = Counter({listing.terms.key: listing.available for listing in listed})
     reserved: Counter[tuple[str, str]] = Counter()
     for each in ours:
@@ -30,8 +30,10 @@ def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]
         units[each.offer.key] += each.offer.quantity if each.is_booked else 0
     # The provider counts our holds as free itself, but may miss one that is in mid-flight.
     units |= reserved
-    terms |= {each.offer.key: each.offer for each in ours if each.need == need}
-    in_order = sorted(terms.values(), key=lambda offer: (offer.start is None, offer.start, offer.key))
+    terms |= {(each.offer.key, each.offer.quantity): each.offer for each in ours if each.need == need}
+    in_order = sorted(
+        terms.values(), key=lambda offer: (offer.start is None, offer.start, offer.key, offer.quantity)
+    )
     return tuple(Listing(terms=offer, available=units[offer.key]) for offer in in_order)
 
 
@@ -106,7 +108,9 @@ def starting_point(state: Workspace) -> dict[str, Offer]:
     for need in () if state.has_committed or state.is_committing else state.scenario.needs:
         is_open = not (need.id in choices or need.optional or need.id in state.intents)
         if is_open and (listed := state.listings.get(need.id)):
-            choices[need.id] = min((each.terms for each in listed), key=lambda offer: offer.price)
+            choices[need.id] = min(
+                (each.terms for each in listed), key=lambda offer: (-offer.quantity, offer.price)
+            )
     return choices
 
 

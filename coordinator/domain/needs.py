@@ -1,6 +1,7 @@
 """Decisions about needs and details. Anyone may edit them, since nothing comes of it without an approval."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
 
 from coordinator.domain.approving import commit_unsettled, outcome_unknown
 from coordinator.domain.events.needs import DetailsSet, NeedRemoved, NeedSet
@@ -20,9 +21,15 @@ Describe = Callable[[Need], str]
 
 def cannot_edit(state: Workspace, need: str) -> Refusal | None:
     locked = Refusal("locked", f"The need {need!r} is locked.", "Only the person can unlock it, on the page.")
-    if any(each.need == need for each in state.doubts):
+    if any(each.need in state.scenario.family(need) for each in state.doubts):
         return outcome_unknown(state)
-    return commit_unsettled(state) or (locked if need in state.locks else None)
+    is_locked = any(part in state.locks for part in state.scenario.family(need))
+    return commit_unsettled(state) or (locked if is_locked else None)
+
+
+def reservations_of(state: Workspace, need: str) -> list[Reservation]:
+    family = state.scenario.family(need)
+    return [each for each in state.reservations.values() if each.need in family]
 
 
 def set_need(
@@ -38,9 +45,11 @@ def set_need(
         message = f"A workspace has at most {MAX_NEEDS} needs, counting those that were removed."
         raise Refusal("too_many_needs", message, "Change one that it has, or open another workspace.")
     is_same = old is not None and old.asks_the_same_as(need)
-    ours = [each for each in state.reservations.values() if each.need == need.id]
-    outgrown = [e for e in ours if not (state.fits(e) if is_same else _still_fits(e, need, on_sale))]
-    _require_cancellable(state, outgrown, "Leave this need as it is, and add another for the difference.")
+    ours = reservations_of(state, need.id)
+    fitting = list(filter(state.fits, ours)) if is_same else _fitting(ours, need, on_sale)
+    outgrown = [each for each in ours if each not in fitting]
+    fix = "To keep it and book more beside it, set `split` on the need. Or else add another need."
+    _require_cancellable(state, outgrown, fix)
     changed = NeedSet(
         need=need,
         text=describe(need),
@@ -55,16 +64,18 @@ def remove_need(state: Workspace, need_id: str, describe: Describe) -> list[Even
     need = state.scenario.find(need_id)
     if need is None:
         return []
+    if need.part_of:
+        fix = f"Change or remove {need.part_of!r} itself."
+        raise Refusal("invalid_input", f"{need_id!r} is only a part of {need.part_of!r}.", fix)
     if refusal := cannot_edit(state, need_id):
         raise refusal
-    if len(state.scenario.needs) == 1:
+    if len(state.scenario.asked) == 1:
         fix = "Add the next one first, or propose an undo to cancel what is booked."
         raise Refusal("last_need", f"{need.label} is the only need.", fix)
     if waiting := [each.id for each in state.scenario.needs if need_id in each.after]:
         message = f"{state.label(waiting[0])} is to be booked after {need.label}."
         raise Refusal("still_needed", message, f"Take {need_id} out of the `after` of {waiting[0]} first.")
-    ours = [each for each in state.reservations.values() if each.need == need_id]
-    _require_cancellable(state, ours, "Leave the need in the plan.")
+    _require_cancellable(state, reservations_of(state, need_id), "Leave the need in the plan.")
     return [*_overtaken(state), NeedRemoved(need=need_id, text=describe(need))]
 
 
@@ -81,10 +92,24 @@ def set_details(state: Workspace, details: Mapping[str, str]) -> list[Event]:
     return [DetailsSet(details=changed)]
 
 
+def _fitting(ours: Sequence[Reservation], need: Need, on_sale: OnSale) -> list[Reservation]:
+    """Where a split need has more than it now asks for, those that cost most to give up stay."""
+    parts = [part.id for part in need.with_parts()]
+    found = [each for each in ours if each.need in parts and _still_fits(each, need, on_sale)]
+    if not need.split:
+        return [each for each in found if each.offer.quantity == need.query.quantity]
+    kept, room = [], need.query.quantity
+    for each in sorted(found, key=lambda e: (not e.offer.final, e.need != need.id, -e.offer.cancel_fee)):
+        if each.is_booked and each.offer.quantity <= room:
+            kept.append(each)
+            room -= each.offer.quantity
+    return kept
+
+
 def _still_fits(reservation: Reservation, need: Need, on_sale: OnSale) -> bool:
     """Only the provider knows an offer's item, or what stay two dates ask for, so its word comes first."""
     offer, was, query = reservation.offer, reservation.query, need.query
-    if offer.provider not in need.providers or offer.quantity != query.quantity:
+    if offer.provider not in need.providers:
         return False
     if was == query or _is_among(offer, on_sale.get(query, ())):
         return True
@@ -93,7 +118,13 @@ def _still_fits(reservation: Reservation, need: Need, on_sale: OnSale) -> bool:
     # It is listed for neither, as when this booking took the last one.
     too_early = query.earliest and offer.start and offer.start < query.earliest
     too_late = query.latest and offer.end and offer.end > query.latest
-    return query.item in (None, was.item) and not (too_early or too_late)
+    lengths = [_nights(each) for each in on_sale.get(query, ())]
+    too_short = lengths and _nights(offer) < min(lengths)
+    return query.item in (None, was.item) and not (too_early or too_late or too_short)
+
+
+def _nights(offer: Offer) -> int:
+    return round((offer.end - offer.start) / timedelta(days=1)) if offer.start and offer.end else 0
 
 
 def _is_among(offer: Offer, offers: Sequence[Offer]) -> bool:

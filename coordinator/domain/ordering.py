@@ -9,7 +9,11 @@ from coordinator.domain.scenario import Scenario
 
 def in_waves(scenario: Scenario, confirms: Sequence[Step], cancels: Sequence[Step]) -> tuple[Step, ...]:
     by_need = {step.need: step for step in confirms}
-    after = {n.id: [each for each in n.after if each in by_need] for n in scenario.needs if n.id in by_need}
+    after = {
+        need.id: [part for each in need.after for part in scenario.family(each) if part in by_need]
+        for need in scenario.needs
+        if need.id in by_need
+    }
     if any(after.values()):
         places: dict[str, tuple[bool, int]] = {}
         for need in TopologicalSorter(after).static_order():

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 
 from coordinator.domain.conditions import Choices
-from coordinator.domain.evaluation import current_choices, standing_choices
+from coordinator.domain.evaluation import current_choices, problem_of, standing_choices
 from coordinator.domain.events.proposing import (
     ProposalDiscarded,
     ProposalEdited,
@@ -50,7 +50,8 @@ def _letters(index: int) -> str:
 
 
 def find_offer(state: Workspace, need: str, offer_id: str, provider: str | None) -> Offer:
-    known = [listing.terms for listing in state.listings.get(need, ())]
+    drafts = state.fresh_proposals
+    known = problem_of(state).offers_beside(drafts[-1].choices if drafts else current_choices(state), need)
     found = [offer for offer in known if offer.id == offer_id and provider in (None, offer.provider)]
     if not found:
         message = f"{state.label(need)} has no offer {offer_id!r} now."

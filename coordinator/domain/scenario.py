@@ -1,5 +1,6 @@
 """A scenario as the engine sees it: absolute times, and money in minor units."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal, Self
 
@@ -8,6 +9,10 @@ from shared.protocol.offers import Currency, Offer, Query, Resource
 from shared.times import Zone
 
 MAX_NEEDS = 200
+MAX_PARTS = 5
+MAX_SPLIT_NEEDS = 5
+MAX_SPLIT_QUANTITY = 50
+"""Only a provider can price a quantity, so each one up to a split need's is a search."""
 OBJECTIVES = ("cost", "changes", "peak_load", "finish")
 """What a policy can minimise, besides the sum of an attribute, written `attribute:NAME`."""
 
@@ -24,13 +29,26 @@ class Need(Model):
     """Needs that must be booked before this one is tried."""
     details: dict[str, str] = {}  # noqa: RUF012
 
+    split: bool = False
+    """Its quantity may be spread over several offers. It is then the first of its own parts."""
+    part_of: Id | None = None
+
+    def with_parts(self) -> tuple[Self, ...]:
+        """A plan takes one offer for a need, so each further offer of a split need has a need of its own."""
+        further = (
+            {"id": f"{self.id}:{number}", "label": f"{self.label[:190]} (part {number})"}
+            for number in range(2, MAX_PARTS + 1 if self.split else 0)
+        )
+        shared = {"optional": True, "part_of": self.id}
+        return self, *(self.model_copy(update=each | shared) for each in further)
+
     @property
     def arranged(self) -> Offer | None:
         """How it stands, if it was settled elsewhere and is here only for rules to refer to."""
         return self.offers[0] if len(self.offers) == 1 and self.offers[0].standing else None
 
     def asks_the_same_as(self, other: "Need") -> bool:
-        asked = ("providers", "query", "offers", "optional")
+        asked = ("providers", "query", "offers", "optional", "split")
         return all(getattr(self, name) == getattr(other, name) for name in asked)
 
     def without_details(self) -> Self:
@@ -86,13 +104,33 @@ class Scenario(Model):
         return need.label if need else f"{self.need(need_id).label} (removed)"
 
     def with_need(self, need: Need) -> Self:
-        needs = {each.id: each for each in (*self.needs, need)}
-        removed = tuple(each for each in self.removed if each.id != need.id)
-        return self.model_copy(update={"needs": tuple(needs.values()), "removed": removed})
+        return self._asking({each.id: each for each in (*self.asked, need)}.values())
 
     def without_need(self, need_id: str) -> Self:
-        needs = tuple(each for each in self.needs if each.id != need_id)
-        return self.model_copy(update={"needs": needs, "removed": (*self.removed, self.need(need_id))})
+        return self._asking(each for each in self.asked if each.id != need_id)
+
+    def _asking(self, asked: Iterable[Need]) -> Self:
+        needs = {part.id: part for need in asked for part in need.with_parts()}
+        removed = tuple(each for each in (*self.removed, *self.needs) if each.id not in needs)
+        return self.model_copy(update={"needs": tuple(needs.values()), "removed": removed})
+
+    @property
+    def asked(self) -> list[Need]:
+        """The needs as they were written, without the further parts of those that are split."""
+        return [need for need in self.needs if not need.part_of]
+
+    @property
+    def parts(self) -> dict[str, list[str]]:
+        """By split need, the ids of its parts, its own first."""
+        parts: dict[str, list[str]] = {}
+        for need in self.needs:
+            if need.split:
+                parts.setdefault(need.part_of or need.id, []).append(need.id)
+        return parts
+
+    def family(self, need_id: str) -> list[str]:
+        """A need's id, with those of the parts that it has or once had."""
+        return [need_id, *(each.id for each in (*self.needs, *self.removed) if each.part_of == need_id)]
 
     @property
     def providers(self) -> list[str]:

@@ -25,6 +25,7 @@ from coordinator.domain.plan import Step
 from coordinator.domain.problem import Problem
 from coordinator.domain.progress import StepState, step_states
 from coordinator.domain.reservation import Reservation
+from coordinator.domain.scenario import Need
 from coordinator.domain.status import Status
 from coordinator.domain.troubles import Trouble, troubles_of
 from coordinator.domain.workspace import Proposal, Workspace
@@ -150,6 +151,10 @@ class Situation:
         run = self.state.run if self.state.is_committing else self.state.last_commit
         return step_states(self.state, run) if run else []
 
+    def confirmation_of(self, need: str, offer: Offer | None) -> str | None:
+        """The provider's code, if this offer is booked for the need."""
+        return next((i.confirmation for i in self.booked if i.need == need and i.offer == offer), None)
+
     def status_of(self, need: str, offer: Offer | None) -> Status:
         """Of a need under a plan that gives it `offer`."""
         state = self.state
@@ -191,6 +196,11 @@ class Situation:
     def left_out(self) -> frozenset[str]:
         return self.problem.left_out
 
+    def needs_under(self, choices: Choices) -> list[Need]:
+        """Those worth a row: a split need's further parts only if they are in use."""
+        in_use = choices.keys() | self.current.keys() | self.state.shortfalls.keys() | self.state.locks.keys()
+        return [need for need in self.state.scenario.needs if not need.part_of or need.id in in_use]
+
     @property
     def new_needs(self) -> list[str]:
         """Those that were added or changed since a commit, and that no plan has settled yet."""
@@ -230,7 +240,7 @@ class Situation:
             steps = plan_of(state, self.draft.choices).confirms
             return missing_details(state, ((step.need, step.offer.provider) for step in steps))
         settled = self.current.keys() | self.left_out
-        unsettled = (need for need in state.scenario.needs if need.id not in settled)
+        unsettled = (need for need in state.scenario.asked if need.id not in settled)
         return missing_details(state, ((need.id, name) for need in unsettled for name in need.providers))
 
     @property

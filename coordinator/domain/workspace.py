@@ -11,6 +11,7 @@ from coordinator.domain.impasse import Impasse
 from coordinator.domain.plan import Basis, Plan, Step
 from coordinator.domain.reservation import NEXT_CALL, Reservation, Route
 from coordinator.domain.rules import AnyRule
+from coordinator.domain.scarcity import Scarcity
 from coordinator.domain.scenario import Need, Scenario
 from shared.journal.approvals import Approval, Approving
 from shared.journal.drafts import Draft
@@ -127,6 +128,8 @@ class Workspace(Approving, Locking):
     listings: dict[str, tuple[Listing, ...]] = field(default_factory=dict)
     unheard: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each need, the competing providers whose offers are missing from `listings`."""
+    scarcity: dict[str, Scarcity] = field(default_factory=dict)
+    """For each need that nothing is on sale for, why."""
     resources: dict[str, Resource] = field(default_factory=dict)
     proposals: dict[str, Proposal] = field(default_factory=dict)
     """The open ones."""

@@ -87,7 +87,12 @@ def _relax(inquiry: Inquiry, rule: Rule, rules: Sequence[Rule]) -> Relaxation | 
 
 def _change(scenario: Scenario, old: Rule, new: Rule | None, outcome: str = " would do") -> Relaxation:
     text = (new.as_suggestion(scenario) if new else old.as_removal(scenario)) + outcome
-    return Relaxation(action="change_rule" if new else old.removal, target=old.target, text=text, rule=new)
+    return Relaxation(
+        action="change_rule" if new else old.removal,
+        target=old.target,
+        text=text,
+        rule=new and new.as_written,
+    )
 
 
 def _way_out(scenario: Scenario, mix: Mix) -> WayOut:

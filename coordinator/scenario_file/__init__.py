@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from coordinator.scenario_file.needs import read_need
-from coordinator.scenario_file.plans import NeedInput, PlanInput, WrittenPlan, parse_plan, resolve_plan
+from coordinator.scenario_file.plans import (
+    NeedInput,
+    PlanInput,
+    WrittenPlan,
+    parse_plan,
+    resolve_plan,
+    rough_queries,
+)
 from coordinator.scenario_file.reader import ScenarioFile, listed_problem, read_scenario
 from coordinator.scenario_file.rules import read_rule, write_rule
 from coordinator.scenario_file.shape import WrittenDetails, WrittenRule, json_schema
@@ -26,6 +33,7 @@ __all__ = [
     "read_rule",
     "read_scenario",
     "resolve_plan",
+    "rough_queries",
     "write_need",
     "write_rule",
     "write_scenario",

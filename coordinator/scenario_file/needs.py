@@ -1,10 +1,10 @@
 """Needs as written, with their queries and listed offers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from coordinator.domain.scenario import Need, Scenario
+from coordinator.domain.scenario import MAX_SPLIT_NEEDS, MAX_SPLIT_QUANTITY, Need, Scenario
 from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenNeed, WrittenOffer, WrittenQuery
@@ -20,6 +20,7 @@ def read_need(written: Json, scenario: Scenario) -> Need:
     try:
         with inside("need"):
             need = resolve_need(build(WrittenNeed, written), Setting.of(scenario))
+            with_parts({each.id: each for each in (*scenario.asked, need)}.values())
             if not (need.providers or need.arranged):
                 raise Mistake("nobody can book listed offers", "Name a provider in their place.", "offers")
         require_bookable_order(scenario.with_need(need).needs)
@@ -63,10 +64,13 @@ def resolve_need(written: WrittenNeed, setting: Setting) -> Need:
     if sum(offer.standing for offer in offers) > 1:
         raise Mistake("more than one is standing", "Mark only how things are now as standing.", "offers")
     with inside("query"):
-        query = _query(written.query, setting)
+        query = resolve_query(written.query, setting)
+    if written.split:
+        _require_splittable(written)
     return Need(
         id=written.id,
         label=written.label or written.id,
+        split=written.split,
         providers=tuple(dict.fromkeys(written.provider)),
         query=query,
         optional=written.optional,
@@ -74,6 +78,27 @@ def resolve_need(written: WrittenNeed, setting: Setting) -> Need:
         after=tuple(dict.fromkeys(written.after)),
         details=filled(written.details),
     )
+
+
+def with_parts(needs: Iterable[Need]) -> tuple[Need, ...]:
+    asked = list(needs)
+    if sum(need.split for need in asked) > MAX_SPLIT_NEEDS:
+        raise Mistake(f"more than {MAX_SPLIT_NEEDS} needs are split", "Split only those that must be.")
+    expanded = tuple(part for need in asked for part in need.with_parts())
+    if taken := {need.id for need in asked} & {need.id for need in expanded if need.part_of}:
+        raise Mistake(f"{quoted(min(taken))} is the id of a split need's part", "Choose another id.")
+    return expanded
+
+
+def _require_splittable(written: WrittenNeed) -> None:
+    if not written.provider:
+        raise Mistake("is for needs that a provider books", "Remove it, or name a provider.", "split")
+    if written.query.quantity > MAX_SPLIT_QUANTITY:
+        raise Mistake(
+            f"takes a quantity of at most {MAX_SPLIT_QUANTITY}", "Write it as several needs.", "split"
+        )
+    if len(written.id) > 70:
+        raise Mistake("is too long for its parts to be named after it", "Use up to 70 characters.", "id")
 
 
 def _arranged(written: WrittenNeed, terms: Json, setting: Setting) -> Need:
@@ -87,7 +112,7 @@ def _arranged(written: WrittenNeed, terms: Json, setting: Setting) -> Need:
         return Need(id=written.id, label=label, offers=(_offer(offer, setting),))
 
 
-def _query(written: WrittenQuery, setting: Setting) -> Query:
+def resolve_query(written: WrittenQuery, setting: Setting) -> Query:
     query = build(Query, interpret(written.given(), earliest=setting.earliest, latest=setting.latest))
     if query.earliest and query.latest and query.latest < query.earliest:
         raise Mistake("is before earliest", "Swap the two.", "latest")

@@ -1,16 +1,21 @@
 """A plan as an agent writes it: a scenario file's shape and limits, with fewer things that must be said."""
 
 import json
+from contextlib import suppress
+from datetime import date
 from pathlib import PurePath
 from typing import Annotated
 
 from pydantic import Field, WithJsonSchema
 
 from coordinator.scenario_file.mistakes import Mistake, build
+from coordinator.scenario_file.needs import resolve_query
 from coordinator.scenario_file.reader import ScenarioFile, resolve_scenario
+from coordinator.scenario_file.setting import Setting
 from coordinator.scenario_file.shape import Written, WrittenNeed, WrittenScenario
 from coordinator.scenario_file.syntax import parse
 from shared.models import Json, Label
+from shared.protocol.offers import Query
 from shared.times import Zone
 from shared.tools.schemas import plain_schema
 from shared.words import listed
@@ -40,6 +45,17 @@ def parse_plan(raw: Json) -> WrittenPlan:
     except Mistake as mistake:
         raise mistake.refusal("invalid_input", "plan") from None
     return plan
+
+
+def rough_queries(plan: WrittenPlan, today: date) -> list[tuple[str, Query]]:
+    """What each provider will be asked, near enough to learn its currency and zone from the answer."""
+    asked = []
+    for need in plan.needs:
+        query = Query(item=need.query.item)
+        with suppress(Mistake):  # It is reported when the plan is read in earnest.
+            query = resolve_query(need.query, Setting("", plan.timezone or "UTC", today))
+        asked += [(name, query.model_copy(update={"quantity": 1})) for name in need.provider]
+    return list(dict.fromkeys(asked))
 
 
 def resolve_plan(plan: WrittenPlan) -> ScenarioFile:

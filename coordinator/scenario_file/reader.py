@@ -13,7 +13,7 @@ from coordinator.domain.rules import Rule
 from coordinator.domain.scenario import OBJECTIVES, Policy, Scenario, StoryStep
 from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 from coordinator.scenario_file.names import KnownNames
-from coordinator.scenario_file.needs import filled, require_bookable_order, resolve_need
+from coordinator.scenario_file.needs import filled, require_bookable_order, resolve_need, with_parts
 from coordinator.scenario_file.rules import require_no_cycle, resolve_rule
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenScenario
@@ -106,7 +106,7 @@ def _scenario(written: WrittenScenario, setting: Setting, stem: str) -> Scenario
         timezone=setting.zone,
         today=setting.today,
         already_spent=interpret(written.given(), already_spent=setting.money).get("already_spent", 0),
-        needs=tuple(needs),
+        needs=with_parts(needs),
         facts_from=tuple(written.facts_from),
         resources=tuple(Resource(**{**dict(r), "label": r.label or r.id}) for r in written.resources),
         policies=tuple(Policy(**{**dict(p), "label": p.label or p.id}) for p in written.policies),

@@ -166,6 +166,7 @@ class WrittenNeed(Written):
     after: Annotated[Names, WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}})] = (
         Field([], description="Needs that must be booked before this one is tried.")
     )
+    split: bool = Field(False, description="The quantity may be spread over several offers, such as hotels.")
     arranged: WrittenArranged | None = Field(
         None, description="In place of a provider: it is settled already, and only rules refer to it."
     )

@@ -30,7 +30,7 @@ def write_scenario(scenario: Scenario, rules: Iterable[Rule]) -> str:
         "already_spent": scenario.already_spent and _money(scenario.already_spent, scenario),
         "facts_from": scenario.facts_from,
         "details": scenario.details,
-        "needs": [write_need(need, scenario) for need in scenario.needs],
+        "needs": [write_need(need, scenario) for need in scenario.asked],
         "rules": written,
         "resources": [each.model_dump(mode="json", exclude_defaults=True) for each in scenario.resources],
         "policies": [

@@ -23,6 +23,7 @@ def describe_need(scenario: Scenario, need: Need) -> str:
         f"from {format_moment(query.earliest, zone)}" if query.earliest else "",
         f"until {format_moment(query.latest, zone)}" if query.latest else "",
         f"booked after {listed([scenario.label(each) for each in need.after])}" if need.after else "",
+        "may be split across offers" if need.split else "",
         "optional" if need.optional else "",
     ]
     return f"{need.label}: {', '.join(filter(None, parts))}"
@@ -55,7 +56,7 @@ def changes_since_approval(state: Workspace, plan: Plan) -> list[str]:
 
 
 def _of_needs(state: Workspace, old: Basis, new: Basis) -> Iterator[str]:
-    before, after = ({need.id: need for need in basis.needs} for basis in (old, new))
+    before, after = ({need.id: need for need in basis.needs if not need.part_of} for basis in (old, new))
     for name in before | after:
         was, now = (
             describe_need(state.scenario, side[name]) if name in side else "" for side in (before, after)

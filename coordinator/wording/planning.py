@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from coordinator.domain.impasse import Impasse
 from coordinator.domain.problem import Problem
+from coordinator.domain.scenario import Need
 from coordinator.domain.workspace import Workspace
 from coordinator.planner import Solution
 from shared.money import format_money
@@ -18,9 +19,36 @@ def impossible(impasse: Impasse, caveat: str = "") -> str:
 
 
 def nothing_on_sale(state: Workspace, needs: Sequence[str] | None = None) -> str:
-    bare = [need.id for need in state.scenario.needs if not state.listings.get(need.id)]
-    labels = [state.label(need) for need in bare if needs is None or need in needs]
-    return f"Nothing is on sale for {listed(labels)}." if labels else ""
+    bare = [
+        n for n in state.scenario.asked if not state.listings.get(n.id) and (needs is None or n.id in needs)
+    ]
+    explained = [f"Nothing is on sale for {need.label}{_why(state, need)}." for need in bare[:2]]
+    rest = [f"Nor for {listed([need.label for need in bare[2:]])}."] if bare[2:] else []
+    return " ".join([*explained, *rest])
+
+
+def _why(state: Workspace, need: Need) -> str:
+    if (scarcity := state.scarcity.get(need.id)) is None:
+        return ""
+    query, zone = need.query, state.scenario.timezone
+    if not scarcity.causes:
+        return f", or for anything else at {listed(need.providers)}"
+    causes = {
+        "quantity": f"the quantity {query.quantity:,}",
+        "dates": "its dates",
+        "item": f"the item “{query.item}”",
+    }
+    why = f", because of {listed([causes[each] for each in scarcity.causes])}"
+    if scarcity.items:
+        return f"{why}. Otherwise there is, for example: {', '.join(scarcity.items)}"
+    if not scarcity.examples:
+        return why
+    if scarcity.causes == ("quantity",):
+        return f"{why}: no one offer has more than {scarcity.most:,}. It could be split across several"
+    examples = (
+        ", ".join(filter(None, [f"“{each.title[:50]}”", each.when(zone)])) for each in scarcity.examples
+    )
+    return f"{why}. Otherwise there is, for example: {'; '.join(examples)}"
 
 
 def distance(problem: Problem, solution: Solution) -> str:

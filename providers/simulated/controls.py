@@ -67,6 +67,7 @@ def add_controls(app: Flask, config: SiteConfig, simulation: Simulation) -> None
             {
                 "ref": found.ref,
                 "offer": found.terms and found.terms.id,
+                "quantity": found.terms and found.terms.quantity,
                 "status": found.status,
                 "sandbox": sandbox,
                 "mandate": found.mandate,

@@ -12,7 +12,7 @@ from coordinator.settings import Settings, Site
 from shared.journal.entries import Journal
 from shared.journal.events import Change, Event, Stamp, State
 from shared.journal.store import Store
-from shared.protocol.messages import DetailsSchema, Manifest
+from shared.protocol.messages import DETAILS, DetailsSchema, Manifest
 from shared.protocol.site_config import read_manifest
 from shared.refusal import Refusal
 from shared.times import real_clock
@@ -131,7 +131,7 @@ class Directory:
 
 
 def _asked(manifest: Manifest) -> DetailsSchema | None:
-    return manifest.details if "details" in manifest.capabilities else None
+    return manifest.details if DETAILS in manifest.capabilities else None
 
 
 def origin_of(url: str) -> str:

@@ -20,12 +20,14 @@ class NeedSet(Event):
         need, old = self.need, state.scenario.find(self.need.id)
         state.scenario = state.scenario.with_need(need)
         state.providers.update({provider.name: provider for provider in self.parties})
-        state.outgrown[need.id] = self.outgrown
+        family = state.scenario.family(need.id)
+        state.outgrown.update(dict.fromkeys(family, self.outgrown))
         if not (old and old.asks_the_same_as(need)):
-            _forget_offers(state, need.id, stamp)
+            _forget_offers(state, family, stamp)
             state.list_offers_of(need)
-            if booking := state.bookings.get(need.id):
-                state.intents[need.id] = Intent(booking.offer)
+            state.intents.update(
+                {part: Intent(e.offer) for part, e in state.bookings.items() if part in family}
+            )
         basis_moved(state, stamp, self)
 
     def describe(self) -> Change:
@@ -39,19 +41,20 @@ class NeedRemoved(Event):
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.scenario = state.scenario.without_need(self.need)
-        state.outgrown[self.need] = tuple(
-            e.number for e in state.reservations.values() if e.need == self.need
-        )
-        _forget_offers(state, self.need, stamp)
+        family = state.scenario.family(self.need)
+        numbers = tuple(each.number for each in state.reservations.values() if each.need in family)
+        state.outgrown.update(dict.fromkeys(family, numbers))
+        _forget_offers(state, family, stamp)
         basis_moved(state, stamp, self)
 
     def describe(self) -> Change:
         return Change(f"Removed the need “{self.text}”", before=self.text)
 
 
-def _forget_offers(state: Workspace, need: str, stamp: Stamp) -> None:
-    for known in (state.listings, state.unheard, state.intents):
-        known.pop(need, None)
+def _forget_offers(state: Workspace, needs: list[str], stamp: Stamp) -> None:
+    for need in needs:
+        for known in (state.listings, state.unheard, state.scarcity, state.intents):
+            known.pop(need, None)
     state.needs_changed = stamp.seq
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from coordinator.domain.plan import Basis
 from coordinator.domain.reservation import Route
 from coordinator.domain.rules import AnyRule
+from coordinator.domain.scarcity import Scarcity
 from coordinator.domain.scenario import Scenario
 from coordinator.domain.workspace import AuthoredRule, Intent, PinnedProvider, Workspace
 from shared.journal.entries import Actor
@@ -51,6 +52,7 @@ class OffersRead(Event):
     route: Route
     unheard: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
     """For each need, the competing providers that gave no usable answer."""
+    scarcity: dict[str, Scarcity] = {}  # noqa: RUF012
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.listings.update(self.listings)
@@ -59,6 +61,8 @@ class OffersRead(Event):
         state.impasse = None
         kept = {need: names for need, names in state.unheard.items() if need not in self.listings}
         state.unheard = kept | self.unheard
+        state.scarcity = {need: why for need, why in state.scarcity.items() if need not in self.listings}
+        state.scarcity.update(self.scarcity)
 
     def describe(self) -> Change:
         count = sum(map(len, self.listings.values()))

@@ -73,6 +73,9 @@ class Rule(Model):
     Other rules are kept or broken whole.
     """
 
+    sees_parts: ClassVar[Literal["together", "separately", "as one"]] = "together"
+    """How it takes the parts of a split need. Seen separately, they cannot clash with each other."""
+
     id: Id
     kind: str
     soft: Annotated[bool, RuleField("flag", "A preference: it never blocks a plan")] = False
@@ -100,6 +103,10 @@ class Rule(Model):
     def scope(self, scenario: Scenario) -> str:
         labels = [scenario.label(need) for _, need in self.names("needs")]
         return f" ({listed(labels)})" if labels else ""
+
+    @property
+    def as_written(self) -> "Rule":
+        return self
 
     @property
     def target(self) -> str:

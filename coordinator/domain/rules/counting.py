@@ -16,6 +16,7 @@ class Count(Bounded):
     """From `min` to `max` of the `needs` are in the plan. Without `needs`, it counts the optional ones."""
 
     title: ClassVar[str] = "How many of these"
+    sees_parts = "as one"
     lowest: ClassVar[int] = 0
 
     kind: Literal["count"] = "count"
@@ -40,4 +41,4 @@ class Count(Bounded):
         return f"the plan includes {listed(taken) or 'none of them'}"
 
     def _among(self, scenario: Scenario) -> list[str]:
-        return [n.id for n in scenario.needs if (n.id in self.needs if self.needs else n.optional)]
+        return [n.id for n in scenario.asked if (n.id in self.needs if self.needs else n.optional)]

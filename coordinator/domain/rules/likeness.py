@@ -91,6 +91,7 @@ class Different(_Likeness):
     """No two offers share a value of `tag` or, with `by`, their starting `day`, `provider` or `offer`."""
 
     title: ClassVar[str] = "All different"
+    sees_parts = "separately"
 
     kind: Literal["different"] = "different"
 

@@ -40,6 +40,7 @@ class NoOverlap(ScopedRule):
 
     title: ClassVar[str] = "No overlap"
     is_pairwise: ClassVar[bool] = True
+    sees_parts = "separately"
 
     kind: Literal["no_overlap"] = "no_overlap"
     gap_minutes: Annotated[Minutes, RuleField("number", "Least minutes between")] = 0

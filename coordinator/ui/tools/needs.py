@@ -75,7 +75,8 @@ def save_scenario(call: WorkspaceCall, arguments: NoInput) -> Reply:
 
 def _consequences(state: Workspace, need: str) -> Json:
     situation = Situation(state)
-    to_cancel = (rows.step_row(state, step) for step in situation.owed_cancels if step.need == need)
-    kept = state.bookings.get(need)
-    found = {"keeps": kept and kept.offer.title, "still_booked_until_approved": fitting(to_cancel, 500)}
+    family = state.scenario.family(need)
+    to_cancel = (rows.step_row(state, step) for step in situation.owed_cancels if step.need in family)
+    kept = [each.offer.title for part, each in state.bookings.items() if part in family]
+    found = {"keeps": kept, "still_booked_until_approved": fitting(to_cancel, 500)}
     return rows.present(found) | rows.missing_row(situation)

@@ -14,7 +14,7 @@ from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, Workspace
 from coordinator.scenario_file import write_need, write_rule
 from coordinator.ui.tools import inputs, rows
-from coordinator.wording.planning import caveat
+from coordinator.wording.planning import caveat, nothing_on_sale
 from coordinator.wording.situation import headline
 from shared.models import Id, Json, Model
 from shared.protocol.offers import Offer
@@ -116,14 +116,17 @@ def _section(situation: Situation, section: str, proposal: Proposal | None) -> l
                 else [item for item in situation.booked if item.offer != choices.get(item.need)]
             )
             return [
-                *(_need_row(situation, need.id, choices.get(need.id)) for need in state.scenario.needs),
+                *(
+                    _need_row(situation, need.id, choices.get(need.id))
+                    for need in situation.needs_under(choices)
+                ),
                 *(
                     {"need": item.need, "status": item.status} | rows.offer_row(state, item.offer)
                     for item in surplus
                 ),
             ]
         case "request":
-            return [write_need(need.without_details(), state.scenario) for need in state.scenario.needs]
+            return [write_need(need.without_details(), state.scenario) for need in state.scenario.asked]
         case "rules":
             return [
                 rows.present(
@@ -159,8 +162,8 @@ def _section(situation: Situation, section: str, proposal: Proposal | None) -> l
 def _need_row(situation: Situation, need: str, offer: Offer | None) -> Json:
     state = situation.state
     row = {"need": need, "status": situation.status_of(need, offer), "locked": need in state.locks or None}
+    row["confirmation"] = situation.confirmation_of(need, offer)
     if (booking := state.bookings.get(need)) and booking.offer == offer:
-        row["confirmation"] = booking.confirmation
         moment = situation.checked_at(booking)
         row["checked"] = f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment else "never: it is the person's word"
     return rows.present(row | (rows.offer_row(state, offer) if offer else {}))
@@ -185,6 +188,7 @@ def list_offers(call: WorkspaceCall, arguments: ListOffers) -> Reply:
     ]
     offers = f"{counted(len(found), 'offer')} for {state.label(arguments.need)}"
     summary = f"{offers}, set against {subject.name}{caveat(state)}."
+    summary = f"{summary} {nothing_on_sale(state, [arguments.need])}".strip()
     return Reply(summary, page("offers", found, arguments.offset))
 
 

@@ -6,7 +6,7 @@ from coordinator.domain import impasse as domain
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import write_rule
 from coordinator.ui.web.pages.scene import Button, Scene
-from coordinator.wording.planning import caveat, impossible
+from coordinator.wording.planning import caveat, impossible, nothing_on_sale
 from shared.words import capitalised, listed
 
 _LABELS = {"change_rule": "Relax this rule", "drop_rule": "Drop this rule", "unlock": "Unlock it"}
@@ -34,7 +34,9 @@ def impasse(scene: Scene) -> WaysOut | None:
     if needs := list(found.without_offers):
         text = f"The rest can go ahead without {listed([state.label(need) for need in needs])}."
         ways.append(WayOut(text, Button("Go without", "keep_as_it_is", {"needs": needs})))
-    return WaysOut(impossible(found, caveat(state)), ways)
+    return WaysOut(
+        f"{impossible(found, caveat(state))} {nothing_on_sale(state, found.without_offers)}".strip(), ways
+    )
 
 
 def _button(state: Workspace, way: domain.WayOut) -> Button | None:

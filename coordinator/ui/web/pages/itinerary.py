@@ -29,6 +29,7 @@ class Line(NamedTuple):
     was: Offer | None = None
     """The standing arrangement that the step changes."""
     outcome: StepState | None = None
+    confirmation: str | None = None
 
 
 class Entry(NamedTuple):
@@ -50,10 +51,11 @@ class Entry(NamedTuple):
 def entries_of(scene: Scene) -> list[Entry]:
     at_fault = {need for check in blocking(scene.checks) for need in check.needs}
     lines, controls = _lines(scene), Controls(scene)
-    scenario = scene.state.scenario
+    scenario, in_use = scene.state.scenario, scene.situation.needs_under(scene.choices)
     entries = [
         Entry(need, lines[need.id] or [_line(scene, need.id, None)], need.id in at_fault, controls.of(need))
         for need in scenario.needs
+        if lines[need.id] or need in in_use
     ]
     # A need that was removed keeps its row for as long as something is booked or to be cancelled for it.
     entries += [Entry(need, lines[need.id], False, [], True) for need in scenario.removed if lines[need.id]]
@@ -85,9 +87,10 @@ def _line(scene: Scene, need: str, offer: Offer | None, status: Status | None = 
         tag = Tag("Unchanged" if offer else "Not in it")
     elif status == "proposed" and not scene.proposal:
         tag = Tag("Cheapest")
+    line = Line(offer, status, tag, confirmation=scene.situation.confirmation_of(need, offer))
     if offer is None or not (offer.price or offer.final or offer.cancel_fee):
-        return Line(offer, status, tag)
-    return Line(offer, status, tag, scene.money(offer.price), "" if offer.standing else terms_of(offer))
+        return line
+    return line._replace(amount=scene.money(offer.price), terms="" if offer.standing else terms_of(offer))
 
 
 def _step_line(scene: Scene, step: Step, was: Offer | None, outcome: StepState | None) -> Line:
