@@ -15,7 +15,9 @@ from benchmarks.report import Row
 from benchmarks.rig import SHOPS, approved_workspace, milliseconds, open_workspace, scenario, served
 from coordinator.app.wiring import Coordinator, build
 from coordinator.domain import approving
+from coordinator.domain.workspace import Workspace
 from coordinator.settings import Site
+from shared.journal.store import Store
 from shared.times import real_clock
 from tests.support.stack import Stack, eventually
 
@@ -27,50 +29,47 @@ IDLE_SECONDS = 10
 
 
 def run() -> Iterator[Row]:
-    yield from _beside_a_hung_provider()
-    yield _watching()
-
-
-def _beside_a_hung_provider() -> Iterator[Row]:
-    with served() as (stack, pid), served() as (usual, _):
-        (server,) = psutil.Process(pid).children()
+    """Two coordinators: one has commits stuck, and the other only watches bookings."""
+    size = {"items": NEEDS_EACH // len(SHOPS), "offers": 1}
+    with served(**size) as (stack, pid), served(**size) as (usual, usual_pid):
         stuck, store = _approved(stack, STUCK, needs=1), Audit(stack.data).store
         with _hung(stack.layout.port + 1):
-            for workspace in stuck:  # The server's sweep finds them, as it would a dead replica's.
-                store.change(
-                    workspace, "agent", partial(approving.start_commit, proposal_id="A", now=real_clock())
-                )
+            _start_commits(store, stuck)
+            _book_standing(usual)
             for workspace in stuck:
-                store.wait(
-                    workspace, lambda state: all(r.silences > 1 for r in state.reservations.values()), 60
-                )
-            time.sleep(
-                5
-            )  # For the last round of look-ups, which changes nothing and so cannot be waited for.
-            yield _idle(f"Idle, {STUCK:,} commits stuck", server)
+                assert _is_stuck(store.wait(workspace, _is_stuck, 60))
+            time.sleep(5)  # For the last round of look-ups, which changes nothing that could be waited for.
+            idle = {f"Idle, {STUCK:,} commits stuck": pid, f"Idle, watching {STANDING:,} bookings": usual_pid}
+            with ThreadPoolExecutor() as both:
+                yield from both.map(_idle, idle.keys(), idle.values())
             times = [[_commit(each) for each in (stack, usual)] for _ in range(COMMITS)]
             beside, alone = map(statistics.median, zip(*times, strict=True))
             yield Row(f"A commit beside {STUCK:,} stuck ones", beside, alone, at_most=1.5, note="none stuck")
         settled = milliseconds(lambda: eventually(lambda: not store.journal.due(time.time()), 120))
         assert all(store.load(workspace).phase == "committed" for workspace in stuck)
         note = f"{STUCK:,} commits, one after another"
-        yield Row(
-            "Settling them all once it is back", settled / 1000, alone * STUCK / 1000, unit="s", note=note
+        yield Row("Settling them once it is back", settled / 1000, alone * STUCK / 1000, unit="s", note=note)
+
+
+def _is_stuck(state: Workspace) -> bool:
+    return all(each.silences > 1 for each in state.reservations.values())
+
+
+def _start_commits(store: Store[Workspace], workspaces: list[str]) -> None:
+    """The server's sweep finds them, as it would those of a replica that has died."""
+    for workspace in workspaces:
+        store.change(workspace, "agent", partial(approving.start_commit, proposal_id="A", now=real_clock()))
+
+
+def _book_standing(stack: Stack) -> None:
+    store, workspaces = Audit(stack.data).store, _approved(stack, STANDING // NEEDS_EACH, NEEDS_EACH)
+    booked = 0
+    for first in range(0, len(workspaces), 25):  # A mandate lasts a minute, so they cannot all queue at once.
+        _start_commits(store, some := workspaces[first : first + 25])
+        booked += sum(
+            len(store.wait(each, lambda state: not state.is_committing, 60).bookings) for each in some
         )
-
-
-def _watching() -> Row:
-    with served(items=NEEDS_EACH // len(SHOPS), offers=1) as (stack, pid):
-        (server,) = psutil.Process(pid).children()
-        store = Audit(stack.data).store
-        booked = _approved(stack, STANDING // NEEDS_EACH, NEEDS_EACH)
-        for workspace in booked:
-            store.change(
-                workspace, "agent", partial(approving.start_commit, proposal_id="A", now=real_clock())
-            )
-        ends = [store.wait(workspace, lambda state: state.phase == "committed", 120) for workspace in booked]
-        assert sum(len(state.bookings) for state in ends) == STANDING
-        return _idle(f"Idle, watching {STANDING:,} bookings", server)
+    assert booked == STANDING
 
 
 def _approved(stack: Stack, count: int, needs: int) -> list[str]:
@@ -93,7 +92,8 @@ def _commit(stack: Stack) -> float:
     return took
 
 
-def _idle(work: str, server: psutil.Process) -> Row:
+def _idle(work: str, pid: int) -> Row:
+    (server,) = psutil.Process(pid).children()
     used = server.cpu_percent(IDLE_SECONDS)
     return Row(work, used, 3, unit="% of a core", at_most=1, note=f"the goal; {server.num_threads()} threads")
 

@@ -76,8 +76,8 @@ def _pause(waited: float, longest: float) -> float:
 
 
 def _next_deadline(state: Workspace, now: datetime) -> datetime | None:
-    """Approvals, holds and mandates run out on time, whoever is silent."""
-    moments = [state.authority.expires_at if state.authority else None]
+    """Approvals, holds, mandates and terms run out on time, whoever is silent."""
+    moments = [state.authority.expires_at if state.authority else None, *(at for at, _ in state.turns())]
     for each in state.reservations.values():
         moments += [each.held_until, each.mandate_expires] if each.status in ("held", "cancelling") else []
     return min((moment for moment in moments if moment and moment > now), default=None)

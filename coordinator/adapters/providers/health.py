@@ -1,9 +1,9 @@
 """What recent calls say about one provider: how long to wait for it, and whether it is answering at all."""
 
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 from coordinator.adapters.providers.client import Silence
 
@@ -34,14 +34,14 @@ class Health:
                 raise Silence(f"{title} has stopped answering.", is_worth_retrying=False)
             seconds = self._time_limit(tool)
             self._in_flight += 1
-        started = time.monotonic()
+        started = monotonic()
         try:
             yield seconds
         except Silence:
             self._unanswered()
             raise
         else:
-            self._answered(tool, time.monotonic() - started)
+            self._answered(tool, monotonic() - started)
         finally:
             with self._changed:
                 self._in_flight -= 1
@@ -61,10 +61,10 @@ class Health:
             self._usual_seconds[tool] = (3 * self._usual_seconds.get(tool, seconds) + seconds) / 4
             self._silences = 0
             if self.down_since is not None:
-                self.down_since, self.up_since = None, time.monotonic()
+                self.down_since, self.up_since = None, monotonic()
 
     def _unanswered(self) -> None:
         with self._changed:
             self._silences += 1
             if self._silences == SILENCES_UNTIL_DOWN:
-                self.down_since = time.monotonic()
+                self.down_since = monotonic()
