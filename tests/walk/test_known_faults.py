@@ -8,7 +8,8 @@ from random import Random
 import pytest
 
 from coordinator.app import planning
-from coordinator.domain import evaluation, proposing
+from coordinator.domain import proposing
+from coordinator.domain.cancellation import Cancellation
 from coordinator.domain.events import committing
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import intents_of
@@ -124,12 +125,12 @@ REVERSALS = {
         "get_workspace: total",
     ),
     an_undo_leaves_another_failure_in_view: (
-        (committing, "intents_of", lambda scenario, plan, kind: intents_of(scenario, plan, "plan")),
+        (committing, "intents_of", lambda state, plan, kind: intents_of(state, plan, "plan")),
         "get_workspace: troubles",
     ),
     an_undo_is_no_cleared_draft: ((proposing, "same_proposal", _whatever_its_kind), "undo: something other"),
     a_final_booking_refunds_nothing: (
-        (evaluation, "loss_on_giving_up", lambda offer: offer.cancel_fee),
+        (Cancellation, "loss", lambda terms, offer: terms.fee),
         "proposal: its steps do not add up",
     ),
     the_list_shows_a_failure_under_a_draft: (
