@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from providers.kit import refusals
 from providers.kit.ledger import Ledger, Reservation, stored_key
@@ -159,7 +159,9 @@ class Provider(ABC):
                 return found
             if found.status != "confirmed":
                 raise refusals.not_booked()
-            fee = fee_to_charge(found, verdict.fee if isinstance(verdict, Mandate) else 0, ledger.now)
+            fee = fee_to_charge(
+                found, verdict.fee if isinstance(verdict, Mandate) else 0, self.terms_time(ledger)
+            )
             return self.carry_out(ledger, replace(found, cancel_mandate=request.mandate, fee=fee), "cancel")
 
         return self.step(sandbox, request.ref, decide)
@@ -188,6 +190,10 @@ class Provider(ABC):
             return refusals.coordinator_unreachable(refusal.message)
 
     @abstractmethod
+    def terms_time(self, ledger: Ledger) -> datetime:
+        """The moment by which a booking's cancellation terms are read."""
+        return ledger.now
+
     def check_start(self, ledger: Ledger, terms: Offer) -> None:
         """Refuses what it is too late to hold or book."""
 

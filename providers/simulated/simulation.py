@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from providers.kit import refusals
@@ -62,6 +62,9 @@ class Simulation(Provider):
     def on_sale(self, sandbox: str | None, query: Query | None = None) -> Sequence[Stock]:
         with self.open(sandbox) as opened:
             return opened.free_stock(query)
+
+    def terms_time(self, ledger: Ledger) -> datetime:
+        return datetime.combine(Sandbox(ledger, self.seller).today, time.min, UTC)
 
     def check_start(self, ledger: Ledger, terms: Offer) -> None:
         """A sandbox lives on its own `today`, so nothing in it starts."""

@@ -7,7 +7,7 @@ import pytest
 from shared.refusal import Refusal
 from tests.support.authenticator import Authenticator
 from tests.support.receipts import problems, reissued
-from tests.support.stack import eventually
+from tests.support.stack import Workspace, eventually
 
 
 @pytest.fixture
@@ -165,3 +165,22 @@ def test_the_passkey_signs_the_choice(town, trip):
     assert not town.act("approve", **approval, all_or_nothing=True, passkey=signed())["ok"]
     assert town.act("approve", **approval, all_or_nothing=True, passkey=signed(all_or_nothing=True))["ok"]
     assert town.receipt()["approvals"][0]["all_or_nothing"]
+
+
+def test_a_simulation_charges_the_fee_of_its_scenarios_today(stack):
+    """By the real date this stay is long over, and could not be cancelled at all."""
+    query = {"item": "goa-double", "earliest": "+20d", "latest": "+22d"}
+    plan = {"title": "A stay", "currency": "INR", "timezone": "Asia/Kolkata", "today": "2020-03-01"}
+    opened = stack.agent.call(
+        None,
+        "open_workspace",
+        {"plan": plan | {"needs": [{"id": "room", "provider": "hotels", "query": query}]}},
+    )
+    stay = Workspace(stack, opened["data"]["workspace_id"])
+    name = stay.ok("create_proposal", start_from="current")["proposal_id"]
+    timed = next(each for each in stay.ok("list_offers", need="room")["offers"] if " until " in each["terms"])
+    stay.ok("modify_proposal", need="room", offer=timed["offer"])
+    stay.approve(name)
+    stay.ok("commit_proposal")
+    assert stay.carry_out("propose_undo") == "committed"
+    assert [row["status"] for row in stay.ledger("hotels")] == ["cancelled"]
