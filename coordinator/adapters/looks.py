@@ -26,16 +26,16 @@ class Looks:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def behind(self, prefix: str, limit: int) -> list[str]:
+    def behind(self, prefix: str) -> list[str]:
         """The streams that have moved since their refs were listed here."""
         sql = """SELECT id FROM streams LEFT JOIN watched ON watched.stream = id
-                 WHERE substr(id, 1, ?) = ? AND coalesce(watched.version, 0) != streams.version LIMIT ?"""
-        return [row[0] for row in self._db.rows(sql, (len(prefix), prefix, limit))]
+                 WHERE substr(id, 1, ?) = ? AND coalesce(watched.version, 0) != streams.version"""
+        return [row[0] for row in self._db.rows(sql, (len(prefix), prefix))]
 
     def list_refs(self, streams: Mapping[str, tuple[int, Mapping[str, Watched]]], now: float) -> None:
         """By stream, its version and what to watch in it. Version 0 is a stream that was deleted."""
         with self._db.transaction() as db:
-            for stream, (version, refs) in streams.items():
+            for stream, (version, refs) in sorted(streams.items()):  # One order, so replicas never deadlock.
                 listed = {row[0] for row in db.execute("SELECT ref FROM looks WHERE stream = ?", (stream,))}
                 db.executemany("DELETE FROM looks WHERE ref = ?", [(ref,) for ref in listed - refs.keys()])
                 db.executemany(

@@ -40,6 +40,7 @@ class Watcher:
         self._read_at: dict[str, float] = {}
         self._nudged: dict[str, str] = {}
         self._moved: set[str] = set()
+        self._behind: list[str] = []
         self._scan_at = 0.0
         store.journal.appended.connect(self._note_append)
 
@@ -71,9 +72,10 @@ class Watcher:
         now = self._now()
         self._list_moved()
         if now >= self._scan_at:  # For what a crash, an upgrade or a restore left unlisted.
-            behind = self._table.behind(ID_PREFIX, LISTED_PER_TICK)
-            self._scan_at = now + (0 if len(behind) == LISTED_PER_TICK else SCAN_SECONDS)
-            self._list(behind)
+            self._scan_at = now + SCAN_SECONDS
+            self._behind = self._table.behind(ID_PREFIX)
+        self._list(self._behind[:LISTED_PER_TICK])
+        del self._behind[:LISTED_PER_TICK]
         self._follow_nudges()
         for workspace, read_at in self._read_at.copy().items():
             if read_at < now - READER_SECONDS:
@@ -158,10 +160,15 @@ class Watcher:
         self._list(moved)
 
     def _list(self, workspaces: Iterable[str]) -> None:
-        if listed := {each: self._watched(self._store.load(each)) for each in workspaces}:
+        if listed := {each: self._watched(each) for each in workspaces}:
             self._table.list_refs(listed, self._now())
 
-    def _watched(self, state: Workspace) -> tuple[int, dict[str, Watched]]:
+    def _watched(self, workspace: str) -> tuple[int, dict[str, Watched]]:
+        try:
+            state = self._store.load(workspace)
+        except (Refusal, ValueError, LookupError):  # It must not keep the others from being watched.
+            log.exception("%s cannot be read, so its bookings are not watched.", workspace)
+            return 0, {}
         watched = (each.reservation for each in looks(state, self._store.clock()))
         return state.version, {
             each.ref: Watched(each.offer.provider, ON_WORD_SECONDS if each.on_word else SLOW_SECONDS)

@@ -150,13 +150,13 @@ class Workspaces:
     def delete(self, workspace: str) -> None:
         """The journal is the only record of a real booking, so it stays until each is over or undone."""
         state = self.get(workspace)
-        if state.busy_until():
-            fix = "Discard its proposals and let its commit finish, then delete it."
+        if not state.is_at_rest:
+            fix = (
+                "Discard its proposals, and let its commit finish or settle what is unknown. Then delete it."
+            )
             raise Refusal("not_settled", "This workspace still has holds or calls under way.", fix)
         real = [
-            each.offer
-            for each in state.reservations.values()
-            if not state.providers[each.offer.provider].sandbox
+            each.offer for each in state.reservations.values() if each.is_booked and state.is_real(each.offer)
         ]
         if ahead := [offer.title for offer in real if offer.end is None or offer.end > self._store.clock()]:
             message = f"This workspace is the only record of real bookings: {', '.join(ahead[:5])}."

@@ -124,10 +124,12 @@ def _end_approval(state: Workspace, run: Run, now: datetime) -> list[Event]:
     authority, edit = state.authority, state.edit
     if authority and authority.expires_at <= now:
         return [ApprovalEnded(approval=authority.id, ending="expired")]
+    if outdated := end_outdated_approval(state):
+        return outdated
     if authority and edit and edit.seq > run.opened and not still_covered(state, run):
         reason = f"{_WHO[edit.by]} changed what it covered. {edit.text}"
         return [ApprovalEnded(approval=authority.id, ending="void", reason=reason)]
-    return end_outdated_approval(state)
+    return []
 
 
 def _release_holds(state: Workspace, now: datetime) -> list[Event]:

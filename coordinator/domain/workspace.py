@@ -317,12 +317,17 @@ class Workspace(Approving, Locking):
             return "current"
         return "partial" if self.shortfalls or self.surplus or self.doubts else "committed"
 
-    def wake_at(self) -> datetime | None:
-        return min(filter(None, [self.busy_until(), *(moment for moment, _ in self.turns())]), default=None)
+    @property
+    def is_at_rest(self) -> bool:
+        """A hold that a silent provider was never told to book lapses by itself."""
+        return not self.authority and all(
+            each.status == "booked" or (each.status == "releasing" and each.doubt and not each.approval)
+            for each in self.reservations.values()
+        )
 
-    def busy_until(self) -> datetime | None:
-        """The next deadline of an approval, a hold or a call."""
-        moments = [self.authority.expires_at] if self.authority else []
+    def wake_at(self) -> datetime | None:
+        moments = [moment for moment, _ in self.turns()]
+        moments += [self.authority.expires_at] if self.authority else []
         for each in self.reservations.values():
             if each.status in NEXT_CALL:
                 return AT_ONCE

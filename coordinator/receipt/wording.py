@@ -178,7 +178,11 @@ def approval_rows(facts: Facts) -> list[Json]:
 
     def outcome(each: Decision) -> str:
         text = _OUTCOME.get(each.outcome, each.outcome.capitalize())
-        text = "Failed and taken back" if each.rolled_back and each.outcome == "partial" else text
+        text = (
+            "Failed, and taken back as far as it could be"
+            if each.rolled_back and each.outcome == "partial"
+            else text
+        )
         starter = f" (started by: {WHO[each.committed_by].lower()})" if each.committed_by else ""
         return text + starter + (f": {each.reason}" if each.reason else "")
 

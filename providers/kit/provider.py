@@ -189,11 +189,11 @@ class Provider(ABC):
         except Refusal as refusal:
             return refusals.coordinator_unreachable(refusal.message)
 
-    @abstractmethod
     def terms_time(self, ledger: Ledger) -> datetime:
         """The moment by which a booking's cancellation terms are read."""
         return ledger.now
 
+    @abstractmethod
     def check_start(self, ledger: Ledger, terms: Offer) -> None:
         """Refuses what it is too late to hold or book."""
 

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 import pytest
 from sqlite_utils import Database, Migrations
 
+from coordinator.adapters.looks import Looks, Watched
 from shared.canonical import digest
 from shared.journal.copying import copy_streams
 from shared.journal.entries import Stream, VersionConflict, chain
@@ -183,3 +184,20 @@ def test_connections_to_a_server_that_turned_read_only_are_replaced(postgres):
         for number in range(20):
             journal.secret(f"before-{number}", lambda: "lost")
     assert [journal.secret(f"after-{number}", lambda: "kept") for number in range(20)] == ["kept"] * 20
+
+
+def test_each_watched_ref_that_is_due_goes_to_one_replica_and_ends_with_its_workspace(connect):
+    looks, refs = Looks(connect().db), {f"ref-{n}": Watched("shop", 100) for n in range(20)}
+    looks.list_refs({"w-1": (3, refs), "w-2": (1, {})}, now=0)
+    assert looks.claim_due(49, 20) == []
+    with ThreadPoolExecutor(4) as replicas:
+        claimed = [
+            ref for got in replicas.map(lambda _: looks.claim_due(151, 20), range(4)) for _, ref in got
+        ]
+    assert sorted(claimed) == sorted(refs)
+    looks.record("ref-1", 151)
+    looks.list_refs({"w-1": (4, {"ref-1": Watched("shop", 100)})}, now=152)
+    assert [(ref, at.timestamp()) for ref, at in looks.checked("w-1").items()] == [("ref-1", 151)]
+    assert (looks.stream_of("shop", "ref-1"), looks.stream_of("shop", "ref-2")) == ("w-1", None)
+    looks.list_refs({"w-1": (0, {})}, now=153)
+    assert (looks.claim_due(10**6, 20), looks.behind("w-")) == ([], [])

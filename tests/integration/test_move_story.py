@@ -51,7 +51,11 @@ def test_ten_runs_give_the_same_figures(stack):
         move.fault("internet", "slot-lost")
         move.carry_out()
         move.carry_out("propose_repair")
-        return {name: value for name, value in move.ok("get_workspace").items() if name != "page"}
+        data = move.ok("get_workspace")
+        for row in data["needs"]:  # A code and a time are each run's own.
+            assert row.pop("confirmation")
+            assert row.pop("checked")
+        return {name: value for name, value in data.items() if name != "page"}
 
     first, *others = (run() for _ in range(10))
     assert others == [first] * 9

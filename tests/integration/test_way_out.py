@@ -2,6 +2,7 @@
 
 import pytest
 
+from shared.refusal import Refusal
 from tests.support.receipts import problems, reissued
 from tests.support.stack import eventually
 
@@ -150,3 +151,16 @@ def test_the_audit_refuses_a_word_that_is_not_the_persons(town, shops, forged, f
     word = next(each for each in entries if each["kind"] == "SettledByHand")
     word |= {"actor": "agent"} if forged == "actor" else {"data": word["data"] | {"how": "page"}}
     assert flaw in problems(reissued(entries, town.coordinator.services.key))[0]
+
+
+def test_a_disconnected_provider_is_no_different_and_the_workspace_can_then_be_deleted(town, shops):
+    services = town.coordinator.services
+    town.approve(name := town.ok("create_proposal")["proposal_id"])
+    services.directory.disconnect("van")
+    town.commit(name)
+    town.stalled()
+    assert (town.carry_out("propose_undo"), shops[1].ids) == ("partial", [])
+    with pytest.raises(Refusal, match="under way"):
+        services.workspaces.delete(town.id)
+    assert settle(town, False)["ok"]
+    services.workspaces.delete(town.id)

@@ -8,8 +8,7 @@ from random import Random
 import pytest
 
 from coordinator.app import planning
-from coordinator.domain import proposing
-from coordinator.domain.cancellation import Cancellation
+from coordinator.domain import evaluation, proposing
 from coordinator.domain.events import committing
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import intents_of
@@ -107,6 +106,10 @@ def _whatever_its_kind(state, kind, choices):
     return next((each for each in state.fresh_proposals if each.choices == choices), None)
 
 
+def _at_its_cancel_fee(state, booking, cancel=evaluation._cancel):
+    return cancel(state, booking).model_copy(update={"fee": booking.offer.cancel_fee})
+
+
 def _by_phase(situation):
     return "draft" if situation.state.phase == "draft" else _OVERVIEW(situation)
 
@@ -130,7 +133,7 @@ REVERSALS = {
     ),
     an_undo_is_no_cleared_draft: ((proposing, "same_proposal", _whatever_its_kind), "undo: something other"),
     a_final_booking_refunds_nothing: (
-        (Cancellation, "loss", lambda terms, offer: terms.fee),
+        (evaluation, "_cancel", _at_its_cancel_fee),
         "proposal: its steps do not add up",
     ),
     the_list_shows_a_failure_under_a_draft: (
