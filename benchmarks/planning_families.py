@@ -136,7 +136,7 @@ def cheap_is_heavy(rng: Random, needs: int, offers: int) -> Problem:
 def infeasible(rng: Random, needs: int, offers: int) -> Problem:
     """The tight family with a budget just under its optimum, so that no shortcut proves it."""
     problem = tight(rng, needs, offers)
-    cheapest = plan(problem).total
+    cheapest = plan(problem, patience=20).total
     assert cheapest is not None
     return replace(problem, rules=[Budget(id="budget", max=cheapest - 1), *problem.rules[1:]])
 
