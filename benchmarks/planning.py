@@ -45,7 +45,8 @@ class Race(NamedTuple):
 
     def __str__(self) -> str:
         if self.ours.status not in PROVEN:
-            return f"no proof from us, and {'one from ' + self.peer if self.theirs.status in PROVEN else 'none from a peer'}"
+            theirs = f"one from {self.peer}" if self.theirs.status in PROVEN else "none from a peer"
+            return f"no proof from us, and {theirs} in that time"
         if self.theirs.status not in PROVEN:
             return f"≥ {self.ratio:.1f}×, no peer had a proof"
         return f"{self.ratio:.1f}× {self.peer}"

@@ -15,7 +15,7 @@ from coordinator.planner.contrasts import Contrast, contrasts
 from coordinator.planner.objectives import Level
 from coordinator.planner.planning import PATIENCE, SECONDS, Question
 from coordinator.planner.program import lightest
-from coordinator.planner.search import Narrowing
+from coordinator.planner.search import Goal, Narrowing
 from coordinator.planner.solution import Solution
 
 MOST_PLANS = 5
@@ -75,9 +75,21 @@ class _Chooser:
             groups = list(search.options.of_need.values())
             if (goal.lowest if isinstance(goal, Level) else lightest(goal, groups)) > wanted:
                 continue
-            found = self._ask([name])
+            found = self._at_its_best(goal) or self._ask([name])
             if found and search.height(goal, search.taken(found.choices)) <= wanted:
                 yield self._show(found, Difference(*name.split(":", 1)))
+
+    def _at_its_best(self, goal: Goal) -> Solution | None:
+        """Often every need can have one of its own best offers, and that takes a single small search."""
+        search, rules = self.search, self.problem.rules_in_force
+        if isinstance(goal, Level) or any(rule.soft for rule in rules):
+            return None
+        forbids = (each for each in search.program(rules).constraints if isinstance(each, Forbid))
+        out = {option for each in forbids for option in each.options}
+        for group in search.options.of_need.values():
+            least = min(goal.get(option, 0) for option in group if option not in out)
+            out.update(option for option in group if goal.get(option, 0) > least)
+        return self._ask((), lambda _: [Forbid(list(out))])
 
     def _unlike(self, *kinds: str) -> Iterator[Alternative]:
         """The dearest needs go first. A contrast that gave a plan is tried again later, for one more."""

@@ -18,7 +18,8 @@ _ROUNDING = 1e-10
 _SETTINGS = "use_dual_simplex: true use_preprocessing: false"
 
 
-def floors(matrix: Matrix, allowed: Flags, seconds: float) -> Floats:
+def relaxed(matrix: Matrix, allowed: Flags, seconds: float) -> tuple[float, Floats]:
+    """A cost below every plan's, and what taking each option adds to it."""
     blocks = [block.among(allowed) for block in matrix.blocks if not isinstance(block, Unwritten)]
     priced = np.where(allowed, matrix.costs, np.inf)
     refund, magnitude = 0.0, float(np.abs(matrix.costs).max())
@@ -35,8 +36,7 @@ def floors(matrix: Matrix, allowed: Flags, seconds: float) -> Floats:
         magnitude += abs(allowance) + np.abs(charges).max(initial=0)
     least = matrix.least_in_group(priced)
     above_least = priced - np.repeat(least, np.diff(matrix.edges))
-    bounds: Floats = np.ceil(least.sum() - refund + above_least - _ROUNDING * magnitude * len(least))
-    return bounds
+    return least.sum() - refund - _ROUNDING * magnitude * len(least), above_least
 
 
 def _prices(

@@ -23,14 +23,16 @@ def cheapest(
     seconds: float,
     first_will_do: bool = False,
     effort: float | None = None,
+    partly: bool = False,
 ) -> Outcome:
-    """The cheapest plan made of `kept` options that costs at most `ceiling`."""
+    """The cheapest plan of `kept` options that costs at most `ceiling`. `partly` skips groups with none."""
     model = cp_model.CpModel()
     proto, variable, options = model.proto, positions(kept), np.flatnonzero(kept)
     for _ in options:
         proto.variables.add().domain.extend((0, 1))
     for low, high in pairwise(variable[matrix.edges].tolist()):
-        proto.constraints.add().exactly_one.literals.extend(range(low, high))
+        if low < high or not partly:
+            proto.constraints.add().exactly_one.literals.extend(range(low, high))
     for block in matrix.blocks:
         _add(model, block.among(kept), variable, [])
     for condition, block in matrix.conditional:

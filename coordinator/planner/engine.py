@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Weights
-from coordinator.planner.bounds import Floats, floors
+from coordinator.planner.bounds import Floats, relaxed
 from coordinator.planner.clock import Clock
+from coordinator.planner.clusters import raised
 from coordinator.planner.cpsat import cheapest
 from coordinator.planner.matrix import Block, Flags, Matrix, Row, block_of, positions
-from coordinator.planner.polishing import polished
+from coordinator.planner.polishing import is_close, polished
 from coordinator.planner.program import Outcome, Program, Taken
 from coordinator.planner.relations import Unwritten
 
@@ -22,8 +23,8 @@ FEW_OPTIONS = 250
 FIRST_SHARE = 4
 """Options for each group, on average, in the first round."""
 GROWTH = 2
-FIRST_EFFORT = 0.15
-"""In the solver's own repeatable unit, about a second each. Past it, a first plan is polished instead."""
+HASTY_EFFORT = 0.15
+"""In the solver's own repeatable unit, which is roughly a second."""
 
 
 class Engine:
@@ -104,49 +105,54 @@ class _Hunt:
         if not (self.must_answer and self.any_will_do):
             seconds = self.clock.seconds()
             outcome = cheapest(self.matrix, kept, self.ceiling, seconds, self.any_will_do, effort)
-        if outcome.status == "unknown" and (self.must_answer or effort):
+        if outcome.status == "unknown" and (self.must_answer or (effort and self.known is None)):
             seconds = self.clock.limit_left if self.must_answer else self.clock.seconds()
             outcome = cheapest(self.matrix, kept, self.ceiling, seconds, first_will_do=True)
         return Outcome("optimal", outcome.taken) if self.any_will_do and outcome.taken else outcome
 
     def widening(self) -> Outcome:
         matrix = self.matrix
-        floor = floors(matrix, self.allowed, self.clock.limit_left / 2)
+        base, excess = relaxed(matrix, self.allowed, self.clock.limit_left / 2)
+        floor = np.ceil(base + raised(matrix, self.allowed, excess, self.clock.limit_left / 2))
         # Where floors tie, one group's options must not crowd out another's.
         place = np.arange(len(floor)) - np.repeat(matrix.edges[:-1], np.diff(matrix.edges))
         ranked = np.lexsort((place, floor))
         count = FIRST_SHARE * (len(matrix.edges) - 1)
         searched, least = np.zeros_like(self.allowed), float(floor.min())
         best: Taken | None = None
+        is_polished = False
         while (unsearched := self._promising(floor) & ~searched).any():
             # Any better plan takes an option that no finished round has seen.
             least = max(least, float(floor[unsearched].min()))
             if not (self.must_answer or self.clock.patience_left):
-                return self._unproven(best or self.known, least)
+                return self._unproven(self.known, least)
             promising = self._promising(floor)
             if promising.sum() <= count * GROWTH:
                 count *= GROWTH  # A round this close to the last would do most of the last one's work twice.
             shown = np.zeros_like(searched)
             shown[ranked[:count]] = True
-            is_first = best is None and not self.any_will_do
-            outcome = self.among(shown & promising, FIRST_EFFORT if is_first else None)
+            # While the plan in hand is poor, a hard round is cut short, and the time goes to polishing.
+            is_poor = not self.any_will_do and (best is None or not is_close(matrix.cost(best), least))
+            effort = HASTY_EFFORT if is_poor and not is_polished else None
+            outcome = self.among(shown & promising, effort)
             if outcome.taken is not None and self.any_will_do:
                 return outcome
+            best = outcome.taken or best
             if outcome.status in ("optimal", "infeasible"):
                 searched = shown
-            elif outcome.taken is None and not self.clock.limit_left:
-                return self._unproven(best or self.known, least)
-            if found := outcome.taken or (self.known if is_first and outcome.status == "unknown" else None):
-                is_proven = not (promising & ~searched & (floor < matrix.cost(found))).any()
-                best = found if is_proven else polished(matrix, floor, ranked, found, self.clock)
-                self.ceiling, self.must_answer = matrix.cost(best) - 1, False
+            elif start := best or self.known:
+                best, is_polished = polished(matrix, floor, ranked, start, self.clock), True
+            elif not self.clock.limit_left:
+                return outcome
+            if best is not None:
+                self.ceiling, self.known, self.must_answer = matrix.cost(best) - 1, best, False
             count *= GROWTH
         if best is None:
             return Outcome("infeasible")
         return Outcome("optimal", best, np.flatnonzero(floor > matrix.cost(best)).tolist())
 
     def _promising(self, floor: Floats) -> Flags:
-        return self.allowed if self.ceiling is None else self.allowed & (floor <= self.ceiling)
+        return np.isfinite(floor) if self.ceiling is None else floor <= self.ceiling
 
     def _unproven(self, best: Taken | None, least: float) -> Outcome:
         if best is None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from math import gcd
 from zoneinfo import ZoneInfo
 
 from coordinator.domain.conditions import Choices
@@ -50,6 +51,12 @@ def objective(name: str, problem: Problem, options: Options, baseline: Choices) 
             zone = ZoneInfo(problem.scenario.timezone)
             return _latest(options, lambda end: end.astimezone(zone).toordinal())
     raise ValueError(f"unknown objective {name!r}")
+
+
+def with_ties_broken(cost: Weights, changes: Weights, needs: int) -> Weights:
+    """Cost, then changes, in one sum and so with one proof. All the changes weigh less than any saving."""
+    unit = gcd(*cost.values())
+    return {o: (needs + 1) * cost.get(o, 0) + unit * changes.get(o, 0) for o in {**cost, **changes}}
 
 
 def _changes(options: Options, baseline: Choices) -> Weights:

@@ -18,12 +18,16 @@ GRACE = 0.2
 """Seconds that even a plan found late is polished for."""
 
 
+def is_close(cost: int, least: float) -> bool:
+    return cost - least <= CLOSE * abs(cost)
+
+
 def polished(matrix: Matrix, floor: Floats, ranked: Ints, taken: Taken, clock: Clock) -> Taken:
     groups, least = len(matrix.edges) - 1, floor.min()
     group_of = np.repeat(np.arange(groups), np.diff(matrix.edges))
     clock = clock.allowing(max(clock.patience_left, GRACE))
     dice, failures = np.random.default_rng(0), 0
-    while clock.patience_left and (cost := matrix.cost(taken)) - least > CLOSE * abs(cost):
+    while clock.patience_left and not is_close(cost := matrix.cost(taken), least):
         count = FEWEST_FREED + failures // TRIES
         if count > min(MOST_FREED, groups - 1):
             break

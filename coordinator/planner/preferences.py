@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import gcd
 
 from coordinator.domain.measures import deliveries
 from coordinator.domain.rules import Rule
+from coordinator.domain.rules.amounts import cost_weights
 from coordinator.domain.rules.constraints import Forbid, Options, Weights
 from coordinator.planner.program import Outcome, Program
-from coordinator.planner.search import Narrowing, Search
+from coordinator.planner.search import COST_THEN_CHANGES, Narrowing, Search
 from coordinator.planner.solution import Gap, Solution
 
 
@@ -17,10 +19,11 @@ def best(
     # Usually the only soft rules to break are those that some need has no way of keeping.
     lost = [rule for rule in rules if rule.soft and _is_hopeless(search, rule)]
     program = search.program(rule for rule in rules if rule not in lost).plus(narrowing(search.options))
-    outcome = search.in_turn(program, [_lapses(search, lost), *map(search.goal, objectives)])
+    goals = search.goals(objectives)
+    outcome = search.in_turn(program, [_lapses(search, lost), *goals.values()])
     if outcome.status == "infeasible" and any(rule.soft and rule not in lost for rule in rules):
         return _giving_way(search, rules, objectives, narrowing)
-    return _solution(search, outcome, ["soft", *objectives])
+    return _solution(search, outcome, ["soft", *goals])
 
 
 def _giving_way(
@@ -46,9 +49,9 @@ def _giving_way(
         conditional += [(keep, constraint) for constraint in search.constraints(rule)]
         broken[keep + 1] = 1
     lapses = Counter(_lapses(search, soft)) + Counter(let_off)
-    goals = [broken, lapses, *map(search.goal, objectives)]
-    outcome = search.in_turn(Program(groups, hard.constraints, conditional), goals)
-    return _solution(search, outcome, ["soft", "soft", *objectives])
+    goals = search.goals(objectives)
+    outcome = search.in_turn(Program(groups, hard.constraints, conditional), [broken, lapses, *goals.values()])
+    return _solution(search, outcome, ["soft", "soft", *goals])
 
 
 def _forbidden(search: Search, rule: Rule) -> set[int]:
@@ -73,7 +76,14 @@ def _solution(search: Search, outcome: Outcome, names: Sequence[str]) -> Solutio
     if outcome.taken is None:
         return Solution(outcome.status)
     problem, choices = search.problem, search.options.choices(outcome.taken)
-    # A delivery date has no time of day.
-    name = "finish" if names[outcome.goal] == "end" and deliveries(problem) else names[outcome.goal]
-    gap = Gap(name, outcome.gap) if outcome.status == "feasible" else None
+    gap = _gap(search, names[outcome.goal], outcome.gap) if outcome.status == "feasible" else None
     return Solution(outcome.status, choices, problem.total(choices), gap=gap)
+
+
+def _gap(search: Search, name: str, at_most: int) -> Gap:
+    if name == COST_THEN_CHANGES:
+        # Two totals differ by a whole unit or not at all, and the changes weigh less than one.
+        unit = gcd(*cost_weights(search.problem, search.options).values())
+        return Gap("cost", -(-at_most // (unit * (len(search.candidates) + 1))) * unit)
+    # A delivery date has no time of day.
+    return Gap("finish" if name == "end" and deliveries(search.problem) else name, at_most)

@@ -10,7 +10,7 @@ from coordinator.domain.rules import Rule
 from coordinator.domain.rules.built_in import obtainable
 from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Options, Weights
 from coordinator.planner.clock import Clock
-from coordinator.planner.objectives import Level, objective
+from coordinator.planner.objectives import Level, objective, with_ties_broken
 from coordinator.planner.program import Outcome, Program, Taken, decides_anything, lightest, weigh
 from shared.protocol.offers import Offer
 
@@ -19,6 +19,7 @@ Candidates = Mapping[str, Sequence[Offer | None]]
 Narrowing = Callable[[Options], Sequence[Constraint]]
 """What one search asks for beyond the rules."""
 
+COST_THEN_CHANGES = "cost, then changes"
 GRACE = 0.25
 """Seconds that each later goal gets, even if an earlier one used up the patience."""
 
@@ -64,6 +65,16 @@ class Search:
         if name not in self._goals:
             self._goals[name] = objective(name, self.problem, self.options, self.baseline)
         return self._goals[name]
+
+    def goals(self, names: Sequence[str]) -> dict[str, Goal]:
+        goals = {name: self.goal(name) for name in names}
+        if names[-2:] == ["cost", "changes"]:
+            cost, changes, groups = goals["cost"], goals["changes"], list(self.options.of_need.values())
+            assert not isinstance(cost, Level) and not isinstance(changes, Level)
+            if decides_anything(changes, groups) and decides_anything(cost, groups):
+                del goals["cost"], goals["changes"]
+                goals[COST_THEN_CHANGES] = with_ties_broken(cost, changes, len(groups))
+        return goals
 
     def solve(self, program: Program, weights: Weights | None = None, known: Taken | None = None) -> Outcome:
         return self._engine.solve(program, weights or {}, self.clock, known, self.must_answer)

@@ -43,6 +43,8 @@ class Deferred:
     """Rows about pairs of options, too many to write for all. It writes those among the options given."""
 
     rows: Callable[[frozenset[int]], Iterable[AtMost]]
+    groups: Sequence[range]
+    """The options of each need that it is about."""
 
 
 Constraint = Forbid | AtMost | Disjoint | Share | Deferred

@@ -76,7 +76,7 @@ class NoOverlap(ScopedRule):
         gap = self._gap
         yield Disjoint([(option, start, end + gap) for option, start, end in covered.spans()])
         if self.travel_kmh:
-            yield Deferred(partial(self._too_rushed, covered))
+            yield Deferred(partial(self._too_rushed, covered), list(covered.of_need.values()))
 
     def finding(self, conditions: Conditions, covered: Choices) -> str | None:
         if len(covered) < 2:
@@ -116,15 +116,20 @@ class NoOverlap(ScopedRule):
             return
         gap, starts, middle = self._gap, [stop.start for stop in stops], stops[0].place
         reach = max(km_between(middle, stop.place) for stop in stops)
+        # Many offers share few places, and a number is far quicker to look up than a place.
+        numbers: dict[Place, int] = {}
+        at = [numbers.setdefault(stop.place, len(numbers)) for stop in stops]
+        ways: dict[Place, dict[int, timedelta]] = defaultdict(dict)
         for number, stop in enumerate(stops):
             free, origin = stop.end + gap, stop.end_place or stop.place
-            anywhere = free + self._travel(km_between(origin, middle) + reach)
+            anywhere, way = free + self._travel(km_between(origin, middle) + reach), ways[origin]
             rides: list[int] = []
             clashes: dict[tuple[str, int], list[int]] = defaultdict(list)
-            for other in stops[bisect_left(starts, free, lo=number + 1) : bisect_left(starts, anywhere)]:
-                if other.need != stop.need and other.start - free < self._travel(
-                    km_between(origin, other.place)
-                ):
+            for later in range(bisect_left(starts, free, lo=number + 1), bisect_left(starts, anywhere)):
+                other = stops[later]
+                if at[later] not in way:
+                    way[at[later]] = self._travel(km_between(origin, other.place))
+                if other.need != stop.need and other.start - free < way[at[later]]:
                     clashes[other.need, len(rides)].append(other.option)
                 if other.end_place:
                     rides.append(other.option)

@@ -67,7 +67,7 @@ class Near(ScopedRule):
                 )
 
     def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
-        yield Deferred(partial(self._too_far, covered))
+        yield Deferred(partial(self._too_far, covered), list(covered.of_need.values()))
 
     def finding(self, conditions: Conditions, covered: Choices) -> str | None:
         distances = [km_between(*pair) for pair in combinations(_places(covered).values(), 2)]
