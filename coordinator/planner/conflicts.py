@@ -24,7 +24,7 @@ def explanation(search: Search, rules: Sequence[Rule]) -> Impasse:
     if bare := tuple(need for need, options in search.options.of_need.items() if not options):
         cause = f"no offer is available for {listed([scenario.label(need) for need in bare])}"
         return Impasse(cause=cause, conflict=(EveryNeedSettled().id,), without_offers=bare)
-    inquiry = Inquiry(search)
+    inquiry, rules = Inquiry(search), [rule for rule in rules if search.constraints(rule)]
     # Money goes first, while there is surely time: it is the likeliest way out, and takes one search.
     for_money = {rule: _relax(inquiry, rule, rules) for rule in list(filter(is_about_money, rules))[:1]}
     with inquiry.sparing_half():
@@ -36,8 +36,8 @@ def explanation(search: Search, rules: Sequence[Rule]) -> Impasse:
         ):
             alone[rule] = relaxation
     has_figure = any(each.rule for each in alone.values())
-    removable = [rule for rule in alone if rule.removal in BY_THE_PERSON]
-    mixed = [] if has_figure else islice(mixes(inquiry, rules, conflict, removable), MOST_MIXES)
+    may_drop = not any(rule.removal in BY_THE_PERSON for rule in alone)
+    mixed = [] if has_figure else islice(mixes(inquiry, rules, conflict, may_drop), MOST_MIXES)
     return Impasse(
         cause=_cause(search, conflict) + _absences(search, conflict),
         conflict=tuple(rule.id for rule in conflict),

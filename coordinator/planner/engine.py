@@ -23,7 +23,7 @@ FEW_OPTIONS = 250
 FIRST_SHARE = 4
 """Options for each group, on average, in the first round."""
 GROWTH = 2
-HASTY_EFFORT = 0.15
+HASTY_EFFORT = 0.05
 """In the solver's own repeatable unit, which is roughly a second."""
 
 
@@ -141,7 +141,7 @@ class _Hunt:
             if outcome.status in ("optimal", "infeasible"):
                 searched = shown
             elif start := best or self.known:
-                best, is_polished = polished(matrix, floor, ranked, start, self.clock), True
+                best, is_polished = polished(matrix, floor, start, self.clock), True
             elif not self.clock.limit_left:
                 return outcome
             if best is not None:

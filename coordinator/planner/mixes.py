@@ -4,96 +4,110 @@ Every mix must break every conflict. So take the smallest mix that breaks those 
 leaves no plan, that shows one more conflict (an implicit hitting set).
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise, permutations
+from typing import NamedTuple
 
 from coordinator.domain.impasse import BY_THE_PERSON
 from coordinator.domain.rules import Rule
-from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid
+from coordinator.domain.rules.constraints import AtMost, Constraint
 from coordinator.planner.inquiry import Inquiry
 from coordinator.planner.program import Program
 
-KEEP, LOOSEN, DROP = STATES = range(3)
 Mix = Mapping[Rule, Rule | None]
 """Each rule that changes, with what takes its place."""
 
 
-def mixes(
-    inquiry: Inquiry, rules: Sequence[Rule], conflict: Sequence[Rule], enough_alone: Sequence[Rule]
-) -> Iterator[Mix]:
-    """No mix holds an earlier one. If dropping some rule is `enough_alone`, no mix drops any."""
-    loosest = [_loosest(rule) for rule in rules]
-    groups = [range(3 * place, 3 * place + 3) for place in range(len(rules))]
-    weights = {group[LOOSEN]: 1 for group in groups} | {group[DROP]: len(rules) + 1 for group in groups}
-    ruled_out = [
-        group[LOOSEN] for group, rule, loose in zip(groups, rules, loosest, strict=True) if loose is rule
-    ]
-    ruled_out += [
-        group[DROP]
-        for group, rule in zip(groups, rules, strict=True)
-        if enough_alone or rule.removal not in BY_THE_PERSON
-    ]
+class Move(NamedTuple):
+    """One thing to do with a rule: keep it, let some figures give way in full, or drop it."""
 
-    def not_all(states: Mapping[int, Sequence[int]]) -> Constraint:
-        return AtMost({groups[p][s]: 1 for p, some in states.items() for s in some}, len(states) - 1)
+    rule: Rule
+    result: Rule | None
+    figures: tuple[int, ...] = ()
+    """Counted from the end of its adjustments, since one that has given way in full may leave the list."""
 
-    learnt = [Forbid(ruled_out), not_all({rules.index(rule): [KEEP] for rule in conflict})]
+
+def mixes(inquiry: Inquiry, rules: Sequence[Rule], conflict: Sequence[Rule], may_drop: bool) -> Iterator[Mix]:
+    """No mix holds an earlier one."""
+    of_rule = [list(_moves(rule, may_drop)) for rule in rules]
+    groups = [range(*ends) for ends in pairwise(accumulate(map(len, of_rule), initial=0))]
+    moves, many = [move for each in of_rule for move in each], 2 * len(rules) + 1
+    weights = {
+        number: 2 * many**2 if move.result is None else many + len(move.figures)
+        for number, move in enumerate(moves)
+        if move.result is not move.rule
+    }
+
+    def not_all(sets: Sequence[Iterable[int]]) -> Constraint:
+        return AtMost({number: 1 for each in sets for number in each}, len(sets) - 1)
+
+    learnt = [not_all([[groups[rules.index(rule)].start] for rule in conflict])]
     while taken := inquiry.search_beside(Program(groups, learnt), weights):
-        state = [option % 3 for option in taken]
-        left = {p: (rules[p], loosest[p])[s] for p, s in enumerate(state) if s != DROP}
-        if (is_possible := inquiry.is_possible(list(left.values()))) is None:
+        left = [rule for number in taken if (rule := moves[number].result)]
+        if (is_possible := inquiry.is_possible(left)) is None:
             return
+        made = list(zip(taken, groups, strict=True))
         if is_possible:
-            changed = {place: STATES[each:] for place, each in enumerate(state) if each != KEEP}
-            learnt.append(not_all(changed))
-            yield from _tightened(inquiry, rules, left, list(changed))
+            changed = [(number, group) for number, group in made if number != group.start]
+            learnt.append(not_all([group[1:] if moves[n].result else [n] for n, group in changed]))
+            yield from _tightened(inquiry, [moves[number] for number in taken])
         else:
-            clash = inquiry.minimal(list(left.values()))
-            learnt.append(not_all({p: STATES[: state[p] + 1] for p in left if left[p] in clash}))
-
-
-def _tightened(
-    inquiry: Inquiry, rules: Sequence[Rule], left: Mapping[int, Rule], changed: Sequence[int]
-) -> Iterator[Mix]:
-    """Figures trade against each other, so this gives both ends: money spared last, and spared first."""
-    loosened = sorted((place for place in changed if place in left), key=lambda p: is_about_money(rules[p]))
-    found: list[Mix] = []
-    for order in (loosened, loosened[::-1])[: 1 + (len(loosened) > 1)]:
-        now = dict(left)
-        for place in order:
-            now[place] = _tightest(inquiry, rules[place], [now[other] for other in now if other != place])
-        mix = {rules[place]: now.get(place) for place in changed if now.get(place) != rules[place]}
-        if mix not in found:
-            found.append(mix)
-            yield mix
+            clash = inquiry.minimal(left)
+            learnt.append(not_all([{n, group.start} for n, group in made if moves[n].result in clash]))
 
 
 def is_about_money(rule: Rule) -> bool:
     return any(adjustment.objective == "cost" for adjustment in rule.adjustments())
 
 
-def _loosest(rule: Rule, first: int = 0) -> Rule:
-    """With every figure from the `first` on given way in full."""
-    for figure in count(first):
-        if figure >= len(adjustments := rule.adjustments()):
-            break
-        if most := adjustments[figure].most:
-            rule = adjustments[figure].loosened(most)
-    return rule
+def _moves(rule: Rule, may_drop: bool) -> Iterator[Move]:
+    yield Move(rule, rule)
+    seen, figures = [rule], range(-len(rule.adjustments()), 0)
+    # The order matters: a window that opens at midnight can no longer close after it.
+    for some in (*permutations(figures, 1), *permutations(figures, 2)):
+        result = rule
+        for figure in some:
+            result = _loosened(result, figure)
+        if result not in seen:
+            seen.append(result)
+            yield Move(rule, result, some)
+    if may_drop and rule.removal in BY_THE_PERSON:
+        yield Move(rule, None)
 
 
-def _tightest(inquiry: Inquiry, rule: Rule, others: Sequence[Rule]) -> Rule:
-    """Settles one figure at a time, while those after it still give way in full."""
-    for figure in range(len(rule.adjustments())):
-        if figure >= len(rule.adjustments()):
-            break
-        rule = _settled(inquiry, rule, figure, others)
-    return rule
+def _loosened(rule: Rule, figure: int, amount: int | None = None) -> Rule:
+    if -figure > len(adjustments := rule.adjustments()):
+        return rule
+    most = adjustments[figure].most
+    amount = most if amount is None else min(amount, most)
+    return adjustments[figure].loosened(amount) if amount else rule
 
 
-def _settled(inquiry: Inquiry, rule: Rule, figure: int, others: Sequence[Rule]) -> Rule:
-    alone = rule.adjustments()[figure]
-    with_rest = alone._replace(loosened=lambda by: _loosest(alone.loosened(by), first=figure + 1))
-    amount = inquiry.least_amount(with_rest, others, lowest=0)
-    amount = alone.most if amount is None else amount
-    return alone.loosened(amount) if amount else rule
+def _tightened(inquiry: Inquiry, moves: Sequence[Move]) -> Iterator[Mix]:
+    """Figures trade against each other, so this gives both ends: money spared last, and spared first."""
+    loosened = sorted((move for move in moves if move.figures), key=lambda move: is_about_money(move.rule))
+    found: list[Mix] = []
+    for order in (loosened, loosened[::-1])[: 1 + (len(loosened) > 1)]:
+        now = {move.rule: move.result for move in moves}
+        for move in order:
+            others = [result for rule, result in now.items() if result and rule is not move.rule]
+            now[move.rule] = _tightest(inquiry, move, others)
+        if (mix := {rule: result for rule, result in now.items() if result != rule}) not in found:
+            found.append(mix)
+            yield mix
+
+
+def _tightest(inquiry: Inquiry, move: Move, others: Sequence[Rule]) -> Rule | None:
+    """The last figure is settled while the first still gives way in full, and then the first."""
+
+    def least(rule: Rule, figure: int) -> int | None:
+        adjustments = rule.adjustments()
+        return inquiry.least_amount(adjustments[figure], others, 0) if -figure <= len(adjustments) else None
+
+    first, last = move.figures[0], move.figures[-1]
+    base = move.rule if first == last else _loosened(move.rule, first)
+    if (amount := least(base, last)) is None:
+        return move.result
+    if first != last and (other := least(settled := _loosened(move.rule, last, amount), first)) is not None:
+        return _loosened(settled, first, other)
+    return _loosened(base, last, amount)

@@ -16,7 +16,7 @@ from coordinator.planner.solution import Solution
 
 SECONDS = 20.0
 """The longest wait for a first plan, or for a proof that there is none."""
-PATIENCE = 1.3
+PATIENCE = 1.5
 """Seconds of work after which a plan in hand is returned without its proof."""
 EXPLAINING = 2.5
 

@@ -50,7 +50,9 @@ def _giving_way(
         broken[keep + 1] = 1
     lapses = Counter(_lapses(search, soft)) + Counter(let_off)
     goals = search.goals(objectives)
-    outcome = search.in_turn(Program(groups, hard.constraints, conditional), [broken, lapses, *goals.values()])
+    outcome = search.in_turn(
+        Program(groups, hard.constraints, conditional), [broken, lapses, *goals.values()]
+    )
     return _solution(search, outcome, ["soft", "soft", *goals])
 
 

@@ -7,7 +7,8 @@ from random import Random
 
 import pytest
 
-from benchmarks import planning_peer
+from benchmarks import planning_linear, planning_peer
+from benchmarks.planning import as_file
 from benchmarks.planning_families import FAMILIES
 from coordinator import planner
 from coordinator.planner import engine
@@ -133,8 +134,15 @@ def test_pruning_by_floors_agrees_with_an_independent_model(family, monkeypatch)
     monkeypatch.setattr(engine, "FEW_OPTIONS", 0)
     monkeypatch.setattr(engine, "FIRST_SHARE", 1)
     problem = FAMILIES[family](Random(1), 10, 15)
-    ours, theirs = planner.plan(problem, explain=False), planning_peer.solve(problem, 30)
+    ours, theirs = planner.plan(problem, patience=20, explain=False), planning_peer.solve(problem, 30)
     assert (ours.status, ours.total) == (theirs.status, theirs.total)
+
+
+def test_every_peer_of_the_benchmark_proves_the_same_total():
+    problem = FAMILIES["capacity"](Random(1), 10, 15)
+    file = as_file(problem)
+    totals = {peer(file, 30).total for peer in (planning_linear.highs, planning_linear.cliques)}
+    assert totals == {planner.plan(problem).total}
 
 
 def test_the_solver_is_not_loaded_at_start_up():

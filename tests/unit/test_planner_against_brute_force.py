@@ -163,11 +163,9 @@ def test_conflicts_are_minimal_and_relaxations_are_the_least_that_work(seed):
 
 def ways_to_change(rule):
     """By how much is given up: the rule, the rule with every figure given way, and nothing."""
-    loosest = rule
-    for figure in range(len(rule.adjustments())):
-        adjustment = loosest.adjustments()[figure]
-        loosest = adjustment.loosened(adjustment.most) if adjustment.most else loosest
-    return [((0, 0), rule), ((0, 1), loosest), ((1, 0), None)]
+    once = [each.loosened(each.most) for each in rule.adjustments() if each.most]
+    twice = [each.loosened(each.most) for looser in once for each in looser.adjustments() if each.most]
+    return [((0, 0), rule), *(((0, 1), looser) for looser in once + twice), ((1, 0), None)]
 
 
 @quick
@@ -215,7 +213,7 @@ def test_mixes_work_and_none_is_smaller(seed):
         assert (sum(dropped), len(dropped) - sum(dropped)) == min(map(size, plans))
 
 
-@quick
+@settings(quick, max_examples=30)
 @given(seeds)
 def test_alternatives_keep_the_rules_and_differ_as_they_say(seed):
     problem = random_problem(Random(seed))
