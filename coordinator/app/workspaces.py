@@ -1,10 +1,12 @@
 """Opens, lists and deletes workspaces."""
 
+import json
 import secrets
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from datetime import UTC, date, datetime
 from functools import lru_cache
+from itertools import islice
 
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.simulations import Simulations
@@ -15,6 +17,7 @@ from coordinator.domain.problem import Problem
 from coordinator.domain.situation import Overview, Situation
 from coordinator.domain.workspace import ID_PREFIX, PinnedProvider, Workspace
 from coordinator.scenario_file import ScenarioFile
+from coordinator.wording.bookings import bookings_stand
 from shared.journal.entries import Actor, Stream, VersionConflict
 from shared.journal.events import Event, Stamp
 from shared.journal.store import Store
@@ -34,9 +37,16 @@ class Listed(Model):
     phase: str
     overview: Overview
     booked: int
+    standing: str
+    """The bookings by name, in a sentence."""
     total: str
     simulated: bool
     updated_at: datetime
+
+
+def _matches(stream: Stream, words: list[str]) -> bool:
+    text = f"{json.loads(stream.summary)['title']} {stream.id}".casefold()
+    return all(word in text for word in words)
 
 
 class Workspaces:
@@ -126,8 +136,14 @@ class Workspaces:
             raise Refusal("not_found", message, "List them with `planpact list`, or open a new one.")
         return state
 
-    def recent(self, limit: int, offset: int = 0) -> list[Listed]:
-        streams = self._store.journal.streams(ID_PREFIX, limit, offset)
+    def recent(self, limit: int, offset: int = 0, search: str = "") -> list[Listed]:
+        """`search` keeps those with all its words in their title or id. Only the listed are replayed."""
+        journal, words = self._store.journal, search.casefold().split()
+        if words:
+            found = (each for each in journal.streams(ID_PREFIX) if _matches(each, words))
+            streams = list(islice(found, offset, offset + limit))
+        else:
+            streams = journal.streams(ID_PREFIX, limit, offset)
         return [listed for stream in streams if (listed := self._listed(stream))]
 
     def _list(self, stream: Stream) -> Listed | None:
@@ -142,6 +158,7 @@ class Workspaces:
             phase=state.phase,
             overview=situation.overview,
             booked=len(situation.booked),
+            standing=bookings_stand(situation),
             total=format_money(situation.money.total, state.scenario.currency),
             simulated=all(provider.sandbox for provider in state.providers.values()),
             updated_at=datetime.fromtimestamp(int(stream.updated_at), UTC),

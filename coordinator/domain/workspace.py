@@ -148,6 +148,8 @@ class Workspace(Approving, Locking):
     fees_paid: int = 0
     edit: Edit | None = None
     tour_step: int = 0
+    tour_entry: int = 0
+    """The entry at which the guided tour last moved."""
     surprises: dict[int, Surprise] = field(default_factory=dict)
     """By the entry that brought it."""
     terms_at: datetime = AT_FIRST

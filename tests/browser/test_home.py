@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from flask import Flask
@@ -19,7 +20,9 @@ def upload(tab, name, content):
 def cheeky_provider(stack, tmp_path):
     """A real provider whose every text is markup."""
     words = {"title": MARKUP, "detail": MARKUP}
-    offer = Offer(provider="cheeky", id="one", price=100, currency="INR", **words)
+    start = datetime.now(UTC) + timedelta(days=1)
+    when = {"start": start, "end": start + timedelta(hours=1)}
+    offer = Offer(provider="cheeky", id="one", price=100, currency="INR", **words, **when)
     backend = Backend(lambda: [Stock(offer, units=1)], lambda *_: None, lambda *_: None, lambda _: "none")
 
     def app(origin):
@@ -111,3 +114,28 @@ def test_the_pages_are_the_owners_alone(plain_tab, move):
     plain_tab.page.context.clear_cookies()
     for path in ("/", "/build", f"/w/{move.id}", f"/w/{move.id}/view"):
         assert plain_tab.page.request.get(move.stack.origin + path).status == 401
+
+
+def test_every_dead_end_is_a_page_and_the_desk_signs_the_owner_in(plain_tab, stack):
+    tab, page = plain_tab, plain_tab.page
+    page.goto(f"{stack.layout.site('people').origin}/desk")
+    expect(page.get_by_text("Maya Chen").first).to_be_visible()
+    page.goto(f"{stack.origin}/w/w-none")
+    tab.sees("h1", "There is no workspace")
+    page.context.clear_cookies()
+    tab.follow("Go to the home page")
+    tab.sees("main", "You are not signed in", f"planpact link --data {stack.data}")
+
+
+def test_a_workspace_is_renamed_and_searched_for(plain_tab, move):
+    tab, page = plain_tab, plain_tab.page
+    page.reload()
+    row = page.locator(f"#{move.id}")
+    row.get_by_text("Rename").click()
+    row.get_by_label("New title").fill("Grandmother’s house")
+    row.get_by_label("New title").press("Enter")
+    tab.sees(f"#{move.id} a b", "Grandmother’s house")
+    page.get_by_label("Search by title").fill("grandmother")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/?search=grandmother*")
+    expect(page.locator("#workspaces li")).to_have_count(1)

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import socket
 import subprocess
 
@@ -36,7 +37,9 @@ def test_every_command_has_an_example(name):
 def test_the_demo_plays_a_whole_story(stack, scenario):
     played = stack.cli("demo", scenario, "--yes")
     assert played.returncode == 0, played.stderr
-    assert "is committed" in played.stdout
+    assert re.search(r"(?s)! .+: failed\..+You approved proposal [BC].+: booked\.", played.stdout)
+    assert max(map(len, (played.stdout + played.stderr).splitlines())) < 80
+    assert not re.search(r"[a-z]_[a-z]", played.stdout)
     assert "confirmed" in played.stdout.split("own ledgers")[1]
 
 

@@ -32,13 +32,14 @@ from coordinator.domain.events.setting import (
     SimulationAltered,
     TourAdvanced,
     WorkspaceOpened,
+    WorkspaceRenamed,
 )
 from coordinator.domain.events.settling import SettledByHand, TermsAdvanced
 from shared.journal.approvals import APPROVAL_EVENTS
 
 WORKSPACE_EVENTS = (
     *(WorkspaceOpened, OffersRead, FactsRead, RuleSet, RuleRemoved, NeedLocked, NeedUnlocked),
-    *(KeptAsItIs, SimulationAltered, TourAdvanced),
+    *(KeptAsItIs, SimulationAltered, TourAdvanced, WorkspaceRenamed),
     *(ProposalMade, ProposalEdited, ProposalSimulated, ProposalDiscarded, ProposalRecalled, NoPlanFound),
     *(NeedSet, NeedRemoved, DetailsSet),
     *(BookingAdopted, RefSkipped),

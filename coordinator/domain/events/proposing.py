@@ -1,5 +1,6 @@
 """Events about proposals."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -75,15 +76,18 @@ class ProposalEdited(Event):
         state.proposals[self.proposal] = replace(
             proposal, draft=draft, title=_title(proposal.title, draft), touched=stamp.seq, simulated=False
         )
-        state.note_edit(stamp, self.describe().text)
+        state.note_edit(stamp, self._text(map(state.label, self.after)))
         state.impasse = None
+
+    def _text(self, needs: Iterable[str]) -> str:
+        verb = {None: "Changed", "undo": "Undid the change to", "redo": "Redid the change to"}[self.direction]
+        return f"{verb} {', '.join(needs)} in proposal {self.proposal}"
 
     def describe(self) -> Change:
         before, after = (
             {need: o.id if o else None for need, o in s.items()} for s in (self.before, self.after)
         )
-        verb = {None: "Changed", "undo": "Undid the change to", "redo": "Redid the change to"}[self.direction]
-        return Change(f"{verb} {', '.join(after)} in proposal {self.proposal}", before, after)
+        return Change(self._text(after), before, after)
 
 
 class ProposalSimulated(Event):

@@ -45,6 +45,16 @@ class WorkspaceOpened(Event):
         return Change(f"Opened “{self.scenario.title}”")
 
 
+class WorkspaceRenamed(Event):
+    title: str
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        state.scenario = state.scenario.model_copy(update={"title": self.title})
+
+    def describe(self) -> Change:
+        return Change(f"Renamed it to “{self.title}”")
+
+
 class OffersRead(Event):
     """Only the needs whose offers differ from the last reading."""
 
@@ -163,9 +173,11 @@ class TourAdvanced(Event):
 
     step: int
     say: str
+    improvised: bool = False
+    """Whether the plan has left the script."""
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
-        state.tour_step = self.step
+        state.tour_step, state.tour_entry = self.step, stamp.seq
 
     def describe(self) -> Change:
         return Change(f"Scripted tour, step {self.step}: {self.say}")

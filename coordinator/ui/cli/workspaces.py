@@ -55,15 +55,22 @@ def new(scenario: str, compete_with: str | None, as_json: bool, data: Path) -> N
 @click.command("list", epilog="Example: planpact list --limit 5")
 @click.option("--limit", default=50, show_default=True, help="At most this many.")
 @click.option("--offset", default=0, help="Skip this many of the newest.")
+@click.option("--search", default="", help="Only those with these words in their title.")
 @json_option
 @data_option
-def list_workspaces(limit: int, offset: int, as_json: bool, data: Path) -> None:
+def list_workspaces(limit: int, offset: int, search: str, as_json: bool, data: Path) -> None:
     """List workspaces, newest first. Each one's page is /w/ID."""
-    found = Remote.as_owner(data).act("list_workspaces", {"limit": limit, "offset": offset})["workspaces"]
+    asked = {"limit": limit, "offset": offset, "search": search}
+    found = Remote.as_owner(data).act("list_workspaces", asked)["workspaces"]
     if as_json:
         print_json(found)
     else:
-        print_table(found, "id", "title", "overview", "booked", "total", "updated_at")
+        from coordinator.wording.labels import OVERVIEW
+
+        for each in found:
+            each["state"] = OVERVIEW[each["overview"]].label
+            each["providers"] = "simulated" if each["simulated"] else "real"
+        print_table(found, "id", "title", "state", "providers", "booked", "total", "updated_at")
 
 
 @click.command(epilog="Example: planpact save w-1a2b3c4d5e my-plan.toml")
@@ -85,12 +92,18 @@ def save(workspace: str, file: Path | None, as_json: bool, data: Path) -> None:
 
 @click.command(epilog="Example: planpact delete w-1a2b3c4d5e")
 @click.argument("workspace", metavar="ID")
-@click.confirmation_option(prompt="Delete this workspace and its receipt for good?")
+@click.option("--yes", is_flag=True, help="Do not ask.")
 @json_option
 @data_option
-def delete(workspace: str, as_json: bool, data: Path) -> None:
+def delete(workspace: str, yes: bool, as_json: bool, data: Path) -> None:
     """Delete a settled workspace, with its journal and receipt."""
-    report(Remote.as_owner(data).try_act("delete_workspace", {"workspace_id": workspace}), as_json)
+    owner = Remote.as_owner(data)
+    for each in [] if yes else owner.act("list_workspaces", {"search": workspace[:200]})["workspaces"]:
+        if each["id"] == workspace:
+            from coordinator.wording.bookings import deletion_question
+
+            click.confirm(deletion_question(each["title"], each["standing"]), abort=True, err=True)
+    report(owner.try_act("delete_workspace", {"workspace_id": workspace}), as_json)
 
 
 @click.command(epilog="Example: planpact solve my-plan.toml --json")

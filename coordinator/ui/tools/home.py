@@ -49,6 +49,7 @@ class ScenarioUpload(Model):
 
 class ListWorkspaces(Paged):
     limit: int = Field(default=50, ge=1, le=1000)
+    search: Label = Field(default="", description="Only those with these words in their title or id.")
 
 
 class OfWorkspace(Model):
@@ -79,7 +80,10 @@ def list_scenarios(call: HomeCall, arguments: NoInput) -> Reply:
     already holds the person's plan, go back to it: a new one would book everything again."""
     files = {name: read_scenario(path.read_bytes(), path.name).scenario for name, path in bundled().items()}
     scenarios = [{"scenario": name, "title": each.title} for name, each in files.items()]
-    recent = fitting((each.as_json() for each in call.services.workspaces.recent(5)), 900)
+    recent = fitting(
+        (each.model_dump(mode="json", exclude={"standing"}) for each in call.services.workspaces.recent(5)),
+        900,
+    )
     return Reply(f"{len(scenarios)} scenarios.", {"scenarios": scenarios, "workspaces": recent})
 
 
@@ -140,7 +144,7 @@ def _opened(call: HomeCall, state: Workspace, twin: Workspace | None = None) -> 
 @tools.add("List workspaces", human_only=True, read_only=True)
 def list_workspaces(call: HomeCall, arguments: ListWorkspaces) -> Reply:
     """List workspaces, newest first."""
-    found = call.services.workspaces.recent(arguments.limit, arguments.offset)
+    found = call.services.workspaces.recent(arguments.limit, arguments.offset, arguments.search)
     return Reply(f"{len(found)} workspaces.", {"workspaces": [each.as_json() for each in found]})
 
 

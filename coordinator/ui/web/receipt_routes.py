@@ -1,5 +1,6 @@
 """What the owner takes away from a workspace: its receipt, its calendar and its scenario file."""
 
+from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
@@ -12,7 +13,7 @@ from coordinator.receipt.document import issue, summary_of
 from coordinator.receipt.summary import Item
 from coordinator.ui.tools import dispatcher_of
 from shared.journal.entries import Entry
-from shared.times import format_day, format_moment, real_clock
+from shared.times import format_day, real_clock
 from shared.web.gate import Gate
 
 
@@ -33,7 +34,7 @@ def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
             summary=summary,
             days=[(day, list(items)) for day, items in groupby(summary.itinerary, _day)],
             words=wording,
-            moment=lambda at: format_moment(at, summary.timezone),
+            moment=lambda at: _dated(at.astimezone(ZoneInfo(summary.timezone))),
             is_private=summary.private_until is not None and summary.private_until > real_clock(),
             head=journal[-1].hash,
             key=key.public.text,
@@ -57,6 +58,11 @@ def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
         return _download(as_scenario_file(state), "application/toml", f"planpact-{stream}.toml")
 
     return routes
+
+
+def _dated(local: datetime) -> str:
+    """A receipt may be read years later."""
+    return f"{format_day(local)} {local:%Y, %H:%M}"
 
 
 def _day(item: Item) -> str:

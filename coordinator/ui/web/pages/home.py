@@ -9,6 +9,7 @@ from coordinator.app.services import Services
 from coordinator.scenario_file import bundled, read_scenario
 from coordinator.ui.web.pages.builder import Sketch
 from coordinator.ui.web.pages.rule_forms import KIND_NAMES
+from coordinator.wording.bookings import deletion_question
 from coordinator.wording.labels import OVERVIEW
 from shared.models import validate
 from shared.refusal import Refusal
@@ -28,12 +29,15 @@ def home_page_routes(services: Services, gate: Gate) -> Blueprint:
     @routes.get("/")
     def home() -> str:
         offset = validate(Paged, {"offset": request.args.get("offset", 0)}).offset
-        found = services.workspaces.recent(LISTED + 1, offset)
+        search = request.args.get("search", "")[:200].strip()
+        found = services.workspaces.recent(LISTED + 1, offset, search)
         return render_template(
             "coordinator/home.html",
             scenarios=[read_scenario(path.read_bytes(), path.name).scenario for path in bundled().values()],
             workspaces=found[:LISTED],
+            search=search,
             OVERVIEW=OVERVIEW,
+            deletion_question=deletion_question,
             newer=max(offset - LISTED, 0) if offset else None,
             older=offset + LISTED if found[LISTED:] else None,
             connected=services.directory.connected().values(),

@@ -125,6 +125,12 @@ class Scene:
         return "Cheapest offers" if self.situation.is_unplanned else "Current plan"
 
     @property
+    def proposals(self) -> list[Proposal]:
+        """All of them, in the order of their letters."""
+        made = (*self.state.past_proposals.values(), *self.state.proposals.values())
+        return sorted(made, key=lambda each: (len(each.id), each.id))
+
+    @property
     def title(self) -> str:
         if self.proposal is None:
             return "Each need’s cheapest offer" if self.situation.is_unplanned else "As things stand"

@@ -1,32 +1,25 @@
 """A scenario's story on the page: the guided tour, and the person's part in it as suggestions."""
 
-from typing import NamedTuple
-
 from coordinator.domain.workspace import Workspace
+from coordinator.ui.tools.tour_position import Position, position
 from coordinator.ui.web.pages.scene import Button, Scene
+from shared.journal.store import Store
 from shared.protocol.messages import FAULTS
 
 
-class Tour(NamedTuple):
-    step: int
-    length: int
-    say: str
-    awaits_person: bool
-
-
-def tour(scene: Scene) -> Tour | None:
+def tour(scene: Scene, store: Store[Workspace]) -> Position | None:
     """The tour that is under way, or has just ended."""
-    state, steps = scene.state, scene.state.scenario.story
-    if not state.tour_step or scene.focus.tour == "off":
+    if not scene.state.tour_entry or scene.focus.tour == "off":
         return None
-    upcoming = steps[state.tour_step] if state.tour_step < len(steps) else None
-    answered = state.approval is not None and state.approval.status in ("granted", "used")
-    waiting = upcoming is not None and upcoming.call == "approve" and not answered
-    return Tour(state.tour_step, len(steps), steps[state.tour_step - 1].say, waiting)
+    at = position(store, scene.state)
+    return at if at.say else None
 
 
-def can_start_tour(state: Workspace) -> bool:
-    return bool(state.scenario.story) and not (state.tour_step or state.proposals or state.past_proposals)
+def tour_start(state: Workspace, store: Store[Workspace]) -> Button | None:
+    if not state.scenario.story or state.tour_entry or state.proposals or state.past_proposals:
+        return None
+    at = position(store, state)
+    return Button("Take the guided tour", "advance_tour", {"step": at.step}) if at.upcoming else None
 
 
 def absence(scene: Scene) -> Button | None:

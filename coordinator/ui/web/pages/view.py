@@ -7,6 +7,7 @@ from coordinator.domain.checks import Verdict
 from coordinator.domain.measures import ResourceLoad, measure
 from coordinator.domain.risk import Risk
 from coordinator.ui.tools import WORKSPACE_TOOLS
+from coordinator.ui.tools.tour_position import Position
 from coordinator.ui.web.pages import story
 from coordinator.ui.web.pages.calendar import Calendar, calendar
 from coordinator.ui.web.pages.controls import Controls
@@ -21,6 +22,9 @@ from coordinator.ui.web.pages.scene import Button, Scene
 from coordinator.ui.web.pages.timeline import Happening, timeline
 from coordinator.wording.situation import booked, left_out, wrong
 from shared.models import Json
+
+MOST_FIGURES = 6
+ROWS_ON_A_SCREEN = 6
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,8 @@ class WorkspaceView:
     rule_form: RuleForm | None
     armed: list[Armed]
     suggested_fault: Button | None
-    tour: story.Tour | None
-    can_start_tour: bool
+    tour: Position | None
+    tour_start: Button | None
     timeline: list[Happening]
     tools: list[str]
     absent_tools: list[Json]
@@ -72,19 +76,27 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
         ended=ended(state),
         controls=Controls(scene),
         passed_over=passed_over(scene),
-        figures=figures(scene, measures)[-1],
+        figures=[each for each in figures(scene, measures)[-1] if each.value][:MOST_FIGURES],
         loads=measures[-1].loads,
         calendar=calendar(scene, entries),
-        itinerary=entries,
+        itinerary=_news_first(scene, entries),
         offers=verdicts(scene, opened) if opened in scene.problem.offers else [],
         comparison=comparison(scene),
         risk=risk(scene),
         rule_form=open_rule_form(scene),
         armed=armed_faults(scene, call.services.simulations),
-        suggested_fault=story.fault(scene),
-        tour=story.tour(scene),
-        can_start_tour=story.can_start_tour(state),
+        suggested_fault=None if state.tour_entry and not scene.focus.tour else story.fault(scene),
+        tour=story.tour(scene, call.store),
+        tour_start=story.tour_start(state, call.store),
         timeline=timeline(scene, call.store),
         tools=tools,
         absent_tools=listing["absent"],
     )
+
+
+def _news_first(scene: Scene, entries: list[Entry]) -> list[Entry]:
+    """In a long plan, what changes or has failed would otherwise be out of sight."""
+    if len(entries) <= ROWS_ON_A_SCREEN:
+        return entries
+    troubled = {each.need for each in scene.situation.troubles}
+    return sorted(entries, key=lambda entry: not (entry.changes or entry.need.id in troubled))

@@ -8,6 +8,8 @@ import { wireTour } from "./tour.js";
 const PANELS = { simulate_proposal: "comparison", compare_proposals: "comparison" };
 // These change a row of the plan, and the person is looking at that row.
 const IN_PLACE = ["modify_proposal", "choose_offer", "lock_need", "unlock_need", "set_absence"];
+// A button gets these only if the page was a moment behind. Their own words are for agents.
+const OVERTAKEN = ["unknown_target", "stale_version"];
 
 const base = location.pathname;
 const relay = startRelay(base);
@@ -53,12 +55,16 @@ async function onAgent(name, envelope) {
 
 async function onAction(envelope, element) {
   if (!envelope.ok) tour.pause();
+  if (OVERTAKEN.includes(envelope.error?.code) && element.matches("button")) {
+    page.notify({ error: { message: "Something changed just before you pressed that.", fix: "The page now shows how things are." } });
+  }
   if (envelope.data.workspace_id) return location.assign(`/w/${envelope.data.workspace_id}`);
   const leads = leading.has(element);
   const saved = envelope.ok && element.closest(".editor");
   await follow(envelope.data.answer ?? envelope, saved ? { rule: "", kind: "" } : {});
   const tool = envelope.data.call ?? element.dataset.action.split("/").pop();
   if (leads && !IN_PLACE.includes(tool)) reveal(byId(PANELS[tool]) ?? byId("headline"));
+  if (leads && tool === "request_approval") reveal(byId("stage"));
   // The button that had the focus may be gone, and the keyboard would start again from the top.
   if (leads && document.activeElement === document.body) byId("headline").focus({ preventScroll: true });
 }
