@@ -14,7 +14,8 @@ MAX_SPLIT_NEEDS = 5
 MAX_SPLIT_QUANTITY = 50
 """Only a provider can price a quantity, so each one up to a split need's is a search."""
 OBJECTIVES = ("cost", "changes", "peak_load", "finish")
-"""What a policy can minimise, besides the sum of an attribute, written `attribute:NAME`."""
+OF_AN_ATTRIBUTE = ("attribute", "most")
+"""What a policy can aim for. `attribute:NAME` minimises an attribute, and `most:NAME` maximises it."""
 
 
 class Need(Model):

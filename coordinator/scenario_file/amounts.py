@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import cache
 
 from babel.numbers import get_currency_precision, get_currency_symbol
 
@@ -18,12 +19,15 @@ _SPELLINGS = [
     re.compile(r"([1-9]\d{0,2}(?:['’\s]\d{3})+)(?:[.,](\d\d?))?"),
     re.compile(r"([1-9]\d{0,2}(?:\.\d{3})+),(\d\d?)"),
 ]
+_precision = cache(get_currency_precision)
 _LOCAL_SIGNS = {"INR": ("RS", "RS.")}
 
 
 def read_money(written: object, currency: str) -> int:
     """Minor units. A number is taken at its written digits, so 19.99 is exactly 1999."""
-    places = get_currency_precision(currency)
+    places = _precision(currency)
+    if type(written) is int and 0 <= (minor := written * 10**places) <= MAX_NUMBER:
+        return int(minor)
     if isinstance(written, bool) or not isinstance(written, str | int | float):
         raise _not_an_amount(written)
     amount = _read_text(written.strip(), currency) if isinstance(written, str) else Decimal(repr(written))
@@ -46,7 +50,7 @@ def _read_text(text: str, currency: str) -> Decimal:
             raise Mistake(cause, f"Write a plain number of {currency}; currencies cannot be mixed.")
     digits = parts["digits"]
     # Before three last digits, a mark is a thousands separator to some readers and a decimal one to others.
-    doubtful = "," if get_currency_precision(currency) == 3 else r"\."
+    doubtful = "," if _precision(currency) == 3 else r"\."
     if not re.fullmatch(rf"[1-9]\d{{0,2}}{doubtful}\d{{3}}", digits):
         for spelling in _SPELLINGS:
             if number := spelling.fullmatch(digits):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from pydantic import ValidationError
 
@@ -23,6 +23,10 @@ class Mistake(Exception):
         super().__init__(cause)
         self.cause, self.fix, self.where = cause, fix, where
 
+    def within(self, field: str) -> Self:
+        self.where = f"{field}.{self.where}" if self.where else field
+        return self
+
     def refusal(self, code: str, source: str = "") -> Refusal:
         message = ": ".join(part for part in (source, self.where, self.cause) if part)
         data = {"field": printable(self.where)} if self.where else None
@@ -34,7 +38,7 @@ def inside(field: str) -> Iterator[None]:
     try:
         yield
     except Mistake as mistake:
-        mistake.where = f"{field}.{mistake.where}" if mistake.where else field
+        mistake.within(field)
         raise
 
 

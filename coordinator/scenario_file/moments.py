@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from dateutil import parser, tz
@@ -54,7 +55,12 @@ def read_day(written: object, today: date) -> date:
 
 def read_moment(written: object, zone: str, today: date, whole_day_at: time | None = None) -> datetime:
     """`whole_day_at` is the time that a bare date stands for, where it has an obvious one."""
-    parts = _MOMENT.fullmatch(_tidy(written))
+    return _moment(_tidy(written), zone, today, whole_day_at)
+
+
+@lru_cache(maxsize=4096)  # A file's offers share few times.
+def _moment(written: str, zone: str, today: date, whole_day_at: time | None) -> datetime:
+    parts = _MOMENT.fullmatch(written)
     if parts is None:
         day = read_day(written, today)
         if whole_day_at is None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from coordinator.domain.conditions import Conditions
 from coordinator.domain.rules import Rule
-from coordinator.domain.scenario import Policy
+from coordinator.domain.scenario import OF_AN_ATTRIBUTE, Policy
 from coordinator.domain.traits import folded
 from coordinator.scenario_file.mistakes import Mistake, require_known
 from shared.protocol.offers import Offer
@@ -50,7 +50,7 @@ class KnownNames:
 
     def check_policy(self, policy: Policy) -> None:
         for kind, _, name in (objective.partition(":") for objective in policy.objectives):
-            if kind == "attribute":
+            if kind in OF_AN_ATTRIBUTE:
                 self._require(name, self.attributes, "attribute", "objectives")
 
     def _offers(self) -> Iterator[Offer]:

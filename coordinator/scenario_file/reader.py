@@ -10,7 +10,7 @@ from babel.numbers import is_currency
 from coordinator.domain.conditions import Conditions
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Rule
-from coordinator.domain.scenario import OBJECTIVES, Policy, Scenario, StoryStep
+from coordinator.domain.scenario import OBJECTIVES, OF_AN_ATTRIBUTE, Policy, Scenario, StoryStep
 from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 from coordinator.scenario_file.names import KnownNames
 from coordinator.scenario_file.needs import filled, require_bookable_order, resolve_need, with_parts
@@ -119,5 +119,7 @@ def _check_policy(policy: Policy, scenario: Scenario) -> None:
     require_known(policy.while_unlocked, (need.id for need in scenario.needs), "need", "while_unlocked")
     for objective in policy.objectives:
         kind, _, attribute = objective.partition(":")
-        if kind != "attribute" or not attribute:
-            require_known([objective], [*OBJECTIVES, "attribute:NAME"], "objective", "objectives")
+        if kind not in OF_AN_ATTRIBUTE or not attribute:
+            require_known(
+                [objective], [*OBJECTIVES, "attribute:NAME", "most:NAME"], "objective", "objectives"
+            )

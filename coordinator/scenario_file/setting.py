@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from coordinator.domain.scenario import Scenario
 from coordinator.scenario_file.amounts import read_money
-from coordinator.scenario_file.mistakes import inside
+from coordinator.scenario_file.mistakes import Mistake
 from coordinator.scenario_file.moments import read_day, read_moment
 from shared.models import Json
 
@@ -47,6 +47,8 @@ def interpret(fields: Json, **readers: Callable[[object], object]) -> Json:
     meant = dict(fields)
     for name, read in readers.items():
         if name in fields:
-            with inside(name):
+            try:  # Not `inside`, which costs more than most readers do.
                 meant[name] = read(fields[name])
+            except Mistake as mistake:
+                raise mistake.within(name) from None
     return meant

@@ -64,9 +64,8 @@ class Written(Model):
 
     def given(self) -> Json:
         """The fields that were filled in. A form sends a blank for one that was not."""
-        return {
-            name: value for name, value in self if name in self.model_fields_set and value not in (None, "")
-        }
+        filled, values = self.model_fields_set, vars(self) | (self.model_extra or {})
+        return {name: value for name, value in values.items() if name in filled and value not in (None, "")}
 
 
 def _with_rule_fields(schema: Json) -> None:
@@ -125,14 +124,20 @@ class WrittenOffer(Written):
     final: bool = Field(False, description="A booking cannot be cancelled.")
     cancel_fee: Amount = None
     standing: bool = Field(False, description="How things are with no booking.")
-    loads: Amounts = Field({}, description="Work put on each resource.")
-    supplies: Amounts = Field({}, description="Capacity added to each resource.")
+    loads: Amounts = Field(default_factory=dict, description="Work put on each resource.")
+    supplies: Amounts = Field(default_factory=dict, description="Capacity added to each resource.")
     skill: Id | None = None
-    attributes: dict[Id, Whole] = Field({}, description="Whole numbers for limits and objectives.")
-    tags: Tags = Field({}, description="Facts in words, one or a list each, such as a cuisine.")
+    attributes: dict[Id, Whole] = Field(
+        default_factory=dict, description="Whole numbers for limits and objectives."
+    )
+    tags: Tags = Field(
+        default_factory=dict, description="Facts in words, one or a list each, such as a cuisine."
+    )
     place: WrittenPlace = None
     end_place: WrittenPlace = Field(None, description="Where it ends, if elsewhere.")
-    cancel_fees: list[WrittenFee] = Field([], max_length=20, description="Fees that rise as time passes.")
+    cancel_fees: list[WrittenFee] = Field(
+        default_factory=list, max_length=20, description="Fees that rise as time passes."
+    )
     final_from: Spelt = Field(None, description="From then on it cannot be cancelled.")
 
 
@@ -183,7 +188,9 @@ class WrittenResource(Resource):
 class WrittenPolicy(Policy):
     label: Label = ""
     objectives: tuple[str, ...] = Field(
-        min_length=1, max_length=10, description="cost, changes, peak_load, finish or attribute:NAME."
+        min_length=1,
+        max_length=10,
+        description="cost, changes, peak_load, finish, attribute:NAME (least) or most:NAME.",
     )
 
 

@@ -54,12 +54,12 @@ class Offer(Model):
     final: bool = Field(default=False, description="A booking cannot be cancelled.")
     cancel_fee: Count = 0
     standing: bool = Field(default=False, description="How things are with no booking. Needs none.")
-    loads: Amounts = Field(default={}, description="Work put on each resource.")
-    supplies: Amounts = Field(default={}, description="Capacity added to each resource.")
+    loads: Amounts = Field(default_factory=dict, description="Work put on each resource.")
+    supplies: Amounts = Field(default_factory=dict, description="Capacity added to each resource.")
     skill: Id | None = Field(default=None, description="What every loaded resource must be able to do.")
-    attributes: dict[Id, Number] = Field(default={}, max_length=100)
+    attributes: dict[Id, Number] = Field(default_factory=dict, max_length=100)
     tags: dict[Id, TagValues] = Field(
-        default={}, max_length=50, description="Facts in words, such as a cuisine."
+        default_factory=dict, max_length=50, description="Facts in words, such as a cuisine."
     )
     place: Place | None = None
     end_place: Place | None = Field(default=None, description="Where it ends, if elsewhere.")
