@@ -56,7 +56,7 @@ def _with_defaults(services: Services, plan: WrittenPlan) -> WrittenPlan:
     found = [services.reader.sample(pinned[name], query) for name, query in asked]
     currencies = {offer.currency for offers in found for offer in offers}
     zones = {offer.zone for offers in found for offer in offers if offer.zone}
-    if names and not any(found):
+    if names and not any(found):  # The workspace will say why, if the providers' wares settle the two.
         sold = [each.sells for each in services.on_sale.suppliers(today, names) if each.sells]
         currencies, zones = (
             {c for each in sold for c in each.prices},

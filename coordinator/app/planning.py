@@ -231,8 +231,10 @@ def _solved(
     ways += ["undoing what is booked"] if call.state.bookings and is_an_impasse else []
     fix = "Only the person can relax a rule or a lock"
     state = call.state
-    if impasse.without_offers:
-        fix = "Change that need, or remove it. Or leave it to the person"
+    if Situation(state).asks_too_much(impasse):
+        fix = "No rule is in the way. Change the need or remove it, or leave it to the person"
+        if any(not state.fits(each) for each in state.surplus):
+            ways.append("undoing the bookings that no longer fit first, as they may hold the very stock")
     elif own := [
         name for name in impasse.conflict if name in state.rules and state.rules[name].by == "agent"
     ]:

@@ -1,7 +1,7 @@
 """Reads a workspace as a planning problem, and a set of choices as a plan with checks."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from coordinator.domain.cancellation import Cancellation, cancellation_at
@@ -108,10 +108,23 @@ def starting_point(state: Workspace) -> dict[str, Offer]:
     for need in () if state.has_committed or state.is_committing else state.scenario.needs:
         is_open = not (need.id in choices or need.optional or need.id in state.intents)
         if is_open and (listed := state.listings.get(need.id)):
-            choices[need.id] = min(
-                (each.terms for each in listed), key=lambda offer: (-offer.quantity, offer.price)
+            parts = (part.id for part in need.with_parts())
+            choices |= zip(
+                parts, _cheapest(listed, need.query.quantity if need.split else None), strict=False
             )
     return choices
+
+
+def _cheapest(listed: Iterable[Listing], split: int | None) -> Iterator[Offer]:
+    """The cheapest offer or, to make up a `split` quantity, as much as can be had of each in turn."""
+    offers = [each.terms for each in listed]
+    if split is None:
+        yield min(offers, key=lambda offer: offer.price)
+        return
+    while offers := [offer for offer in offers if offer.quantity <= split]:
+        yield (best := min(offers, key=lambda offer: (offer.price / offer.quantity, -offer.quantity)))
+        split -= best.quantity
+        offers = [offer for offer in offers if offer.key != best.key]
 
 
 def basis_of(state: Workspace, choices: Choices) -> Basis:

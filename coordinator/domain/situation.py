@@ -20,6 +20,7 @@ from coordinator.domain.evaluation import (
     standing_choices,
     starting_point,
 )
+from coordinator.domain.impasse import Impasse
 from coordinator.domain.measures import Measures, measure
 from coordinator.domain.plan import Step
 from coordinator.domain.problem import Problem
@@ -54,6 +55,7 @@ Move = Literal[
     "wait",
     "commit",
     "relax",
+    "change_need",
     "keep",
     "settle",
     "read_receipt",
@@ -273,6 +275,11 @@ class Situation:
         has_replacement = draft and draft.kind == "replacement" and not blocking(self._draft_checks)
         return bool(state.impasse) and not (has_replacement or state.pending or state.is_busy)
 
+    def asks_too_much(self, impasse: Impasse) -> bool:
+        """Whether the needs alone leave no plan, whatever the rules, locks and bookings."""
+        built_in = replace(self.problem, rules=(), locks={}).rules_in_force
+        return {rule.id for rule in built_in}.issuperset(impasse.conflict)
+
     # What can be done
 
     @property
@@ -324,7 +331,9 @@ class Situation:
         if state.is_busy or state.pending:
             return ["commit" if state.pending and state.pending.status == "granted" else "wait"]
         if self.is_stuck:
-            return ["relax"]
+            return (
+                ["change_need", "relax"] if state.impasse and self.asks_too_much(state.impasse) else ["relax"]
+            )
         return self.moves_for(self.draft) if self.draft else self.moves_without_draft
 
     @property

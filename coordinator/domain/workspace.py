@@ -69,8 +69,9 @@ def intents_of(state: "Workspace", plan: Plan, kind: ProposalKind) -> dict[str, 
     """A plan speaks for every need. An undo speaks only for what it cancels, unless that is all it can."""
     wanted = {need: offer for need, offer in plan.choices.items() if not offer.standing}
     is_limited = kind == "undo" and any(not state.cancellation(offer).final for offer in wanted.values())
-    needs = [step.need for step in plan.steps]
-    if not is_limited:
+    # Cancelling a booking that its need has outgrown is not giving up the need.
+    needs = [step.need for step in plan.steps if step.booking not in state.outgrown.get(step.need, ())]
+    if not is_limited and (needs or kind != "undo"):
         unknown = {each.need for each in state.doubts}.difference(needs)
         needs = [need.id for need in state.scenario.needs if need.id not in unknown]
     return {need: Intent(wanted.get(need)) for need in needs}

@@ -118,7 +118,7 @@ def item_rows(facts: Facts) -> list[Json]:
             "need": item.label,
             "status": tag(item).label,
             "title": item.title,
-            "provider": item.provider,
+            "provider": item.provider if item.provider in facts.providers else "",
             "confirmation": item.confirmation or "",
             "when": item.when,
             "price": format_money(item.price, currency),

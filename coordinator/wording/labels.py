@@ -28,7 +28,7 @@ STATUS: dict[Status, Tag] = {
     "booked": Tag("Booked", "good"),
     "releasing": Tag("Being released"),
     "released": Tag("Released"),
-    "surplus": Tag("No longer wanted, but still booked", "bad"),
+    "surplus": Tag("Unwanted, still booked", "bad"),
     "to cancel": Tag("To cancel", "warn"),
     "cancelling": Tag("Being cancelled", "warn"),
     "cancelled": Tag("Cancelled"),

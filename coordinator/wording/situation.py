@@ -120,7 +120,7 @@ def headline(situation: Situation) -> str:
 
 def _how_things_are(situation: Situation) -> str:
     state = situation.state
-    if not (state.has_committed or situation.current):
+    if not state.has_committed and (situation.is_unplanned or not situation.current):
         return f"{state.scenario.title}: nothing is booked yet."
     parts = [f"{state.scenario.title}: the plan is as it was."]
     if state.has_committed:
@@ -142,7 +142,7 @@ def _first_troubles(situation: Situation) -> str:
     first, *rest = situation.troubles
     more = f" {counted(len(rest), 'other step')} did not go through either." if rest else ""
     if rest and any(each.kind not in _OF_STEPS for each in (first, *rest)):
-        more = f" {counted(len(rest), 'other booking')} also to see to."
+        more = f" Also unsettled: {listed([situation.state.label(each.need) for each in rest], 4)}."
     way_out = f" {WAY_OUT}" if first.is_unknown and not situation.state.is_busy else ""
     return trouble(situation.state, first)[:300] + more + way_out
 

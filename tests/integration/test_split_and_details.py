@@ -43,6 +43,24 @@ def test_rooms_that_no_one_hotel_has_are_split_and_a_failed_part_is_repaired(sta
     assert sum(booked_units(plan, "hotels")) == 9
 
 
+def test_a_longer_stay_can_reuse_the_rooms_once_the_old_bookings_are_undone(stack):
+    query = {"item": "paris-double", "earliest": "+30d", "latest": "+33d", "quantity": 22}
+    plan = opened(
+        stack, {**ROOMS, "query": query}, {"id": "van", "provider": "movers"}, timezone="Europe/Paris"
+    )
+    assert plan.ok("list_conflicts")["conflicts"] == []
+    plan.carry_out()
+    assert "keeps" not in plan.ok("set_need", need={**ROOMS, "query": query | {"latest": "+34d"}})
+    plan.ok("set_need", need={"id": "mail", "provider": "mail"})
+    refused = plan.call("create_proposal")
+    assert "undoing the bookings that no longer fit" in refused["error"]["fix"]
+    assert refused["next"][0] == "set_need"
+    plan.carry_out("propose_undo", needs=["rooms"])
+    assert plan.carry_out() == "committed"
+    assert sum(booked_units(plan, "hotels")) == 22
+    assert all(row["offer"].endswith("4n") for row in plan.ledger("hotels", "confirmed"))
+
+
 def test_a_third_traveller_joins_two_whose_seats_are_final(stack):
     trip = stack.open("trip")
     trip.carry_out()

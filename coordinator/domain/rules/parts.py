@@ -54,8 +54,14 @@ class PartsAddUp(Rule):
             yield AtMost(units(parts, -1) | dict.fromkeys(without, -wanted), -wanted)
         # The free parts are interchangeable, so the largest goes first and other orders are not tried.
         fixed = conditions.booked.keys() | conditions.locks.keys() | conditions.left_out
-        for larger, smaller in pairwise(part for part in parts if part not in fixed):
+        free = [part for part in parts if part not in fixed]
+        for larger, smaller in pairwise(free):
             yield AtMost(units([smaller], 1) | units([larger], -1), 0)
+        # Nor is one offer taken in pieces, which would only be more bookings for the same thing.
+        pieces: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+        for option, offer in options.each(free) if free else ():
+            pieces[offer.key][option] = 1
+        yield from (AtMost(each, 1) for each in pieces.values())
         yield from _on_one_day(scenario, options, parts)
 
     def all_clear(self, conditions: Conditions, choices: Choices) -> str:

@@ -7,6 +7,7 @@ _TOOL_FOR: dict[Move, str] = {
     "inspect": "list_conflicts",
     "plan": "create_proposal",
     "repair": "propose_repair",
+    "change_need": "set_need",
     "edit": "modify_proposal",
     "discard": "discard_proposal",
     "simulate": "simulate_proposal",
