@@ -40,7 +40,7 @@ def read_busy_times(text: str, zone: str, wanted: Span) -> BusyTimes:
         raise UnreadableCalendar("it is cut short: END:VCALENDAR is missing")
     try:
         # Given text and not bytes, icalendar would open a file of that name.
-        return _busy_times(Calendar.from_ical(raw, multiple=True), ZoneInfo(zone), wanted)
+        return _busy_times(Calendar.from_ical(_unfolded(raw), multiple=True), ZoneInfo(zone), wanted)
     except UnreadableCalendar:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
@@ -61,6 +61,12 @@ def write_busy_times(busy: BusyTimes) -> str:
         report.add("freebusy", (span.start, span.end))
     calendar.add_component(report)
     return bytes(calendar.to_ical()).decode()
+
+
+def _unfolded(raw: bytes) -> bytes:
+    """With standard line ends, and no spaces before them, which icalendar would take for part of a date."""
+    lines = b"\n".join(raw.splitlines()).replace(b"\n ", b"").replace(b"\n\t", b"").split(b"\n")
+    return b"\r\n".join(line.rstrip() for line in lines)
 
 
 def _busy_times(calendars: list[Calendar], zone: ZoneInfo, wanted: Span) -> BusyTimes:

@@ -41,5 +41,7 @@ def _calendar(folder: Path, name: str, room: int) -> str:
         )
     if len(raw := _start_of(folder / name)) > room:
         raise Mistake(f"the calendars are larger than {MAX_BYTES // 10**6} MB", "Export fewer years.")
+    if not raw.strip():
+        raise Mistake(f"{quoted(name)} is empty", "Export the calendar again.")
     # Lines may be folded in the middle of a letter. Only the times matter, and they are ASCII.
     return raw.decode("utf-8-sig", errors="replace")

@@ -13,7 +13,7 @@ def start(tab, title):
     return tab.page.locator(".editor")
 
 
-def test_ticking_a_value_picks_its_tag_and_the_rule_opens_again_as_saved(tab):
+def test_only_the_chosen_tags_values_are_saved_and_they_open_again(tab):
     plan = {"needs": [{"id": "dinner", "provider": "restaurants", "query": {"item": "bengaluru"}}]}
     outing = Workspace(
         tab.stack, tab.stack.agent.call(None, "open_workspace", {"plan": plan})["data"]["workspace_id"]
@@ -21,7 +21,9 @@ def test_ticking_a_value_picks_its_tag_and_the_rule_opens_again_as_saved(tab):
     tab.page.goto(outing.page)
     form = start(tab, "Match a tag")
     wanted = form.get_by_role("group", name="Has one of these values")
-    wanted.get_by_text("cuisine", exact=True).click()
+    form.get_by_role("combobox").select_option("diet")
+    wanted.get_by_label("Vegan").check()
+    form.get_by_role("combobox").select_option("cuisine")
     wanted.get_by_label("Thai").check()
     tab.press("Save rule")
     rule = outing.ok("inspect_rule", rule_id="match")["rule"]

@@ -48,6 +48,12 @@ def test_transparent_and_cancelled_events_leave_the_time_free(mark):
     assert busy(f"{MEETING} {mark}") == []
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r", " \r\n"])
+def test_line_ends_and_folds_do_not_matter(line_end):
+    text = calendar(MEETING).replace("\r\n", line_end).replace("0302T09", "03\r\n 02T09")
+    assert read_busy_times(text, ZONE, SPRING).spans[0].start == datetime(2027, 3, 2, 9, tzinfo=UTC)
+
+
 def test_what_is_written_reads_back():
     times = read_busy_times(calendar(f"{MEETING} RRULE:FREQ=DAILY;COUNT=3 SUMMARY:Secret"), ZONE, SPRING)
     longer = Span(start=SPRING.start, end=datetime(2030, 1, 1, tzinfo=UTC))

@@ -103,9 +103,12 @@ class Different(_Likeness):
         for need, offer in covered.items():
             for value, words in self._values(conditions, offer).items():
                 having[value][need] = words
-        for needs in (needs for needs in having.values() if len(needs) > 1):
+        shared: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for words_of in (each for each in having.values() if len(each) > 1):
+            shared[tuple(words_of)].append(min(words_of.values()))
+        for needs, values in shared.items():
             labels = listed([conditions.scenario.label(need) for need in needs])
-            yield Breach(f"{labels} have the same {self._respect}, {min(needs.values())}", tuple(needs))
+            yield Breach(f"{labels} have the same {self._respect}, {listed(values)}", needs)
 
     def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
         having: dict[str, dict[int, str]] = defaultdict(dict)

@@ -1,10 +1,10 @@
 """Distances between places, and the rule that keeps a plan close together."""
 
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import combinations
-from math import asin, ceil, cos, radians, sin, sqrt
+from itertools import chain, combinations
+from math import asin, ceil, cos, degrees, radians, sin, sqrt
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
@@ -79,19 +79,42 @@ class Near(ScopedRule):
         return [Adjustment(most, lambda by: self.changed(max_km=round(self.max_km + by / 10, 9)))]
 
     def _too_far(self, covered: Options, shown: frozenset[int]) -> Iterator[AtMost]:
-        """One row for a need's offers at one place, against all of another need's that are too far."""
-        at: dict[str, dict[Place, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for need in covered.of_need:
-            for option, offer in covered.each([need]):
-                if option in shown and offer.place:
-                    at[need][offer.place].append(option)
-        for ours, theirs in combinations(sorted(at.values(), key=len), 2):
-            for here, options in ours.items():
-                far = [
-                    o for there, each in theirs.items() if km_between(here, there) > self.max_km for o in each
-                ]
-                if far:
-                    yield AtMost(dict.fromkeys([*options, *far], 1), 1)
+        """One row for a need's offers at one place, against all of another need's."""
+        maps = [_Map(covered, need, shown) for need in covered.of_need]
+        for ours, theirs in combinations(sorted(maps, key=lambda each: len(each.places)), 2):
+            for here, options in list(ours.at.items()):
+                close = theirs.within(here, self.max_km)
+                if len(close) == len(theirs.shown):
+                    continue
+                # The need takes exactly one option, so either list says it all. The shorter is written.
+                if 2 * len(close) < len(theirs.shown):
+                    yield AtMost(dict.fromkeys(options, 1) | dict.fromkeys(close, -1), 0)
+                else:
+                    yield AtMost(dict.fromkeys([*options, *sorted(theirs.shown.difference(close))], 1), 1)
+                if not close:
+                    del ours.at[here]
+
+
+class _Map:
+    """Where one need's options are, from south to north."""
+
+    def __init__(self, covered: Options, need: str, shown: frozenset[int]) -> None:
+        self.shown = shown.intersection(covered.of_need[need])
+        self.at: dict[Place, list[int]] = {}
+        self._anywhere = []
+        for option in sorted(self.shown):
+            if (offer := covered.offers[option]) and offer.place:
+                self.at.setdefault(offer.place, []).append(option)
+            else:
+                self._anywhere.append(option)
+        self.places = sorted(self.at.items(), key=lambda pair: pair[0].lat)
+        self._latitudes = [place.lat for place, _ in self.places]
+
+    def within(self, here: Place, km: float) -> list[int]:
+        reach = degrees(km / EARTH_RADIUS_KM) + 1e-9
+        south, north = (bisect_left(self._latitudes, here.lat + side) for side in (-reach, reach))
+        close = (options for there, options in self.places[south:north] if km_between(here, there) <= km)
+        return [*self._anywhere, *chain.from_iterable(close)]
 
 
 def _places(choices: Choices) -> dict[str, Place]:

@@ -223,7 +223,7 @@ def inspect_rule(call: WorkspaceCall, arguments: InspectRule) -> Reply:
         "rule": write_rule(rule, state.scenario),
         "by": by,
         "in": subject.name,
-        "holds": check.ok,
+        "holds": check.ok if check.applies else None,
         "detail": check.message,
     }
     return Reply(rule.describe(state.scenario), data)

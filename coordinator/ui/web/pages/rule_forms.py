@@ -48,10 +48,9 @@ class RuleForm(NamedTuple):
     def tag_values(self, field: str) -> dict[str, dict[str, str]]:
         """By tag, the values on offer. The rule's own come in its own spelling."""
         tag, own = self.values.get("tag", ""), self.values.get(field, ())
-        groups = {name: values for name, values in self.tags.items() if name.casefold() != tag.casefold()}
+        groups = dict(self.tags)
         if tag:
-            offered = (v for name, values in self.tags.items() if name not in groups for v in values)
-            groups = {tag: list({folded(value): value for value in (*offered, *own)}.values()), **groups}
+            groups[tag] = list({folded(value): value for value in (*groups.get(tag, ()), *own)}.values())
         return {name: {value: value for value in values} for name, values in groups.items()}
 
 
@@ -70,6 +69,8 @@ def open_rule_form(scene: Scene) -> RuleForm | None:
     else:
         return None
     known = KnownNames(scene.problem)
+    if tag := form.values.get("tag"):
+        form.values["tag"] = next((name for name in known.tags if name.casefold() == tag.casefold()), tag)
     picks: dict[Spelling, Mapping[str, str]] = {
         "need": scene.need_labels,
         "needs": scene.need_labels,

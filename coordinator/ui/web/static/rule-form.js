@@ -1,4 +1,4 @@
-// In a rule's form: keeps the ticked values and the tag in step, and reads a calendar file into its field.
+// In a rule's form: shows the values of the chosen tag, and reads a calendar file into its field.
 
 // Setting a value fires no event, and without one the next refresh would put the old value back.
 function fill(field, property, value) {
@@ -7,7 +7,6 @@ function fill(field, property, value) {
 }
 
 function showTag(form, tag) {
-  fill(form.querySelector("[data-tag-picker]"), "value", tag);
   for (const group of form.querySelectorAll("[data-tag]")) {
     group.open = group.dataset.tag === tag;
     if (!group.open) group.querySelectorAll(":checked").forEach((box) => fill(box, "checked", false));
@@ -15,9 +14,7 @@ function showTag(form, tag) {
 }
 
 document.addEventListener("change", async ({ target }) => {
-  const group = target.closest("[data-tag]");
-  if (group) showTag(target.form, group.dataset.tag);
-  else if (target.matches("[data-tag-picker]")) showTag(target.form, target.value);
+  if (target.matches("[data-tag-picker]")) showTag(target.form, target.value);
   else if (target.matches("[data-calendar-file]") && target.files.length) {
     fill(target.nextElementSibling, "value", await target.files[0].text());
   }
