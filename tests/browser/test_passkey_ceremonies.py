@@ -16,11 +16,14 @@ AUTHENTICATOR = {
     "hasUserVerification": True,
     "isUserVerified": True,
 }
+# On what some password managers hand over, the browser's own method throws.
+AS_A_PASSWORD_MANAGER = "PublicKeyCredential.prototype.toJSON = () => { throw new TypeError(); };"
 
 
 @pytest.fixture(scope="module")
 def enrolled(plain_browser, tmp_path_factory):
     with planpact_up(tmp_path_factory.mktemp("passkeys")) as stack, plain_browser.new_context() as context:
+        context.add_init_script(AS_A_PASSWORD_MANAGER)
         page = context.new_page()
         devtools = context.new_cdp_session(page)
         devtools.send("WebAuthn.enable")

@@ -1,5 +1,6 @@
 """A coordinator that is put back from a plain copy of its folder books nothing twice, and says so."""
 
+import json
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from coordinator.accounts.keys import journal_key
 from coordinator.receipt.document import issue
 from coordinator.receipt.verifying import verify
+from coordinator.scenario_file import read_scenario
 from tests.support.faulty import InProcess, stand_in
 from tests.support.stack import eventually
 
@@ -137,3 +139,56 @@ def test_a_provider_that_was_silent_at_the_start_is_asked_again(stack, move, cop
         internet.spoil = None
         eventually(lambda: restored.ok("list_conflicts") and len(state_of(restored).bookings) == 4)
         assert_agrees_with_ledgers(restored)
+
+
+def test_a_lost_change_leaves_the_new_booking_and_not_the_old(move, copy):
+    move.carry_out()
+    restore = copy()
+    proposal = move.act("")["data"]["proposal_id"]
+    move.ok("modify_proposal", need="movers", offer="van-express")
+    move.approve(proposal)
+    move.ok("commit_proposal")
+    assert move.settled() == "committed"
+    restored = restore()
+    restored.call("create_proposal")
+    assert state_of(restored).bookings["movers"].offer.id == "van-express"
+    assert not state_of(restored).surplus
+    assert_agrees_with_ledgers(restored)
+
+
+def test_a_commit_that_the_copy_caught_half_way_does_not_redo_its_repair(stack, move, tmp_path):
+    def copy_before_any_call(state):
+        if state.is_committing and not (tmp_path / "copy").exists():
+            shutil.copytree(tmp_path / "live", tmp_path / "copy")
+
+    move.approved_plan()
+    move.fault("internet", "slot-lost")
+    move.coordinator.store.changed.connect(copy_before_any_call)
+    move.ok("commit_proposal")
+    assert move.settled() == "partial"
+    assert move.carry_out("propose_repair") == "committed"
+    restored = InProcess(stack, tmp_path / "copy", move.id)
+    assert state_of(restored).is_committing
+    stop = restored.coordinator.start_background()
+    assert restored.settled() == "committed"
+    stop.set()
+    assert restored.confirmed() == ONE_EACH
+    assert_agrees_with_ledgers(restored)
+
+
+def test_a_booking_at_one_provider_keeps_its_competitor_from_being_booked(stack, move, tmp_path):
+    need = {"id": "visit", "provider": ["mail", "internet"]}
+    plan = {"title": "Either", "currency": "INR", "timezone": "UTC", "needs": [need]}
+    file = read_scenario(json.dumps(plan).encode(), "either.json")
+    move.id = move.coordinator.services.workspaces.open(file, "human").id
+    move.ok("create_proposal")
+    shutil.copytree(tmp_path / "live", tmp_path / "copy")
+    assert state_of(move).proposals["A"].choices["visit"].provider == "mail"
+    move.ok("modify_proposal", need="visit", offer="fibre-afternoon")
+    move.approve("A")
+    move.ok("commit_proposal")
+    assert move.settled() == "committed"
+    restored = InProcess(stack, tmp_path / "copy", move.id)
+    assert not restored.call("request_approval")["ok"]
+    assert restored.statuses("mail") == []
+    assert_agrees_with_ledgers(restored)
