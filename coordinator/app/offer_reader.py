@@ -5,6 +5,8 @@ from collections import ChainMap
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
@@ -13,6 +15,7 @@ from coordinator.adapters.providers.client import ProviderClient, Silence
 from coordinator.adapters.providers.lanes import Lanes
 from coordinator.domain.evaluation import left_out, with_own_reservations
 from coordinator.domain.events.setting import FactsRead, OffersRead
+from coordinator.domain.listing_changes import difference
 from coordinator.domain.reservation import Route
 from coordinator.domain.scarcity import Scarcity, diagnose
 from coordinator.domain.scenario import Need
@@ -26,6 +29,7 @@ from shared.refusal import Refusal
 
 MAX_OFFERS_PER_SEARCH = 2000
 MAX_PAGES_PER_SEARCH = 100
+REMEMBERED_WORKSPACES = 1024
 M = TypeVar("M", bound=Model)
 log = logging.getLogger(__name__)
 
@@ -51,6 +55,7 @@ class OfferReader:
         self._lanes = lanes
         self._reconcile = reconcile
         self._items = items
+        self._read_at = lru_cache(REMEMBERED_WORKSPACES)(lambda workspace: dict[str, datetime]())
 
     def refresh(self, state: Workspace, needs: Sequence[str] | None = None) -> Workspace:
         """Facts, and the offers for `needs` (default: all). Refuses if an open need has no provider up."""
@@ -58,15 +63,29 @@ class OfferReader:
         found, resources = self._read_offers(state, needs), self._read_facts(state)
         if resources is None and not found:
             return state
-        latest = self._store.change(
-            state.id,
-            "system",
-            # If another reader journalled facts meanwhile, ours may be the older ones.
-            lambda now: _changes(
-                now, resources if now.resources == state.resources else None, _still_asked(state, now, found)
-            ),
-        )
+        latest = self._journal(state, resources, found)
         return latest if resources in (None, latest.resources) else self.refresh_facts(latest)
+
+    def refresh_offers(self, state: Workspace, needs: Sequence[str]) -> Workspace:
+        return self._journal(state, None, self._read_offers(state, needs))
+
+    def read_at(self, state: Workspace, need: str) -> datetime:
+        """A reading that changes nothing is not journalled, so after a restart an earlier one is given."""
+        journalled = state.listed_at.get(need, state.opened_at)
+        return max(self._read_at(state.id).get(need, journalled), journalled)
+
+    def _journal(
+        self, state: Workspace, resources: dict[str, Resource] | None, found: dict[str, _Found]
+    ) -> Workspace:
+        def decide(now: Workspace) -> list[Event]:
+            if not now.version:
+                raise Refusal("not_found", "This workspace has just been deleted.", "Open another.")
+            # If another reader journalled facts meanwhile, ours may be the older ones.
+            facts = resources if now.resources == state.resources else None
+            return _changes(now, facts, _still_asked(state, now, found))
+
+        self._read_at(state.id).update(dict.fromkeys(found, self._store.clock()))
+        return self._store.change(state.id, "system", decide)
 
     def try_refresh(self, state: Workspace, needs: Sequence[str]) -> Workspace:
         """While a provider is down, the last that was known stands."""
@@ -243,9 +262,16 @@ def _changes(
         for need, listed in merged.items()
         if (state.listings.get(need), state.unheard.get(need), state.scarcity.get(need))
         != (listed, unheard.get(need), found[need].scarcity)
+        or need in state.unread
     }
     if changed:
         scarcity = {need: why for need in changed if (why := found[need].scarcity)}
         route = found[next(iter(changed))].route
-        events.append(OffersRead(listings=changed, unheard=unheard, scarcity=scarcity, route=route))
+        splices = {}
+        for need in changed:
+            if state.listings.get(need):
+                splices[need], changed[need] = difference(state.listings[need], changed[need])
+        events.append(
+            OffersRead(listings=changed, splices=splices, unheard=unheard, scarcity=scarcity, route=route)
+        )
     return events

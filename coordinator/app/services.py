@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from coordinator.accounts.guard import Guard
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.simulations import Simulations
+from coordinator.app.freshness import Freshness
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.on_sale import OnSale
 from coordinator.app.watcher import Watcher
@@ -26,6 +27,7 @@ class Services:
     workspaces: Workspaces
     on_sale: OnSale
     watcher: Watcher
+    freshness: Freshness
 
     def page(self, workspace: str) -> str:
         """Carries no credential, so it is safe to give to an agent."""

@@ -18,6 +18,7 @@ from coordinator.adapters.providers.page_route import PageRoute
 from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.backoff import Backoff
 from coordinator.app.driver import Driver
+from coordinator.app.freshness import Freshness
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.on_sale import OnSale
 from coordinator.app.reconciler import Reconciler
@@ -108,7 +109,10 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
     # Looks go over HTTP alone: they are no part of the calls that a page shows itself carrying.
     watcher = Watcher(store, Driver(store, ProviderClient(route), lanes(LOOKS_AT_ONCE)), Looks(journal.db))
     guard = Guard(journal, settings.origin, clock)
-    services = Services(settings, key, guard, directory, reader, simulations, workspaces, on_sale, watcher)
+    freshness = Freshness(store, reader, reconciler, lanes(SEARCHES_AT_ONCE))
+    services = Services(
+        settings, key, guard, directory, reader, simulations, workspaces, on_sale, watcher, freshness
+    )
     fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
     return Coordinator(services, store, driver, runner, page_route, fact_watch, backoff, restored)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Self
 
@@ -31,6 +32,9 @@ class Conditions:
     fees_paid: int = 0
     left_out: frozenset[str] = frozenset()
     """Needs that the person has chosen to go without."""
+    unread: Mapping[str, datetime] = field(default_factory=dict)
+    """The needs whose offers could not be read again, each with when they last were."""
+    held: Sequence[Offer] = ()
     cancellations: Sequence[tuple[Offer, Cancellation]] = ()
     """For the bookings that no longer cost to cancel what they did at first."""
     unknown: frozenset[str] = frozenset()

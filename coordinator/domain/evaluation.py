@@ -59,6 +59,8 @@ def problem_of(state: Workspace) -> Problem:
         booked=booked,
         surplus=[(each.need, each.offer) for each in state.surplus],
         fees_paid=state.fees_paid,
+        unread=state.unread,
+        held=[each.offer for each in state.reservations.values() if each.status == "held"],
         left_out=left_out(state),
         cancellations=[
             (each.offer, applies)

@@ -163,6 +163,10 @@ class Workspace(Approving, Locking):
     needs_changed: int = 0
     """The version at which a need last asked for something else."""
     opened_at: datetime = AT_ONCE
+    listed_at: dict[str, datetime] = field(default_factory=dict)
+    """When each need's offers last changed."""
+    unread: dict[str, datetime] = field(default_factory=dict)
+    """The needs whose offers could not be read again, each with when they last were."""
     refs_used: dict[tuple[str, str], int] = field(default_factory=dict)
     """How many, by need and provider."""
     adopted: dict[str, int] = field(default_factory=dict)

@@ -144,7 +144,7 @@ def test_a_provider_that_was_silent_at_the_start_is_asked_again(stack, move, cop
 def test_a_lost_change_leaves_the_new_booking_and_not_the_old(move, copy):
     move.carry_out()
     restore = copy()
-    proposal = move.ok("create_proposal", by_hand=True)["proposal_id"]
+    proposal = move.ok("create_proposal", start_from="current")["proposal_id"]
     move.ok("modify_proposal", need="movers", offer="van-express")
     move.approve(proposal)
     move.ok("commit_proposal")

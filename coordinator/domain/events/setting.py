@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from coordinator.domain.listing_changes import Splice
 from coordinator.domain.plan import Basis
 from coordinator.domain.reservation import Route
 from coordinator.domain.rules import AnyRule
@@ -12,6 +13,8 @@ from shared.journal.entries import Actor
 from shared.journal.events import Change, Event, Stamp
 from shared.journal.locks import Locked, Unlocked
 from shared.protocol.offers import Listing, Resource
+from shared.times import Instant
+from shared.words import listed
 
 
 def basis_moved(state: Workspace, stamp: Stamp, event: Event) -> None:
@@ -63,9 +66,15 @@ class OffersRead(Event):
     unheard: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
     """For each need, the competing providers that gave no usable answer."""
     scarcity: dict[str, Scarcity] = {}  # noqa: RUF012
+    splices: dict[str, Splice] = {}  # noqa: RUF012
+    """For these needs, `listings` has only what is new or changed."""
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
-        state.listings.update(self.listings)
+        for need, read in self.listings.items():
+            splice = self.splices.get(need)
+            state.listings[need] = splice.apply(state.listings[need], read) if splice else read
+            state.listed_at[need] = stamp.at
+            state.unread.pop(need, None)
         if all(stamp.at < moment for moment, _ in state.turns()):  # Or a turn would pass untold.
             state.terms_at = stamp.at
         state.impasse = None
@@ -77,7 +86,22 @@ class OffersRead(Event):
     def describe(self) -> Change:
         count = sum(map(len, self.listings.values()))
         needs = ", ".join(self.listings) if len(self.listings) <= 4 else f"{len(self.listings)} needs"
+        if self.splices.keys() == self.listings.keys():
+            removed = sum(len(each.removed) for each in self.splices.values())
+            return Change(f"Read the offers for {needs} again: {count} in, {removed} out")
         return Change(f"Read {count} offers for {needs}")
+
+
+class OffersUnread(Event):
+    """The offers that are listed for these needs are old ones."""
+
+    read_at: dict[str, Instant]
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        state.unread.update(self.read_at)
+
+    def describe(self) -> Change:
+        return Change(f"Got no fresh offers for {listed(list(self.read_at))}")
 
 
 class FactsRead(Event):

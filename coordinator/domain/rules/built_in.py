@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import ClassVar, Literal
 
 from coordinator.domain.conditions import Choices, Conditions
-from coordinator.domain.rules.base import Breach, Removal, Rule, breach_by
+from coordinator.domain.rules.base import Breach, Check, Removal, Rule, breach_by
 from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Options, same_terms
 from coordinator.domain.scenario import Scenario
 from shared.protocol.offers import Offer
+from shared.times import format_moment
 from shared.words import counted, listed
 
 
@@ -74,11 +76,34 @@ class Available(Rule):
             if key in stock and sum(weights.values()) > stock[key]:
                 yield AtMost(weights, stock[key])
 
+    def check(self, conditions: Conditions, choices: Choices) -> Check:
+        """An old reading earns no tick. It blocks nothing either, since taking the hold finds out."""
+        check, scenario = super().check(conditions, choices), conditions.scenario
+        unsure = {
+            need: read_at
+            for need, read_at in conditions.unread.items()
+            if (offer := choices.get(need))
+            and not (offer.standing or offer in conditions.held or offer == conditions.booked.get(need))
+        }
+        if not (check.ok and unsure):
+            return check
+        message = last_read(
+            [scenario.label(need) for need in unsure], min(unsure.values()), scenario.timezone
+        )
+        return check.model_copy(
+            update={"ok": False, "soft": True, "unknown": True, "message": message, "needs": tuple(unsure)}
+        )
+
     def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         return "all are on offer on the same terms"
 
     def as_removal(self, scenario: Scenario) -> str:
         return "more stock of the offers that several needs want"
+
+
+def last_read(labels: list[str], moment: datetime, zone: str) -> str:
+    when = format_moment(moment, zone)
+    return f"The offers for {listed(labels)} were last read on {when}. No usable answer has come since."
 
 
 def obtainable(conditions: Conditions, need: str) -> list[Offer]:

@@ -52,9 +52,11 @@ def create_app(coordinator: Coordinator) -> Flask:
             request.max_content_length = MAX_BYTES
 
     @app.after_request
-    def watch_facts(response: Response) -> Response:
+    def keep_fresh(response: Response) -> Response:
         if response.status_code == 200 and (workspace := (request.view_args or {}).get("stream")):
             coordinator.fact_watch.watch(workspace)
+            if request.endpoint == "stream.live" and (state := coordinator.store.load(workspace)).version:
+                services.freshness.while_open(state)
         return response
 
     return app
