@@ -10,7 +10,6 @@ from coordinator.adapters.looks import Looks, Watched
 from coordinator.app.driver import Driver
 from coordinator.domain.effects import Effect, changing_outcomes, looks
 from coordinator.domain.events.committing import ProviderAnswered
-from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import ID_PREFIX, Workspace
 from shared.journal.store import Store
 from shared.refusal import Refusal
@@ -44,8 +43,8 @@ class Watcher:
         self._scan_at = 0.0
         store.journal.appended.connect(self._note_append)
 
-    def situation(self, state: Workspace) -> Situation:
-        return Situation(state, self._table.checked(state.id))
+    def looked_up(self, state: Workspace) -> dict[str, datetime]:
+        return self._table.checked(state.id)
 
     def read(self, state: Workspace) -> Workspace:
         """Someone reads this workspace. They wait a moment for what is stale, and no longer."""

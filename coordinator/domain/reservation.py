@@ -20,6 +20,7 @@ NEXT_CALL: dict[Status, str] = {
 }
 # These say nothing against the offer, so the same terms are worth another try.
 _PASSING = frozenset({"hold_expired", "no_hold", "fenced", "mandate_expired", "no_answer", "not_needed"})
+_PENDING = "The provider is still working on it."
 
 
 class Failure(Model):
@@ -160,7 +161,7 @@ class Reservation:
         if self.status == "holding" and found.status == "held" and not found.refusal:
             return self._after_hold(found)
         # Not booked so far, but an earlier copy of the request may still land: only the fence settles it.
-        doubt = "The provider is still working on it." if found.status == "pending" else None
+        doubt = _PENDING if found.status == "pending" else None
         unfinished = Failure(code="no_answer", message="The provider did not finish the request.")
         return replace(
             self, status="releasing", failure=found.refusal or self.failure or unfinished, doubt=doubt
@@ -188,6 +189,9 @@ class Reservation:
         if found.status == "confirmed" and found.at >= self.mandate_expires:
             unanswered = Failure(code="no_answer", message="The cancellation did not reach the provider.")
             return self._settled("booked", self.failure or found.refusal or unanswered)
+        if found.at >= self.mandate_expires:
+            lost = "The provider no longer knows of this booking."
+            return replace(self, doubt=_PENDING if found.status == "pending" else lost)
         if found.tool == "cancel_booking" and found.refusal and found.status != "pending":
             return replace(self, failure=found.refusal, doubt=None)
         return self

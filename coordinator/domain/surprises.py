@@ -41,16 +41,12 @@ def _differences(state: Workspace, before: Reservation, after: Reservation) -> s
     if old.title != new.title:
         told.append(f"it is now called “{new.title}”")
     named = ["start", "end", "price", "title"]
-    if not _has_fees(new):
+    if not new.has_cancellation_terms:
         named += _FEES
-        told += ["it is now free to cancel"] if _has_fees(old) else []
+        told += ["it is now free to cancel"] if old.has_cancellation_terms else []
     if rest := [name for name, value in old if getattr(new, name) != value and name not in named]:
         told.append(f"these terms differ: {', '.join(rest)}")
     return "; ".join(told)
-
-
-def _has_fees(offer: Offer) -> bool:
-    return any(getattr(offer, name) for name in _FEES)
 
 
 def _price(offer: Offer) -> str:

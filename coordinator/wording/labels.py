@@ -52,7 +52,7 @@ OVERVIEW: dict[Overview, Tag] = {
 
 
 def on_word(signed: Tag) -> Tag:
-    return Tag(f"{signed.label}, on the person’s word", "warn")
+    return Tag(f"{signed.label}, settled by hand", "warn")
 
 
 def cancellation_terms(final: bool, fee: int, currency: str) -> str:

@@ -1,9 +1,9 @@
 """Cancellation terms in words: what applies now, and until when."""
 
-from datetime import datetime
-
 from coordinator.domain.cancellation import next_rise
 from coordinator.domain.plan import Plan
+from coordinator.domain.reservation import Reservation
+from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.wording.labels import cancellation_terms
 from shared.money import format_money
@@ -26,8 +26,10 @@ def until(state: Workspace, offer: Offer) -> str:
     return f" until {format_moment(moment, offer.zone or state.scenario.timezone)}, then {then}"
 
 
-def checked(state: Workspace, moment: datetime) -> str:
-    return format_moment(moment, state.scenario.timezone)
+def checked(situation: Situation, booking: Reservation) -> str:
+    moment = situation.checked_at(booking)
+    zone = situation.state.scenario.timezone
+    return f"Checked {format_moment(moment, zone)}" if moment else "Not confirmed by the provider"
 
 
 def all_or_nothing(state: Workspace, plan: Plan) -> list[str]:

@@ -92,6 +92,10 @@ class Offer(Model):
     def is_final_at(self, moment: datetime) -> bool:
         return self.final or (self.final_from is not None and self.final_from <= moment)
 
+    @property
+    def has_cancellation_terms(self) -> bool:
+        return bool(self.final or self.cancel_fee or self.cancel_fees or self.final_from)
+
     def has_started(self, moment: datetime) -> bool:
         return not self.standing and self.start is not None and self.start <= moment
 

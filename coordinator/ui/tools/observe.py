@@ -85,7 +85,7 @@ def get_workspace(call: WorkspaceCall, arguments: GetWorkspace) -> Reply:
     Pass proposal_id to see a proposal in place of the committed plan. data.page is where the person
     approves."""
     state = _freshen(call)
-    situation = call.services.watcher.situation(state)
+    situation = Situation(state, call.services.watcher.looked_up(state))
     proposal = state.proposal(arguments.proposal_id) if arguments.proposal_id else None
     data: Json = {"page": call.services.page(state.id), **rows.figures(situation, proposal)}
     if refunds := situation.money.refunds:

@@ -13,7 +13,7 @@ class Controls:
     scene: Scene
 
     def of(self, need: Need) -> list[Button]:
-        if not self.scene.can_change:
+        if not self.scene.can_change or any(each.need == need.id for each in self.scene.state.doubts):
             return []
         return [each for each in (self._lock(need), self._undo(need.id), self.go_without(need.id)) if each]
 
@@ -34,7 +34,9 @@ class Controls:
 
     @cached_property
     def _undoable(self) -> list[str]:
-        return [need for need, each in self.scene.state.bookings.items() if not each.offer.final]
+        state = self.scene.state
+        sure = ((need, each) for need, each in state.bookings.items() if each.status == "booked")
+        return [need for need, each in sure if not state.cancellation(each.offer).final]
 
     @cached_property
     def _undone(self) -> list[str]:
@@ -62,7 +64,7 @@ class Controls:
         scene = self.scene
         if need in scene.choices or need in scene.current or need in scene.state.locks:
             return None
-        is_gap = scene.situation.status_of(need, None) == "open"
+        is_gap = scene.situation.status_of(need, None) in ("open", "withdrawn")
         return Button("Go without", "keep_as_it_is", {"needs": [need]}) if is_gap else None
 
     def choose(self, need: str, offer: Offer) -> Button | None:

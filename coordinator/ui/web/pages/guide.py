@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from coordinator.domain.checks import Check, blocking
+from coordinator.domain.troubles import Trouble
 from coordinator.domain.workspace import Proposal
 from coordinator.ui.web.pages import story
 from coordinator.ui.web.pages.controls import Controls
@@ -28,7 +29,7 @@ class Guide:
 def guide(scene: Scene, impasse: WaysOut | None) -> Guide:
     """For whatever is in view, unless that is the plan that awaits approval."""
     situation = scene.situation
-    if situation.overview == "committing":
+    if scene.state.is_busy:
         return _while_committing(scene)
     if situation.is_stuck and impasse:
         # The main button is the first way out.
@@ -41,6 +42,8 @@ def guide(scene: Scene, impasse: WaysOut | None) -> Guide:
         text = "It is not the plan that you are looking at."
         back = Link("Go to the request", scene.focus.link(proposal=""))
         return Guide("warn", f"{scene.state.pending.subject.capitalize()} is waiting for you", text, back)
+    if scene.state.is_committing or (situation.troubles and all(e.is_unknown for e in situation.troubles)):
+        return _while_unknown(scene)
     if situation.troubles:
         return _in_trouble(scene)
     return _to_be_planned(scene) if "plan" in situation.moves_without_draft else _at_rest(scene)
@@ -69,18 +72,55 @@ def _labels(scene: Scene, needs: list[str]) -> str:
     return listed([scene.state.label(need) for need in needs])
 
 
+def _stop(scene: Scene) -> Button | None:
+    is_live = scene.state.is_committing and scene.state.authority
+    return Button("Stop further steps", "revoke", {}) if is_live else None
+
+
 def _while_committing(scene: Scene) -> Guide:
-    stop = (Button("Stop further steps", "revoke", {}),) if scene.state.authority else ()
+    text = "Each step runs once. You can close this page: the commit goes on without it."
     if any(each.status == "unknown" for each in scene.situation.steps):
-        text = "You need do nothing, and can close this page. Planpact keeps asking until it knows."
-        return Guide("warn", "Waiting for a clear answer", text, others=stop)
-    text = "Each step runs once. You can close this page: the commit finishes by itself."
-    return Guide("accent", "Carrying out what you approved", text, others=stop)
+        text = "Planpact keeps asking until it knows, even if you close this page."
+        return Guide("warn", "Waiting for a clear answer", text, others=(_stop(scene),))
+    if scene.state.run and scene.state.run.rollback is not None:
+        text = "You approved this plan as all or nothing, so what it booked is being cancelled."
+        return Guide("warn", "A booking failed", text, others=(_stop(scene),))
+    return Guide("accent", "Carrying out what you approved", text, others=(_stop(scene),))
+
+
+def _while_unknown(scene: Scene) -> Guide:
+    text = (
+        "Planpact keeps asking, even if you close this page. Meanwhile you can change or undo the rest. "
+        "If the provider never answers, settle the step by hand."
+    )
+    repair = REPAIR if scene.situation.can_repair else None
+    return Guide("warn", "Waiting for a clear answer", text, others=(repair, _stop(scene)))
+
+
+def _after_surprise(scene: Scene, first: Trouble, pick: Link) -> Guide:
+    label, keep = scene.state.label(first.need), _keep(scene)
+    repair = REPAIR if "repair" in scene.situation.moves_without_draft else None
+    if first.kind in ("withdrawn", "missing"):
+        headline = f"{label} is no longer booked" if first.kind == "withdrawn" else f"{label} is not booked"
+        text = "That cost you no fee. A repair keeps the rest, and needs a new approval."
+        return Guide("bad", headline, text, repair or keep, (pick, keep if repair else None))
+    accept = Button("Accept it", "keep_as_it_is", {"needs": [first.need]})
+    if first.kind == "turned_up":
+        return Guide(
+            "warn", f"{label} is booked after all", "Accept it, or undo it in the plan below.", accept
+        )
+    headline, replan = f"The provider has changed {label}", repair and repair._replace(label="Find another")
+    if scene.situation.broken and replan:
+        text = "As it is now, the plan breaks a rule. Replacing it needs a new approval."
+        return Guide("bad", headline, text, replan, (pick, accept))
+    return Guide(
+        "warn", headline, "Accept the new terms, or have another in its place.", accept, (replan, pick)
+    )
 
 
 def _in_trouble(scene: Scene) -> Guide:
     situation, keep = scene.situation, _keep(scene)
-    first = situation.troubles[0]
+    first = next(each for each in situation.troubles if not each.is_unknown)
     if first.kind in ("outgrown", "need_removed"):
         text = "It stays booked until you approve a change. You see the fees first."
         fix = REPAIR._replace(label="Cancel it" if situation.only_cancels_are_owed else "Find a replacement")
@@ -90,6 +130,11 @@ def _in_trouble(scene: Scene) -> Guide:
         text = "What was not cancelled is still booked. Trying again needs a new approval."
         return Guide("bad", headline, text, REPAIR._replace(label="Try cancelling again"), (keep,))
     pick = Link("Pick another offer", scene.focus.link(proposal=CURRENT, need=first.need))
+    if first.kind in ("withdrawn", "changed", "missing", "turned_up"):
+        return _after_surprise(scene, first, pick)
+    if any(each.kind in ("taken_back", "not_taken_back") for each in situation.troubles):
+        text = "What could be cancelled again was. A repair books the whole plan, and needs a new approval."
+        return Guide("bad", "The plan failed, and was all or nothing", text, _replan(scene), (pick, keep))
     if "repair" not in situation.moves_without_draft:
         text = "It cannot be tried again as it was, and what stands keeps every rule."
         return Guide("warn", headline, text, keep, (pick,))

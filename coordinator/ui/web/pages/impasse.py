@@ -28,7 +28,7 @@ class WaysOut(NamedTuple):
 
 def impasse(scene: Scene) -> WaysOut | None:
     state, found = scene.state, scene.state.impasse
-    if found is None or state.pending or state.is_committing:
+    if found is None or state.pending or state.is_busy:
         return None
     ways = [WayOut(f"{capitalised(each.text)}.", _button(state, each)) for each in found.ways_out]
     if needs := list(found.without_offers):

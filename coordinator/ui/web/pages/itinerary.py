@@ -12,7 +12,8 @@ from coordinator.domain.scenario import Need
 from coordinator.domain.status import Status
 from coordinator.ui.web.pages.controls import Controls
 from coordinator.ui.web.pages.scene import Button, Keyed, Scene
-from coordinator.wording.labels import STATUS, Tag, cancellation_cost, cancellation_terms
+from coordinator.wording.labels import STATUS, Tag, cancellation_cost, on_word
+from coordinator.wording.terms import checked, terms_now
 from shared.protocol.offers import Offer
 
 
@@ -29,6 +30,7 @@ class Line(NamedTuple):
     was: Offer | None = None
     """The standing arrangement that the step changes."""
     outcome: StepState | None = None
+    checked: str = ""
     confirmation: str | None = None
 
 
@@ -41,7 +43,7 @@ class Entry(NamedTuple):
 
     @property
     def is_gap(self) -> bool:
-        return self.lines[0].status == "open"
+        return self.lines[0].status in ("open", "withdrawn")
 
     @property
     def changes(self) -> bool:
@@ -88,9 +90,14 @@ def _line(scene: Scene, need: str, offer: Offer | None, status: Status | None = 
     elif status == "proposed" and not scene.proposal:
         tag = Tag("Cheapest")
     line = Line(offer, status, tag, confirmation=scene.situation.confirmation_of(need, offer))
-    if offer is None or not (offer.price or offer.final or offer.cancel_fee):
+    booking = scene.state.bookings.get(need)
+    if booking and booking.offer == offer and status in ("booked", "changed") and not scene.is_history:
+        tag = on_word(tag) if booking.on_word else tag
+        line = line._replace(checked=checked(scene.situation, booking), tag=tag)
+    if offer is None or not (offer.price or offer.has_cancellation_terms):
         return line
-    return line._replace(amount=scene.money(offer.price), terms="" if offer.standing else terms_of(offer))
+    terms = "" if offer.standing else terms_now(scene.state, offer)
+    return line._replace(amount=scene.money(offer.price), terms=terms)
 
 
 def _step_line(scene: Scene, step: Step, was: Offer | None, outcome: StepState | None) -> Line:
@@ -104,10 +111,6 @@ def _step_line(scene: Scene, step: Step, was: Offer | None, outcome: StepState |
     elif scene.is_history:
         line = line._replace(tag=Tag("Discarded"))
     return line._replace(step=step)
-
-
-def terms_of(offer: Offer) -> str:
-    return cancellation_terms(offer.final, offer.cancel_fee, offer.currency)
 
 
 def _place_in_time(entry: Entry) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -63,10 +64,11 @@ class Focus:
 class Scene:
     state: Workspace
     focus: Focus
+    looked_up: Mapping[str, datetime] = field(default_factory=dict)
 
     @cached_property
     def situation(self) -> Situation:
-        return Situation(self.state)
+        return Situation(self.state, self.looked_up)
 
     @property
     def problem(self) -> Problem:
@@ -80,7 +82,7 @@ class Scene:
             return None
         if picked in state.proposals or picked in state.past_proposals:
             return state.proposal(picked)
-        if state.run and (state.pending or state.is_committing):
+        if state.run and (state.pending or state.is_busy):
             return state.proposal(state.run.proposal)
         return self.situation.draft
 
@@ -110,7 +112,7 @@ class Scene:
 
     @property
     def can_change(self) -> bool:
-        return not (self.is_history or self.state.is_committing)
+        return not (self.is_history or self.state.is_busy)
 
     @property
     def current(self) -> Choices:

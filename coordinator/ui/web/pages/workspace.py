@@ -10,14 +10,15 @@ from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.domain.workspace import PinnedProvider, Workspace
 from coordinator.scenario_file import ScenarioFile, bundled, read_scenario
 from coordinator.ui.web.pages.faults import EXPECTED
-from coordinator.ui.web.pages.itinerary import terms_of
 from coordinator.ui.web.pages.rule_forms import KIND_NAMES
 from coordinator.ui.web.pages.scene import CURRENT, Focus, Scene
+from coordinator.ui.web.pages.settling import unknown_steps
 from coordinator.ui.web.pages.telemetry import Telemetry
 from coordinator.ui.web.pages.view import workspace_view
 from coordinator.wording.bookings import bookings_stand
 from coordinator.wording.checks import check_mark, checks_in_brief
 from coordinator.wording.labels import STATUS
+from coordinator.wording.terms import terms_now
 from shared.times import format_day
 from shared.tools.dispatch import Dispatcher
 from shared.tools.envelope import Reply, accepted
@@ -30,7 +31,7 @@ _VOCABULARY = {
     "STATUS": STATUS,
     "FAULTS": EXPECTED,
     "RULE_KINDS": KIND_NAMES,
-    "terms_of": terms_of,
+    "terms_now": terms_now,
     "bookings_stand": bookings_stand,
     "check_mark": check_mark,
     "checks_in_brief": checks_in_brief,
@@ -52,12 +53,13 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
     @routes.get("/view", defaults={"template": "view"})
     def page(stream: str, template: str) -> str:
         call = dispatcher.context(stream, gate.person())
-        scene = Scene(call.state, Focus.read(request.args))
+        scene = Scene(call.state, Focus.read(request.args), call.services.watcher.looked_up(call.state))
         return render_template(
             f"coordinator/{template}.html",
             state=call.state,
             scene=scene,
             view=workspace_view(call, scene),
+            unknown_steps=unknown_steps(call),
             frames=_frames(call),
             usage=telemetry.of(stream),
             zone=ZoneInfo(call.state.scenario.timezone),
