@@ -50,7 +50,7 @@ def confirmer(coordinator: Coordinator) -> Callable[[Json], str]:
         expiry = real_clock() + timedelta(seconds=60)
         mandate = Mandate(
             action="confirm",
-            audience=provider.name,
+            audience=provider.audience,
             sandbox=provider.sandbox,
             fee=0,
             expires_at=expiry,

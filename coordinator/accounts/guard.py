@@ -42,5 +42,5 @@ class Guard:
         if method == "terminal" and caller.channel != "terminal":
             verb = purpose["action"]
             fix = f"Do it in the terminal with `planpact {verb}`, without --yes, or enrol a passkey."
-            raise Refusal("stronger_approval_required", f"A click cannot {verb} a real booking.", fix)
+            raise Refusal("stronger_approval_required", "For a real provider, a click is not enough.", fix)
         return Consent(caller.channel)

@@ -23,6 +23,10 @@ def settlement_decision(workspace: str, mandate: str | None, booked: bool, reaso
     return {"action": "settle", "workspace": workspace, "step": step, "booked": booked, "reason": reason}
 
 
+def key_decision(provider: str, key: str) -> Json:
+    return {"action": "accept-key", "provider": provider, "key": key}
+
+
 def key_name(public_key: str) -> str:
     """A passkey's key can be hundreds of characters long; people compare this instead."""
     return sha256(public_key.encode())

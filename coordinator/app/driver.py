@@ -56,10 +56,11 @@ class Driver:
         reservation = effect.reservation
         provider = state.providers[reservation.offer.provider]
         try:
+            sent = self._store.clock()
             verified = self._client.call(state.id, provider, effect.tool, effect.arguments)
-            return answer_event(
-                reservation.ref, verified, other_terms(reservation, verified.answer, terms_in(verified))
-            )
+            skew = verified.answer.excess_skew(sent, self._store.clock())
+            terms = other_terms(reservation, verified.answer, terms_in(verified))
+            return answer_event(reservation.ref, verified, terms, skew)
         except Silence as silence:
             return ProviderSilent(
                 ref=reservation.ref,
@@ -70,7 +71,7 @@ class Driver:
             )
 
 
-def answer_event(ref: str, verified: Verified, terms: Offer | None = None) -> ProviderAnswered:
+def answer_event(ref: str, verified: Verified, terms: Offer | None = None, skew: int = 0) -> ProviderAnswered:
     answer = verified.answer
     if answer.status is None:
         raise Silence(f"{answer.provider} did not say what became of the reservation.")
@@ -92,6 +93,7 @@ def answer_event(ref: str, verified: Verified, terms: Offer | None = None) -> Pr
         route=verified.route,
         calls=verified.calls,
         other_terms=terms,
+        skew=skew,
     )
 
 

@@ -8,10 +8,12 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 from itertools import islice
 
+from coordinator.accounts.guard import Consent
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.offer_reader import OfferReader
 from coordinator.domain.evaluation import problem_of
+from coordinator.domain.events.keys import KeyAccepted
 from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.domain.problem import Problem
 from coordinator.domain.situation import Overview, Situation
@@ -25,6 +27,7 @@ from shared.models import Model, printable
 from shared.money import format_money
 from shared.refusal import Refusal
 
+EVERY = 2**31 - 1
 REMEMBERED_ROWS = 4096
 
 
@@ -123,6 +126,33 @@ class Workspaces:
         return self.pin(
             [name for name in names if name not in state.providers], state.id, state.scenario.today
         )
+
+    def accept_key(self, name: str, key: str, consent: Consent) -> int:
+        """Returns how many workspaces followed. Safe to repeat, so a repeat finishes what a crash left."""
+        known = self._directory.accept_key(name, key)
+        former = self._directory.former_keys(name)
+
+        def follow(state: Workspace) -> list[Event]:
+            pinned = state.providers.get(name)
+            if pinned is None or pinned.key not in former:
+                return []
+            how, proof = consent
+            return [
+                KeyAccepted(
+                    provider=name,
+                    before=pinned.key,
+                    key=key,
+                    capabilities=known.capabilities,
+                    how=how,
+                    proof=proof,
+                )
+            ]
+
+        streams = self._store.journal.streams(ID_PREFIX, EVERY, 0)
+        behind = [each.id for each in streams if follow(self._store.load(each.id))]
+        for workspace in behind:
+            self._store.change(workspace, "human", follow)
+        return len(behind)
 
     def opened_from(self, request: str) -> Workspace | None:
         streams = self._store.journal.streams(ID_PREFIX, REMEMBERED_ROWS, 0)

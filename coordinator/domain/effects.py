@@ -11,6 +11,7 @@ from coordinator.domain.surprises import notice_of
 from coordinator.domain.workspace import Workspace
 from shared.journal.events import Event
 from shared.models import Json
+from shared.protocol.messages import CANCEL_TERMS
 
 Outcome = ProviderAnswered | ProviderSilent
 
@@ -18,6 +19,7 @@ Outcome = ProviderAnswered | ProviderSilent
 class Effect(NamedTuple):
     tool: str
     reservation: Reservation
+    capabilities: tuple[str, ...] = ()
 
     @property
     def key(self) -> tuple[str, str, str | None]:
@@ -30,6 +32,9 @@ class Effect(NamedTuple):
             return {"ref": each.ref, "offer": each.offer.id, "quantity": each.offer.quantity}
         if self.tool == "confirm_hold" and each.details:
             return {"ref": each.ref, "mandate": each.mandate, "details": dict(each.details)}
+        if self.tool == "cancel_booking" and CANCEL_TERMS in self.capabilities:
+            terms = each.offer.model_dump(mode="json", exclude_defaults=True)
+            return {"ref": each.ref, "mandate": each.mandate, "terms": terms}
         if self.tool in ("confirm_hold", "cancel_booking"):
             return {"ref": each.ref, "mandate": each.mandate}
         return {"ref": each.ref}
@@ -37,7 +42,11 @@ class Effect(NamedTuple):
 
 def next_effects(state: Workspace, now: datetime) -> list[Effect]:
     """Every call is safe to repeat, so anyone may perform these at any moment."""
-    return [Effect(tool, each) for each in state.reservations.values() for tool in _owed(state, each, now)]
+    return [
+        Effect(tool, each, state.providers[each.offer.provider].capabilities)
+        for each in state.reservations.values()
+        for tool in _owed(state, each, now)
+    ]
 
 
 def _owed(state: Workspace, each: Reservation, now: datetime) -> Iterator[str]:

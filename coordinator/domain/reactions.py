@@ -21,7 +21,7 @@ from coordinator.domain.workspace import Run, Workspace
 from shared.canonical import digest
 from shared.journal.approvals import Approval, ApprovalEnded
 from shared.journal.events import Event
-from shared.protocol.messages import Mandate
+from shared.protocol.messages import MAX_SKEW_SECONDS, Mandate
 
 # A cancel cannot be fenced, so one in doubt is settled only by outliving its mandate.
 MANDATE_LIFETIME = {"confirm": timedelta(seconds=60), "cancel": timedelta(seconds=20)}
@@ -87,15 +87,17 @@ class Reactions:
     def _authorise(self, state: Workspace, approval: Approval, ready: StepState, now: datetime) -> Event:
         step, reservation = ready.step, ready.reservation
         assert reservation
-        expires_at = now + MANDATE_LIFETIME[step.action]
+        provider, expires_at = state.providers[step.offer.provider], now + MANDATE_LIFETIME[step.action]
+        if state.is_real(step.offer):  # It reads the expiry by a clock of its own, which may be ahead.
+            expires_at += timedelta(seconds=MAX_SKEW_SECONDS)
         if step.action == "confirm" and step.offer.start and state.is_real(step.offer):
             expires_at = min(expires_at, step.offer.start)
         mandate = Mandate(
             approval=approval.id,
             fingerprint=approval.fingerprint,
             action=step.action,
-            audience=step.offer.provider,
-            sandbox=state.providers[step.offer.provider].sandbox,
+            audience=provider.audience,
+            sandbox=provider.sandbox,
             ref=reservation.ref,
             terms_hash=reservation.terms_hash,
             fee=step.fee,
@@ -104,7 +106,7 @@ class Reactions:
         )
         return StepAuthorised(
             ref=mandate.ref,
-            provider=mandate.audience,
+            provider=provider.name,
             action=mandate.action,
             approval=mandate.approval,
             mandate=self.sign(mandate),

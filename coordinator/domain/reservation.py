@@ -6,7 +6,7 @@ from typing import Literal
 
 from coordinator.domain.status import Status
 from shared.models import Model
-from shared.protocol.messages import RefStatus
+from shared.protocol.messages import MAX_SKEW_SECONDS, RefStatus
 from shared.protocol.offers import Offer, Query
 
 Route = Literal["http", "webmcp"]
@@ -115,6 +115,22 @@ class Reservation:
         """`terms` are those that the answer signs, if they came with it."""
         after = self._against_word(found) if self.on_word else self._moved(found)
         return after._on_terms(found, terms) if after.is_booked and found.status == "confirmed" else after
+
+    def after_skew(self, provider: str, seconds: int) -> "Reservation":
+        """A clock this far out cannot judge a mandate's expiry, so nothing is booked by it."""
+        side = "ahead of" if seconds > 0 else "behind"
+        message = (
+            f"The clock of {provider} is {abs(seconds):,} s {side} Planpact's, "
+            f"and at most {MAX_SKEW_SECONDS} s is allowed. Set both by NTP."
+        )
+        failure = Failure(code="clock_skew", message=message)
+        if self.status == "held":
+            return replace(self, status="releasing", failure=failure)
+        return (
+            replace(self, failure=failure)
+            if self.failure and self.failure.code == "mandate_expired"
+            else self
+        )
 
     def _against_word(self, found: Finding) -> "Reservation":
         """The provider's word replaces the person's as soon as it is sure."""

@@ -19,7 +19,7 @@ from shared.journal.entries import Actor
 from shared.journal.events import Stamp
 from shared.journal.locks import Locking
 from shared.models import Json, Model
-from shared.protocol.messages import DetailsSchema
+from shared.protocol.messages import KEY_AUDIENCE, DetailsSchema, audience
 from shared.protocol.offers import Listing, Offer, Resource
 from shared.refusal import Refusal
 
@@ -39,6 +39,12 @@ class PinnedProvider(Model):
     """Set only for a bundled simulation."""
     details: DetailsSchema | None = None
     """What it asks about whom a booking is for."""
+    capabilities: tuple[str, ...] = ()
+
+    @property
+    def audience(self) -> str:
+        """Whom its mandates name."""
+        return audience(self.name, self.key) if KEY_AUDIENCE in self.capabilities else self.name
 
 
 class AuthoredRule(NamedTuple):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
-from coordinator.accounts.proof import Proof, approval_decision, key_name, settlement_decision
+from coordinator.accounts.proof import Proof, approval_decision, key_decision, key_name, settlement_decision
 from coordinator.domain.events.adopting import BookingAdopted
 from coordinator.domain.events.committing import (
     CommitFinished,
@@ -17,6 +17,7 @@ from coordinator.domain.events.committing import (
     RollbackStarted,
     StepAuthorised,
 )
+from coordinator.domain.events.keys import KeyAccepted
 from coordinator.domain.events.settling import SettledByHand
 from coordinator.domain.plan import Plan
 from coordinator.domain.workspace import StepResult
@@ -27,7 +28,7 @@ from shared.canonical import digest
 from shared.journal.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested, ApprovalUsed, How
 from shared.journal.events import Stamp
 from shared.models import Json, validate
-from shared.protocol.messages import Action, Answer, Mandate
+from shared.protocol.messages import Action, Answer, Mandate, audience
 from shared.protocol.signing import BadSignature, Claims, PublicKey
 from shared.refusal import Refusal
 
@@ -73,10 +74,15 @@ class Audit:
         self.passkeys: dict[int, str | None] = {}
         """By the entry of each approval, the passkey that gave it."""
         self.settlements: dict[int, str | None] = {}
-        """The same for each step that was settled by hand."""
+        """The same for each step that was settled by hand, and each new key that was accepted."""
         self.adopted: dict[str, int] = {}
         """By ref, the entry of each booking whose approval the history admits to having lost."""
         self.mandates = self.answers = 0
+        first = {event.provider: event.before for _, event in reversed(list(history.each(KeyAccepted)))}
+        self.provider_keys = {
+            name: [first.get(name, each.key)] for name, each in history.state.providers.items()
+        }
+        """Those that each provider has had so far. The last is the one in force."""
         self._state = history.state
         self._coordinator_key = coordinator_key
         self._keys: dict[str, PublicKey] = {}
@@ -117,6 +123,8 @@ class Audit:
                 self._answered(event)
             case SettledByHand():
                 self._settled(stamp, event)
+            case KeyAccepted():
+                self._key_accepted(stamp, event)
             case RollbackStarted():
                 self._rolled_back(stamp, event)
             case CommitFinished():
@@ -179,6 +187,12 @@ class Audit:
         if event.booked and account.awaits.action == "confirm":
             self._booked(event.ref)
 
+    def _key_accepted(self, stamp: Stamp, event: KeyAccepted) -> None:
+        keys, decision = self.provider_keys[event.provider], key_decision(event.provider, event.key)
+        _require(keys[-1] == event.before, "It replaces a key that was not in force.")
+        self.settlements[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, [event.provider])
+        keys.append(event.key)
+
     def _rolled_back(self, stamp: Stamp, event: RollbackStarted) -> None:
         request = self._live(self._request.id, "used", stamp)
         _require(request.all_or_nothing, "The plan was not approved as all or nothing.")
@@ -225,7 +239,8 @@ class Audit:
         )
         account = self._refs[event.ref]
         _require(
-            request.terms.get(step) == (mandate.audience, account.shown_hash, mandate.fee)
+            request.terms.get(step) == (pinned.name, account.shown_hash, mandate.fee)
+            and mandate.audience in (pinned.name, audience(pinned.name, self.provider_keys[pinned.name][-1]))
             and (mandate.terms_hash, mandate.sandbox) == (account.signed_hash, pinned.sandbox),
             "The mandate is for a step that was not approved.",
         )
@@ -238,7 +253,8 @@ class Audit:
 
     def _answered(self, event: ProviderAnswered) -> None:
         pinned = self._state.providers[self._state.reservation(event.ref).offer.provider]
-        answer, found = self._signed(pinned.key, event.signature, Answer, pinned.name), event.finding
+        key = self.provider_keys[pinned.name][-1]
+        answer, found = self._signed(key, event.signature, Answer, pinned.name), event.finding
         recorded = dict(found) | {"refusal": found.refusal and found.refusal.code, "ref": event.ref}
         recorded |= {"provider": event.provider, "sandbox": pinned.sandbox}
         if answer.reason:

@@ -119,7 +119,7 @@ def _differences(path: str, stated: Any, derived: Any) -> Iterator[Flaw]:
 
 def _keys(receipt: Receipt, history: History, audit: Audit, expected: Expected) -> tuple[Key, ...]:
     used = [("coordinator", receipt.coordinator_key)]
-    used += [(provider.name, provider.key) for provider in history.state.providers.values()]
+    used += [(name, key) for name, keys in audit.provider_keys.items() for key in dict.fromkeys(keys)]
     used += [("passkey", key) for key in dict.fromkeys((audit.passkeys | audit.settlements).values()) if key]
     return tuple(Key(name=name, key=key, expected=key in expected.get(name, ())) for name, key in used)
 
@@ -141,6 +141,6 @@ def _key_problems(
             yield Flaw(f"Entry {entry}: A passkey was expected, but this approval has none.", entry)
     for entry, key in audit.settlements.items() if "passkey" in expected else ():
         if key is None:
-            yield Flaw(f"Entry {entry}: A passkey was expected, but this settlement has none.", entry)
+            yield Flaw(f"Entry {entry}: A passkey was expected, but this decision has none.", entry)
     for entry in audit.adopted.values() if "passkey" in expected else ():
         yield Flaw(f"Entry {entry}: A passkey was expected, but this booking's approval is lost.", entry)

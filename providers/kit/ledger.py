@@ -206,3 +206,7 @@ def stored_key(db: Sqlite) -> SigningKey:
             (new_private_key(),),
         )
         return SigningKey(connection.execute("SELECT pem FROM signing_key").fetchone()[0])
+
+
+def has_protocol_1_key(db: Sqlite) -> bool:
+    return bool(db.rows("SELECT 1 FROM signing_key WHERE protocol = 1"))

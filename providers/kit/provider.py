@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from providers.kit import refusals
-from providers.kit.ledger import Ledger, Reservation, stored_key
+from providers.kit.ledger import Ledger, Reservation, has_protocol_1_key, stored_key
 from providers.kit.mandates import check_claims, check_details, fee_to_charge
 from providers.kit.outcome import Outcome
 from providers.kit.stock import Stock, choose
@@ -62,7 +62,9 @@ class Provider(ABC):
         self.nudge = nudge
         """Call it with a ref whose booking was withdrawn or changed, for the coordinator to look at once."""
         self._hold_time = timedelta(seconds=hold_seconds)
-        self.audiences = {audience(name, self.key.public.text), name}
+        self.audiences = {audience(name, self.key.public.text)}
+        if has_protocol_1_key(db):  # Workspaces that pinned it then know nothing of its capabilities.
+            self.audiences.add(name)
         self._trusted_key = trusted_key
 
     def manifest(self, title: str) -> Manifest:

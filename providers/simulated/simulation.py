@@ -29,6 +29,7 @@ class Simulation(Provider):
         """The other arguments are those of `Provider`."""
         super().__init__(*provider, details=seller.details, **options)
         self.seller = seller
+        self.audiences.add(self.name)  # Its mandates name a sandbox, which no real provider accepts.
         self.summary = self._summary
         if seller.resources:
             self.resources = self._resources

@@ -1,5 +1,6 @@
 """The wire protocol between the coordinator and a provider: inputs, answers and signed claims."""
 
+from datetime import datetime
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -202,6 +203,11 @@ class Answer(Claims):
     confirmation: Label | None = Field(
         default=None, exclude_if=_is_absent, description="The provider's own code for the booking."
     )
+
+    def excess_skew(self, sent: datetime, received: datetime) -> int:
+        """Seconds that its clock is certainly ahead of the caller's, or 0 if that is within the bound."""
+        seconds = (self.at - min(max(self.at, sent), received)).total_seconds()
+        return round(seconds) if abs(seconds) > MAX_SKEW_SECONDS else 0
 
 
 class Nudge(Model):

@@ -44,8 +44,15 @@ def test_every_bundled_provider_passes(tmp_path, name):
     with serving(lambda origin: create_site_app(site_config(tmp_path, name, origin))) as url:
         report = examine(url, KEY, agree)
     assert report.ok, [result for result in report.results if result.outcome == "failed"]
-    assert outcomes(report, "skipped") <= {"race", "last_slot"}
+    assert outcomes(report, "skipped") <= {"race", "last_slot", "started"}
     assert report.left_behind == []
+
+
+def asking(business):
+    return {
+        "details": DetailsSchema.of("name", "email"),
+        "book": lambda ref, terms, details: business.book(ref, terms),
+    }
 
 
 def test_a_provider_with_its_own_holds_passes_every_check_and_is_left_as_it_was(tmp_path, monkeypatch):
@@ -53,7 +60,9 @@ def test_a_provider_with_its_own_holds_passes_every_check_and_is_left_as_it_was(
     # The wait for a lapse moves the provider's clock, so holds can be long enough for a busy machine.
     monkeypatch.setattr(holding, "time", SimpleNamespace(sleep=waits.append))
     skipping = with_(clock=lambda: real_clock() + timedelta(seconds=sum(waits)))
-    with own_provider(site_config(tmp_path), business, skipping, with_holds=True, hold_seconds=30) as url:
+    with own_provider(
+        site_config(tmp_path), business, skipping, with_holds=True, backend=asking(business), hold_seconds=30
+    ) as url:
         report = examine(url, KEY, agree, wait_seconds=30)
     assert [result for result in report.results if result.outcome != "passed"] == []
     assert (business.bookings, business.holds) == ([], {})
@@ -162,11 +171,7 @@ def test_a_find_that_never_shows_the_booking_fails_and_one_that_lags_passes(tmp_
 
 def test_a_provider_that_takes_any_details_or_any_fee_fails(tmp_path, monkeypatch):
     business = Business(offer(cancel_fee=100))
-    asking = {
-        "details": DetailsSchema.of("name", "email"),
-        "book": lambda ref, terms, details: business.book(ref, terms),
-    }
-    with own_provider(site_config(tmp_path), business, backend=asking) as url:
+    with own_provider(site_config(tmp_path), business, backend=asking(business)) as url:
         assert examine(url, KEY, agree).ok
         monkeypatch.setattr("providers.kit.provider.check_details", lambda *given: None)
         monkeypatch.setattr("providers.kit.provider.fee_to_charge", lambda booked, approved, now: approved)

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from coordinator.dev.conformance.examination import examine
-from providers.kit import SiteConfig
+from providers.kit import SiteConfig, nudge
 from tests.support.providers import serving
-from tests.support.stack import Workspace, owner_key, planpact_up
+from tests.support.stack import Workspace, eventually, owner_key, planpact_up
 
 DOCS = Path(__file__).parents[2] / "docs"
 EXAMPLE = DOCS / "examples" / "workshop_provider.py"
@@ -51,6 +51,14 @@ def test_the_workshop_passes_its_check_loses_a_slot_and_is_repaired(workshop, tm
         workspace.ok("commit_proposal")
         assert (workspace.settled(), len(free())) == ("partial", 3)
 
+        approve("propose_repair")
+        workspace.ok("commit_proposal")
+        assert (workspace.settled(), len(free())) == ("committed", 2)
+
+        with sys.modules["workshop"].database() as db:
+            (ref,) = db.execute("DELETE FROM jobs WHERE customer != 'walk-in' RETURNING customer").fetchone()
+        nudge(SiteConfig("workshop", url, tmp_path, stack.origin), ref)
+        eventually(lambda: workspace.call("get_workspace")["phase"] == "partial")
         approve("propose_repair")
         workspace.ok("commit_proposal")
         assert (workspace.settled(), len(free())) == ("committed", 2)

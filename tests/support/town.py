@@ -30,6 +30,7 @@ class Shop:
         self.booked, self.cancelled, self.calls = {}, [], []
         self.declines = self.is_away = False
         self.silent_from, self.does_the_work = None, True
+        self.skew = timedelta(0)
 
     def book(self, ref, terms):
         if self.declines:
@@ -66,6 +67,14 @@ class Shop:
     def ids(self):
         return [each.id for each in self.booked.values()]
 
+    def serve(self, origin):
+        self.origin = origin
+        self.restart()
+        return lambda *request: self._app(*request)
+
+    def restart(self):
+        self._app = self.app(self.origin)
+
     def app(self, origin):
         app = Flask(self.name)
 
@@ -86,7 +95,7 @@ class Shop:
         config = SiteConfig(self.name, origin, self.town.folder / self.name, self.town.origin)
         stock = [Stock(each, 5) for each in self.offers]
         backend = Backend(lambda: stock, self.book, self.cancel, self.find, lag_seconds=0)
-        add_provider(app, config, self.name.title(), backend).clock = self.town.now
+        add_provider(app, config, self.name.title(), backend).clock = lambda: self.town.now() + self.skew
         return app
 
 
@@ -113,7 +122,7 @@ class Town(Workspace):
 
     def shop(self, name, *offers):
         made = Shop(self, name, [{"id": f"{name}-{n}", **each} for n, each in enumerate(offers or [{}], 1)])
-        self.coordinator.services.directory.connect(self._servers.enter_context(serving(made.app)), None)
+        self.coordinator.services.directory.connect(self._servers.enter_context(serving(made.serve)), None)
         return made
 
     def open(self, *needs, rules=()):

@@ -112,6 +112,12 @@ def test_an_offer_that_has_started_is_not_listed_held_or_booked(front):
     assert (said(customer.confirm()), business.bookings) == (("offer_started", "held"), [])
 
 
+def test_a_mandate_that_bears_only_the_name_is_refused(front):
+    business = Business()
+    assert said(front(business).holding().confirm(audience="shop")) == ("mandate_invalid", "held")
+    assert business.bookings == []
+
+
 def test_a_kit_that_cannot_read_its_coordinators_key_says_so(tmp_path):
     with serving(lambda origin: Flask("gone")) as gone:
         pass

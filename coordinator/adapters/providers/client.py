@@ -109,9 +109,12 @@ def _verify(
         answer = _public_key(provider.key).verify(signature, Answer)
         data_digest = None if "ref" in sent or answer.refusal else digest(envelope.get("data"))
     except (BadSignature, Refusal) as error:
-        raise Silence(
-            f"{provider.title} sent an answer that does not verify against its pinned key."
-        ) from error
+        cause = f"{provider.title} sent an answer that does not verify against its pinned key."
+        hint = "" if provider.sandbox else " If it has a new key, the owner can accept that."
+        raise Silence(cause + hint) from error
+    if "ref" in sent and answer.ref is None and answer.request == digest(sent) and answer.refusal:
+        # It failed before it read the ref, so this says nothing of the ref, but it does say why.
+        raise Silence(f"{provider.title} could not answer: {answer.reason or answer.refusal}")
     asked = (provider.name, provider.sandbox, tool, sent.get("ref"), sent["nonce"], digest(sent))
     if (answer.provider, answer.sandbox, answer.tool, answer.ref, answer.nonce, answer.request) != asked:
         raise Silence(f"{provider.title} sent an answer to another request.")

@@ -24,6 +24,8 @@ _HOST = re.compile(r"[\w.-]+|\[[0-9a-f:]+\]")
 @dataclass
 class Connections(State):
     providers: dict[str, "ProviderConnected"] = field(default_factory=dict)
+    keys: dict[tuple[str, str], set[str]] = field(default_factory=dict)
+    """Every key that each name has had at each address."""
 
 
 class ProviderConnected(Event):
@@ -33,9 +35,11 @@ class ProviderConnected(Event):
     url: str
     address: str
     details: DetailsSchema | None = None
+    capabilities: tuple[str, ...] = ()
 
     def apply(self, state: Connections, stamp: Stamp) -> None:
         state.providers[self.name] = self
+        state.keys.setdefault((self.name, self.url), set()).add(self.key)
 
     def describe(self) -> Change:
         return Change(f"Connected {self.name} at {self.url}")
@@ -88,10 +92,15 @@ class Directory:
             url=url,
             address=address,
             details=_asked(manifest),
+            capabilities=manifest.capabilities,
         )
 
         def decide(state: Connections) -> list[Event]:
             known = state.providers.get(event.name)
+            if known and known.url == url and known.key != event.key:
+                message = f"{known.title} now shows another key: {event.key}."
+                fix = f"If its operator confirms that key, run `planpact accept-key {event.name} KEY`."
+                raise Refusal("name_taken", message, fix)
             if event.name in self._settings.simulations or (known and known.key != event.key):
                 message = f"Another provider is already known as {event.name!r}."
                 raise Refusal("name_taken", message, "Give this one another name, or disconnect the other.")
@@ -99,6 +108,23 @@ class Directory:
 
         self._store.change(STREAM, "human", decide)
         return event
+
+    def accept_key(self, name: str, key: str) -> ProviderConnected:
+        known = self.connected()[name]
+        manifest = read_manifest(known.address)
+        if (manifest.name, manifest.key) != (name, key):
+            message = f"{known.address} shows the name {manifest.name!r} and the key {manifest.key}."
+            raise Refusal("invalid_input", message, "Check the key with the provider's operator.")
+        changed = {"key": key, "capabilities": manifest.capabilities, "details": _asked(manifest)}
+        event = known.model_copy(update=changed)
+        self._store.change(STREAM, "human", lambda _: [] if event == known else [event])
+        return event
+
+    def former_keys(self, name: str) -> set[str]:
+        """Those that a connected provider has had before, at the same address."""
+        state = self._store.load(STREAM)
+        known = state.providers.get(name)
+        return state.keys[name, known.url] - {known.key} if known else set()
 
     def disconnect(self, name: str) -> None:
         gone = [ProviderDisconnected(name=name)]
@@ -111,11 +137,21 @@ class Directory:
                 message = f"{site.address} is {manifest.name!r}, not {name!r}."
                 raise Refusal("not_a_provider", message, "Stop whatever else is using that port.")
             return PinnedProvider(
-                name=name, title=manifest.title, key=manifest.key, sandbox=sandbox, details=_asked(manifest)
+                name=name,
+                title=manifest.title,
+                key=manifest.key,
+                sandbox=sandbox,
+                details=_asked(manifest),
+                capabilities=manifest.capabilities,
             )
         if known := self.connected().get(name):
             return PinnedProvider(
-                name=name, title=known.title, key=known.key, sandbox=None, details=known.details
+                name=name,
+                title=known.title,
+                key=known.key,
+                sandbox=None,
+                details=known.details,
+                capabilities=known.capabilities,
             )
         fix = "The owner can connect it on the home page, or with `planpact connect URL`."
         fix += f" Connected: {', '.join(self.sites())}."

@@ -62,10 +62,12 @@ def details(trial: Trial) -> None:
         bool(asked) == (DETAILS in probe.manifest.capabilities),
         "It has the capability or a schema, not both.",
     )
-    for name in list(asked.properties)[:1] if asked else []:
-        swapped = probe.details | {name: "another@example.org"}
-        got = probe.act("confirm", probe.hold(trial.offer)[0], trial.offer, send=swapped)
-        expect_refusal(got, "mandate_invalid", "held", f"A confirm with another {name} than was approved")
+    if not asked or not asked.properties:
+        raise NotTested("It asks for no details.")
+    name = next(iter(asked.properties))
+    swapped = probe.details | {name: "another@example.org"}
+    got = probe.act("confirm", probe.hold(trial.offer)[0], trial.offer, send=swapped)
+    expect_refusal(got, "mandate_invalid", "held", f"A confirm with another {name} than was approved")
 
 
 @BOOKING.add(

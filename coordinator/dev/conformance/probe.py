@@ -24,7 +24,6 @@ from shared.protocol.messages import (
     Mandate,
     OfferPage,
     RefStatus,
-    audience,
 )
 from shared.protocol.offers import Listing, Offer
 from shared.protocol.signing import SigningKey
@@ -35,7 +34,7 @@ from shared.times import real_clock
 TIMEOUT_SECONDS = 4
 SETTLE_SECONDS = 60
 MAX_PAGES = 10
-LIFETIME = timedelta(minutes=1)
+LIFETIME = timedelta(minutes=2)
 _SAMPLES = {"phone": "+12025550100"}
 
 
@@ -63,7 +62,11 @@ class Probe:
             )
             raise Refusal("name_taken", message, "Give this one another name, or test the connected address.")
         self.provider = PinnedProvider(
-            name=manifest.name, title=manifest.title, key=manifest.key, sandbox=None
+            name=manifest.name,
+            title=manifest.title,
+            key=manifest.key,
+            sandbox=None,
+            capabilities=manifest.capabilities,
         )
         self.refs: list[str] = []
         self._key = key
@@ -72,7 +75,6 @@ class Probe:
         if self._lacks_root_tools():
             self._enter_sandbox()
         is_bound = KEY_AUDIENCE in manifest.capabilities
-        self.audience = audience(manifest.name, manifest.key) if is_bound else manifest.name
         # A bare name is good at every protocol 1 site that bears it, so the owner must have said whose it is.
         self.may_sign = bool(is_bound or self.provider.sandbox or (known and known.key == manifest.key))
         asked = manifest.details.properties if manifest.details else {}
@@ -167,7 +169,7 @@ class Probe:
             "approval": "check-provider",
             "fingerprint": offer.terms_hash(),
             "action": tool,
-            "audience": self.audience,
+            "audience": self.provider.audience,
             "sandbox": self.provider.sandbox,
             "ref": on,
             "terms_hash": offer.terms_hash(),

@@ -2,7 +2,7 @@
 
 import secrets
 
-from coordinator.dev.conformance.probe import MAX_PAGES, expect
+from coordinator.dev.conformance.probe import MAX_PAGES, NotTested, expect
 from coordinator.dev.conformance.trial import Checks, Trial
 from shared.protocol.messages import MAX_SKEW_SECONDS, Facts
 from shared.times import real_clock
@@ -35,10 +35,10 @@ def signatures(trial: Trial) -> None:
 
 @READING.add("Keeps time", "Set the provider's clock by NTP: mandates are short-lived.")
 def clock(trial: Trial) -> None:
-    sent, theirs = real_clock(), trial.probe.call("get_status", ref=secrets.token_urlsafe(18)).answer.at
-    for skew, side in ((theirs - real_clock(), "ahead of"), (sent - theirs, "behind")):
-        cause = f"Its clock is {skew.total_seconds():,.0f} s {side} this machine's"
-        expect(skew.total_seconds() <= MAX_SKEW_SECONDS, f"{cause}; at most {MAX_SKEW_SECONDS} s is allowed.")
+    sent, answer = real_clock(), trial.probe.call("get_status", ref=secrets.token_urlsafe(18)).answer
+    skew = answer.excess_skew(sent, real_clock())
+    cause = f"Its clock is {abs(skew):,} s {'ahead of' if skew > 0 else 'behind'} this machine's"
+    expect(not skew, f"{cause}; at most {MAX_SKEW_SECONDS} s is allowed.")
 
 
 @READING.add(
@@ -68,7 +68,7 @@ def search(trial: Trial) -> None:
 )
 def started(trial: Trial) -> None:
     if trial.probe.provider.sandbox:
-        return  # A sandbox has its own `today`.
+        raise NotTested("A sandbox has its own `today`.")
     now = trial.probe.call("search_offers").answer.at
     for each in trial.probe.search():
         expect(not each.terms.has_started(now), f"{each.terms.id} is on sale, though it has started.")

@@ -12,6 +12,7 @@ from coordinator.domain.events.committing import (
     RollbackStarted,
     StepAuthorised,
 )
+from coordinator.domain.events.keys import KeyAccepted
 from coordinator.domain.events.needs import DetailsSet, NeedRemoved, NeedSet
 from coordinator.domain.events.proposing import (
     NoPlanFound,
@@ -47,5 +48,5 @@ WORKSPACE_EVENTS = (
     *APPROVAL_EVENTS,
     *(PlanShown, HoldPlanned, ReleasePlanned, CommitStarted, StepAuthorised),
     *(ProviderAnswered, ProviderSilent, RollbackStarted, CommitFinished),
-    *(SettledByHand, TermsAdvanced),
+    *(SettledByHand, KeyAccepted, TermsAdvanced),
 )

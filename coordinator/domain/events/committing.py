@@ -158,10 +158,14 @@ class ProviderAnswered(Event):
     """What the provider has held or booked, where that is not what was asked for."""
     notice: str = ""
     """In words, what this says that nobody asked for."""
+    skew: int = 0
+    """How many seconds the provider's clock was ahead, if it was further out than is allowed."""
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         before = state.reservation(self.ref)
         after = before.after_finding(self.finding, self.other_terms)
+        if self.skew:
+            after = after.after_skew(state.providers[self.provider].title, self.skew)
         held = self.other_terms if self.finding.status != "confirmed" else None
         if held:
             after = replace(

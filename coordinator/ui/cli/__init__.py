@@ -39,6 +39,7 @@ COMMANDS = {
     "bookings": "coordinator.ui.cli.simulations:bookings",
     "pretix": "coordinator.dev.launcher.pretix_command:pretix",
     "connect": "coordinator.ui.cli.owner:connect",
+    "accept-key": "coordinator.ui.cli.owner:accept_key",
     "disconnect": "coordinator.ui.cli.owner:disconnect",
     "chaos": "coordinator.dev.chaos.command:chaos",
     "backup": "coordinator.ui.cli.backups:backup",

@@ -137,6 +137,24 @@ def connect(url: str, address: str | None, as_json: bool, data: Path) -> None:
     report(Remote.as_owner(data).try_act("connect_provider", {"url": url, "address": address}), as_json)
 
 
+# A key may begin with a hyphen.
+@click.command(
+    "accept-key",
+    epilog="Example: planpact accept-key bikes KEY",
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
+)
+@click.argument("provider")
+@click.argument("key")
+@json_option
+@data_option
+def accept_key(provider: str, key: str, as_json: bool, data: Path) -> None:
+    """Go on with a connected provider that has lost its key. Get the new KEY from its operator."""
+    owner = Remote.as_owner(data, scripted=not sys.stdin.isatty())
+    if not click.confirm(f"Let the holder of this key speak for all your bookings at {provider}?", err=True):
+        raise Refusal("not_approved", "You did not accept the key.", "Nothing has changed.")
+    report(owner.try_act("accept_key", {"provider": provider, "key": key}), as_json)
+
+
 @click.command(epilog="Example: planpact disconnect bikes")
 @click.argument("provider")
 @json_option

@@ -5,13 +5,15 @@ from contextlib import suppress
 from pydantic import Field
 
 from coordinator.accounts.passkeys import CODE_LIFETIME
-from coordinator.accounts.proof import key_name
+from coordinator.accounts.proof import key_decision, key_name
 from coordinator.app.services import HomeCall
-from shared.models import Json, Label, Model
+from coordinator.ui.tools.inputs import Guarded
+from shared.models import Id, Json, Label, Model
 from shared.refusal import Refusal
 from shared.tools.dispatch import NoInput
 from shared.tools.envelope import Reply
 from shared.tools.registry import Toolset
+from shared.words import counted
 
 tools = Toolset[HomeCall]()
 
@@ -20,6 +22,11 @@ class EnrolPasskey(Model):
     code: str = Field(max_length=40, description="From `planpact passkey enrol`.")
     label: Label = Field(default="My passkey", description="A name to tell it from others.")
     passkey: Json | None = Field(default=None, description="The browser's attestation.")
+
+
+class AcceptKey(Guarded):
+    provider: Id
+    key: str = Field(pattern=r"^[A-Za-z0-9_-]{43}$", description="Its new public key, from its operator.")
 
 
 def _outside_terminal(call: HomeCall) -> Refusal | None:
@@ -83,4 +90,18 @@ def list_keys(call: HomeCall, arguments: NoInput) -> Reply:
     for name in services.directory.sites():
         with suppress(Refusal):
             keys.append((name, services.directory.pin(name, "").key))
+        keys += [(name, key) for key in sorted(services.directory.former_keys(name))]
     return Reply(f"{len(keys)} keys.", {"keys": [{"name": name, "key": key} for name, key in keys]})
+
+
+@tools.add(
+    "Accept a provider's new key",
+    human_only=True,
+    targets=lambda call: {"provider": list(call.services.directory.connected())},
+)
+def accept_key(call: HomeCall, arguments: AcceptKey) -> Reply:
+    """Go on with a connected provider that has lost its key. Its workspaces follow, and receipts say so."""
+    name, key, guard = arguments.provider, arguments.key, call.services.guard
+    consent = guard.consent(call.caller, key_decision(name, key), arguments.passkey, real=True)
+    followed = call.services.workspaces.accept_key(name, key, consent)
+    return Reply(f"{name} now has the key {key}. {counted(followed, 'workspace')} followed.")
