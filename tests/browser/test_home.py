@@ -122,9 +122,11 @@ def test_every_dead_end_is_a_page_and_the_desk_signs_the_owner_in(plain_tab, sta
     expect(page.get_by_text("Maya Chen").first).to_be_visible()
     page.goto(f"{stack.origin}/w/w-none")
     tab.sees("h1", "There is no workspace")
-    page.context.clear_cookies()
     tab.follow("Go to the home page")
-    tab.sees("main", "You are not signed in", f"planpact link --data {stack.data}")
+    tab.sees("main", "Your workspaces")
+    with page.context.browser.new_page() as stranger:
+        stranger.goto(stack.origin)
+        expect(stranger.locator("main")).to_contain_text(f"planpact link --data {stack.data}")
 
 
 def test_a_workspace_is_renamed_and_searched_for(plain_tab, move):
