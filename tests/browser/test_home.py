@@ -51,7 +51,7 @@ def test_a_real_provider_is_connected_needs_more_than_a_click_and_its_markup_sta
     workspace = tab.arrived()
     tab.lead("Find the best plan", "Review for approval")
     tab.follow(f"Offers for {MARKUP}")
-    for part in ("h1", ".banner.real", "[data-step]", "#check-apart", "#offers", "#happenings"):
+    for part in ("h1", ".banner.real", "[data-step]", "#check-cap", "#offers", "#happenings"):
         tab.sees(part, MARKUP)
     tab.lacks("img")
     tab.sees("#sites", MARKUP, cheeky_provider)

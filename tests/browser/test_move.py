@@ -92,7 +92,7 @@ def test_rules_are_edited_and_an_impossible_one_is_relaxed_in_a_click(plain_tab)
     tab.lead("Relax this rule", "Find a plan that works", "Review for approval", "Approve")
 
     page.get_by_text("Add a rule").click()
-    tab.follow("Hours of the day")
+    tab.follow("Hours and days")
     page.get_by_label("Not after").fill("4 PM")
     page.get_by_role("checkbox", name="Internet").check()
     page.get_by_label("A preference").check()
