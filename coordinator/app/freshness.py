@@ -51,7 +51,8 @@ class Freshness:
 
     def offers_now(self, state: Workspace, need: str) -> Workspace:
         """For a caller that asked for these very offers, and so waits for them."""
-        self._read(state, (need,))
+        if state.scenario.need(need).providers:
+            self._read(state, (need,))
         return self._look(self._store.load(state.id), (), TOOL_WAIT_SECONDS)
 
     def _due(self, state: Workspace, needs: Sequence[str]) -> list[str]:

@@ -17,7 +17,11 @@ def needs_to_read(state: Workspace) -> list[str]:
     def relies_on_listing(need: str) -> bool:
         chosen = (proposal.choices.get(need) for proposal in state.proposals.values())
         is_open = need not in ours and (not state.has_committed or need in state.shortfalls)
-        return is_open or any(offer and not offer.standing and offer != ours.get(need) for offer in chosen)
+        return (
+            is_open
+            or need in state.unread
+            or any(offer and not offer.standing and offer != ours.get(need) for offer in chosen)
+        )
 
     return [need.id for need in state.scenario.needs if need.providers and relies_on_listing(need.id)]
 

@@ -10,6 +10,7 @@ from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import plan_of
 from coordinator.domain.problem import Problem
 from coordinator.domain.risk import risk_run
+from coordinator.domain.rules.built_in import last_read
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, Workspace
 from coordinator.scenario_file import write_need, write_rule
@@ -72,9 +73,9 @@ def _in_view(state: Workspace, proposal_id: str | None) -> _Subject:
     return _Subject(name, situation.problem, situation.baseline, situation.checks)
 
 
-def _freshen(call: WorkspaceCall, needs: tuple[str, ...] = ()) -> Workspace:
+def _freshen(call: WorkspaceCall) -> Workspace:
     """Reading must work while a provider is down, so it then shows the last that was known."""
-    call.state = call.services.reader.try_refresh(call.state, needs)
+    call.state = call.services.freshness.for_tool(call.state)
     return call.state
 
 
@@ -93,6 +94,8 @@ def get_workspace(call: WorkspaceCall, arguments: GetWorkspace) -> Reply:
     if troubles := situation.troubles:
         data["troubled_needs"] = list(dict.fromkeys(each.need for each in troubles))[:10]
     data |= rows.missing_row(situation)
+    if state.unread:
+        data["offers_last_read"] = min(state.unread.values()).isoformat(timespec="seconds")
     if state.proposals:
         data["open_proposals"] = list(state.proposals)
     if approval := state.approval:
@@ -177,7 +180,7 @@ def _need_row(situation: Situation, need: str, offer: Offer | None) -> Json:
 )
 def list_offers(call: WorkspaceCall, arguments: ListOffers) -> Reply:
     """List what the providers offer now for one need, each with a verdict on how it would fit a plan."""
-    state = _freshen(call, (arguments.need,))
+    state = call.state = call.services.freshness.offers_now(call.state, arguments.need)
     subject = _in_view(state, arguments.proposal_id)
     competing = len(state.scenario.need(arguments.need).providers) > 1
     found = [
@@ -188,6 +191,8 @@ def list_offers(call: WorkspaceCall, arguments: ListOffers) -> Reply:
     ]
     offers = f"{counted(len(found), 'offer')} for {state.label(arguments.need)}"
     summary = f"{offers}, set against {subject.name}{caveat(state)}."
+    if read_at := state.unread.get(arguments.need):
+        summary += " " + last_read([state.label(arguments.need)], read_at, state.scenario.timezone)
     summary = f"{summary} {nothing_on_sale(state, [arguments.need])}".strip()
     return Reply(summary, page("offers", found, arguments.offset))
 

@@ -53,6 +53,8 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
     @routes.get("/view", defaults={"template": "view"})
     def page(stream: str, template: str) -> str:
         call = dispatcher.context(stream, gate.person())
+        if template == "workspace":
+            call.state = call.services.freshness.for_page(call.state)
         scene = Scene(call.state, Focus.read(request.args), call.services.watcher.looked_up(call.state))
         return render_template(
             f"coordinator/{template}.html",
