@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, wait
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from itertools import islice
@@ -89,10 +89,18 @@ class Workspaces:
     def problem(self, file: ScenarioFile) -> Problem:
         """The file with its providers' offers, and no workspace."""
         draft, _ = self._prepare(file, None)
+        self._remove_sandboxes((name, draft.id) for name in draft.providers)
         return problem_of(draft)
 
     def _prepare(self, file: ScenarioFile, compete_with: str | None) -> tuple[Workspace, list[Event]]:
         draft = Workspace(ID_PREFIX + secrets.token_hex(5))
+        try:
+            return draft, self._fill(draft, file, compete_with)
+        except Refusal:
+            self._remove_sandboxes((name, draft.id) for name in file.scenario.providers)
+            raise
+
+    def _fill(self, draft: Workspace, file: ScenarioFile, compete_with: str | None) -> list[Event]:
         rivals = self.get(compete_with).providers if compete_with else {}
         names, today = file.scenario.providers, file.scenario.today
         own = self.pin([name for name in names if name not in rivals], draft.id, today)
@@ -110,7 +118,7 @@ class Workspaces:
         for event in readings:
             event.apply(draft, stamp)
         file.require_known_names(problem_of(draft))
-        return draft, [opened, *readings]
+        return [opened, *readings]
 
     def pin(self, names: Iterable[str], sandbox: str, today: date) -> list[PinnedProvider]:
         def one(name: str) -> PinnedProvider:
@@ -214,3 +222,18 @@ class Workspaces:
             raise Refusal(
                 "stale_version", "The workspace changed just now.", "Look at it, then retry."
             ) from None
+        sandboxes = {(each.name, each.sandbox) for each in state.providers.values() if each.sandbox}
+        self._remove_sandboxes(sandboxes - self._sandboxes_in_use({sandbox for _, sandbox in sandboxes}))
+
+    def _sandboxes_in_use(self, names: set[str]) -> set[tuple[str, str | None]]:
+        """A sandbox is named after its workspace, and a competitor names it in its first entry."""
+        journal = self._store.journal
+        streams = journal.streams(ID_PREFIX) if names else []
+        firsts = ((stream.id, entry) for stream in streams for entry in journal.read(stream.id, limit=1))
+        users = (
+            self._store.load(each) for each, entry in firsts if any(name in entry.body for name in names)
+        )
+        return {(provider.name, provider.sandbox) for user in users for provider in user.providers.values()}
+
+    def _remove_sandboxes(self, sandboxes: Iterable[tuple[str, str]]) -> None:
+        wait([self._pool.submit(self._simulations.remove, *each) for each in sandboxes])

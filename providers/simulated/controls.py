@@ -50,6 +50,13 @@ def add_controls(app: Flask, config: SiteConfig, simulation: Simulation) -> None
         simulation.seed(sandbox, validate(Seed, json_body()).today)
         return done("The sandbox is ready.")
 
+    @app.post("/s/<sandbox>/control/remove")
+    def remove(sandbox: str) -> Response:
+        with simulation.db.transaction() as db:
+            db.execute("DELETE FROM reservations WHERE sandbox = ?", (sandbox,))
+            db.execute("DELETE FROM sandboxes WHERE id = ?", (sandbox,))
+        return done("The sandbox is gone.")
+
     @app.route("/s/<sandbox>/control/fault", methods=["GET", "POST"])
     def fault(sandbox: str) -> Response:
         if request.method == "POST":

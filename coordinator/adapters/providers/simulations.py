@@ -1,5 +1,6 @@
 """The controls of the bundled simulations. They are the owner's, and never an agent's tools."""
 
+import logging
 from datetime import timedelta
 
 from coordinator.accounts.keys import ticket
@@ -12,6 +13,7 @@ from shared.refusal import Refusal
 from shared.tools.envelope import raise_if_refused
 
 MAX_CONTROL_BYTES = 32 * 2**20
+log = logging.getLogger(__name__)
 
 
 class Simulations:
@@ -22,6 +24,14 @@ class Simulations:
     def control(self, pinned: PinnedProvider, name: str, body: Json | None = None) -> Json:
         """POST to one of a sandbox's controls, or GET it without a body."""
         return self._call(pinned.name, f"/s/{pinned.sandbox}/control/{name}", body)
+
+    def remove(self, provider: str, sandbox: str) -> None:
+        """One that a stopped simulation keeps does no harm, so it is no reason to refuse anything."""
+        if provider in self._sites:
+            try:
+                self._call(provider, f"/s/{sandbox}/control/remove", {})
+            except Refusal as refusal:
+                log.warning("The sandbox %s stays: %s", sandbox, refusal.message)
 
     def ledger(self, provider: str, sandbox: str | None = None) -> list[Json]:
         rows: list[Json] = []
