@@ -14,12 +14,12 @@ from shared.spans import MAX_SPANS, BusyTimes, Span, merged
 
 MAX_BYTES = 5_000_000
 MAX_REPEATS = 500_000
-"""Of all recurring events together, each counted from its first day."""
+"""Of all recurring events together. One in the wanted stretch counts ten times more than one before it."""
 
 _DAYS_PER_PERIOD = {"YEARLY": 365, "MONTHLY": 28, "WEEKLY": 7, "DAILY": 1, "HOURLY": 1 / 24}
 _TIME_FIELDS = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID", "FREEBUSY")
-# The weekdays of the calendar come round in 28 years, and dateutil gives up only in the year 9999.
-_LAST_CYCLE = 9972
+_CYCLE_YEARS = 400
+_COST_INSIDE = 10
 
 
 class UnreadableCalendar(ValueError):
@@ -64,9 +64,9 @@ def write_busy_times(busy: BusyTimes) -> str:
 
 
 def _unfolded(raw: bytes) -> bytes:
-    """With standard line ends, and no spaces before them, which icalendar would take for part of a date."""
+    """Without the spaces after a date, and the empty RRULE of some exporters, which icalendar refuses."""
     lines = b"\n".join(raw.splitlines()).replace(b"\n ", b"").replace(b"\n\t", b"").split(b"\n")
-    return b"\r\n".join(line.rstrip() for line in lines)
+    return b"\r\n".join(line.rstrip() for line in lines if line.rstrip().upper() != b"RRULE:")
 
 
 def _busy_times(calendars: list[Calendar], zone: ZoneInfo, wanted: Span) -> BusyTimes:
@@ -74,6 +74,9 @@ def _busy_times(calendars: list[Calendar], zone: ZoneInfo, wanted: Span) -> Busy
         raise UnreadableCalendar("it holds no whole calendar")
     reports = [each for calendar in calendars for each in calendar.walk("VFREEBUSY")]
     events = [each for calendar in calendars for each in calendar.walk("VEVENT")]
+    changes = (each for calendar in calendars for tz in calendar.walk("VTIMEZONE") for each in tz.walk())
+    if not all(_is_once_a_year(rule) for each in changes for rule in _all(each, "RRULE")):
+        raise UnreadableCalendar("one of its time zones changes more often than yearly")
     repeats = 0.0
     for component in (*events, *reports):
         _require_sound(component)
@@ -81,7 +84,7 @@ def _busy_times(calendars: list[Calendar], zone: ZoneInfo, wanted: Span) -> Busy
             _repeats(rule, component.decoded("DTSTART"), wanted) for rule in _all(component, "RRULE")
         )
         if repeats > MAX_REPEATS:
-            raise UnreadableCalendar(f"its events repeat more than {MAX_REPEATS:,} times")
+            raise UnreadableCalendar("its events repeat too often to be read")
     since = max(
         [wanted.start, *(_instant(each.decoded("DTSTART"), zone) for each in reports if "DTSTART" in each)]
     )
@@ -128,23 +131,35 @@ def _require_sound(component: Component) -> None:
 
 
 def _repeats(rule: vRecur, start: date, wanted: Span) -> float:
-    """Roughly how many dates the expansion will try. Refuses a rule over which it would never finish."""
-    frequency = str(rule["FREQ"][0]).upper()
-    if frequency not in _DAYS_PER_PERIOD or int(rule.get("INTERVAL", [1])[0]) < 1:
+    """The work of expanding it: each date tried since its first, and more for those in the wanted stretch."""
+    period = _DAYS_PER_PERIOD.get(str(rule["FREQ"][0]).upper())
+    if period is None or int(rule.get("INTERVAL", [1])[0]) < 1:
         raise UnreadableCalendar("an event repeats more often than hourly")
-    each_day = prod(len(rule.get(part, [0])) for part in ("BYHOUR", "BYMINUTE", "BYSECOND"))
-    ends = [wanted.end, *rule.get("UNTIL", ())]
-    days = max(min(end.toordinal() for end in ends) - start.toordinal(), 1)
-    if rule.keys() & {"BYMONTHDAY", "BYYEARDAY", "BYWEEKNO", "BYSETPOS"}:
-        endless = vRecur(
-            {part: value for part, value in rule.items() if part not in ("UNTIL", "COUNT", "INTERVAL")}
-        )
-        first = datetime.combine(date(_LAST_CYCLE, start.month, start.day), time.min)
-        text = endless.to_ical().decode()  # type: ignore[no-untyped-call]
-        if next(iter(rrulestr(text, dtstart=first)), None) is None:
-            raise UnreadableCalendar("an event repeats on a day that does not exist")
-    picks_days = any(part.startswith("BY") for part in rule)
-    return days * each_day / min(_DAYS_PER_PERIOD[frequency], 1 if picks_days else 365)
+    _require_a_date(rule, start)
+    days = max(len(rule.get(part, [0])) for part in ("BYDAY", "BYMONTHDAY", "BYYEARDAY"))
+    times = prod(len(rule.get(part, [0])) for part in ("BYHOUR", "BYMINUTE", "BYSECOND"))
+    each_day = times * max(1 / period, min(days / 7, 1) if any(part.startswith("BY") for part in rule) else 0)
+    last = min(end.toordinal() for end in (wanted.end, *rule.get("UNTIL", ())))
+    before, inside = (max(last - first.toordinal(), 0) * each_day for first in (start, wanted.start))
+    most = int(rule.get("COUNT", [0])[0]) or before
+    return min(before, abs(most)) + _COST_INSIDE * min(before, inside, abs(most))
+
+
+def _require_a_date(rule: vRecur, start: date) -> None:
+    """dateutil looks for one until the year 9999, so the rule is tried first in the calendar's last cycle."""
+    endless = vRecur({part: value for part, value in rule.items() if part not in ("UNTIL", "COUNT")})
+    text = endless.to_ical().decode()  # type: ignore[no-untyped-call]
+    year = start.year + max(9950 - start.year, 0) // _CYCLE_YEARS * _CYCLE_YEARS
+    first = datetime.combine(start, start.time() if isinstance(start, datetime) else time.min).replace(
+        year=year
+    )
+    if next(iter(rrulestr(text, dtstart=first)), None) is None:
+        raise UnreadableCalendar("an event repeats on a day that does not exist")
+
+
+def _is_once_a_year(rule: vRecur) -> bool:
+    times = (len(rule.get(part, ())) for part in ("BYMONTH", "BYHOUR", "BYMINUTE", "BYSECOND"))
+    return rule["FREQ"] == ["YEARLY"] and max(times) <= 1
 
 
 def _all(component: Component, field: str) -> list[Any]:

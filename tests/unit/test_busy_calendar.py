@@ -50,7 +50,7 @@ def test_transparent_and_cancelled_events_leave_the_time_free(mark):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r", " \r\n"])
 def test_line_ends_and_folds_do_not_matter(line_end):
-    text = calendar(MEETING).replace("\r\n", line_end).replace("0302T09", "03\r\n 02T09")
+    text = calendar(f"{MEETING} RRULE:").replace("\r\n", line_end).replace("0302T09", "03\r\n 02T09")
     assert read_busy_times(text, ZONE, SPRING).spans[0].start == datetime(2027, 3, 2, 9, tzinfo=UTC)
 
 
@@ -78,7 +78,8 @@ def test_a_crowded_calendar_is_known_for_less_time():
         (calendar("DTSTART;TZID=Mars/Olympus:20270302T090000"), "unknown time zone"),
         (calendar(f"{MEETING} RRULE:FREQ=SECONDLY"), "more often than hourly"),
         (calendar(f"{MEETING} RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"), "does not exist"),
-        (calendar("DTSTART:19000101T000000Z RRULE:FREQ=HOURLY"), "repeat more than"),
+        (calendar("DTSTART:19000101T000000Z RRULE:FREQ=HOURLY"), "repeat too often"),
+        (calendar(f"{MEETING} RRULE:FREQ=DAILY;INTERVAL=7;BYDAY=MO"), "does not exist"),
     ],
     ids=lambda value: value[:30],
 )
