@@ -18,7 +18,8 @@ SECONDS = 20.0
 """The longest wait for a first plan, or for a proof that there is none."""
 PATIENCE = 1.5
 """Seconds of work after which a plan in hand is returned without its proof."""
-EXPLAINING = 2.5
+EXPLAINING = 1.5
+"""Seconds of work on why there is no plan, besides any patience that the proof left."""
 
 
 def default_policy(problem: Problem) -> Policy:
@@ -61,7 +62,7 @@ class Question:
             return solution
         hard = [rule for rule in rules if not rule.soft]
         hard += [KeepBooking(id=f"booked:{need}", need=need) for need in self.kept]
-        search = Search(problem, candidates(problem), Clock(SECONDS, EXPLAINING), {})
+        search = Search(problem, candidates(problem), Clock(SECONDS, EXPLAINING + self.search.clock.patience_left), {})
         return Solution("infeasible", impasse=explanation(search, hard))
 
 
