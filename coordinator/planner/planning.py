@@ -62,7 +62,9 @@ class Question:
             return solution
         hard = [rule for rule in rules if not rule.soft]
         hard += [KeepBooking(id=f"booked:{need}", need=need) for need in self.kept]
-        search = Search(problem, candidates(problem), Clock(SECONDS, EXPLAINING + self.search.clock.patience_left), {})
+        search = Search(
+            problem, candidates(problem), Clock(SECONDS, EXPLAINING + self.search.clock.patience_left), {}
+        )
         return Solution("infeasible", impasse=explanation(search, hard))
 
 

@@ -86,7 +86,9 @@ def _verdict(state: Workspace, supposed: Supposed) -> str:
     opened = sum(not _is_allowed(supposed.real, each.solution.choices) for each in supposed.then)
     if opened:
         return f"{said} It would allow {opened} of the other plans."
-    return said if supposed.then[1:] else f"{said} Add `count` or `optimise` to see what else it would allow."
+    if supposed.then[1:]:
+        return f"{said} The other plans that were found are possible already."
+    return f"{said} Add `count` or `optimise` to see what else it would allow."
 
 
 def _is_allowed(problem: Problem, choices: Choices) -> bool:

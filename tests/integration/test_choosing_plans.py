@@ -23,14 +23,15 @@ def test_a_choice_is_short_and_each_plan_can_be_booked(stack, scenario):
     workspace.ok("request_approval", proposal_id=plans[-1]["proposal_id"])
 
 
-def test_more_money_that_buys_nothing_is_said_to_and_changes_nothing(move):
-    before = decisions(move)
-    answer = move.call("create_proposal", what_if=[{"id": "budget", "max": "9,000"}], count=5)
+def test_more_money_that_buys_nothing_is_said_to_and_changes_nothing(stack):
+    trip = stack.open("trip")
+    before = decisions(trip)
+    answer = trip.call("create_proposal", what_if=[{"id": "budget", "max": "500,000"}], count=5)
     assert "gains nothing" in answer["summary"]
     assert answer["data"]["then"]["total"] == answer["data"]["now"]["total"]
     assert any("possible_now" not in plan for plan in answer["data"]["other_plans"])
     assert size(answer) <= OUTPUT_BUDGET
-    assert decisions(move) == before
+    assert decisions(trip) == before
 
 
 def test_an_impossible_supposition_leaves_no_impasse(move):
