@@ -96,7 +96,11 @@ class Attempts:
 
     def _book(self, row: Reservation) -> Reservation:
         record = self._records.read(row)
-        if record.status == "none" and (self._backend.idempotent or record.is_current):
+        is_too_late = row.terms is not None and row.terms.has_started(self._provider.clock())
+        if record.status == "none" and is_too_late:
+            if record.is_current:
+                raise Declined("It had started before it could be booked.")
+        elif record.status == "none" and (self._backend.idempotent or record.is_current):
             try:
                 code = self._write(
                     row, lambda: call(self._backend.book, row.ref, row.terms, details=row.details)

@@ -22,7 +22,7 @@ from shared.protocol.offers import Offer
 from shared.protocol.signing import SigningKey, new_private_key
 from shared.tools.paging import OUTPUT_BUDGET
 from tests.support.budgets import assert_within_budgets
-from tests.support.providers import Business, Clock, Customer
+from tests.support.providers import Business, Clock, Customer, standing_terms
 from tests.support.signer import control_header, site_config
 
 SLOT_SELLERS = [name for name, module in PROVIDERS.items() if module == "providers.simulated.slots"]
@@ -55,6 +55,24 @@ class Site:
 @pytest.fixture
 def site(tmp_path):
     return Site(tmp_path)
+
+
+def test_the_page_moves_and_withdraws_a_booking_and_nudges_each_time(site):
+    def press(fault):
+        return site.client.post("/s/a/change", json={"fault": fault, "confirmation": code}).json["ok"]
+
+    nudged, customer = [], site.customer
+    site.simulation.nudge = nudged.append
+    assert site.control("fault", fault="provider-cancels").json["error"]["code"] == "not_booked"
+    code = customer.confirm().confirmation
+    assert code in site.client.get("/s/a/").text
+    assert press("provider-moves")
+    assert (standing_terms(customer).start - customer.terms.start).days == 1
+    assert press("provider-cancels") and not press("provider-cancels")
+    assert [(row["status"], row["fee"]) for row in site.read("/control/ledger")["reservations"]] == [
+        ("cancelled", 0)
+    ]
+    assert nudged == [customer.ref] * 2
 
 
 def test_every_fault_is_implemented():

@@ -112,6 +112,16 @@ def test_an_offer_that_has_started_is_not_listed_held_or_booked(front):
     assert (said(customer.confirm()), business.bookings) == (("offer_started", "held"), [])
 
 
+def test_a_booking_in_doubt_is_not_tried_again_once_it_has_started(front):
+    business = Business(offer(start=NOW + HOUR, end=NOW + 2 * HOUR))
+    business.book = failing(TimeoutError)
+    customer = front(business).holding()
+    assert customer.confirm().status == "pending"
+    del business.book
+    customer.provider.clock.advance(hours=1)
+    assert (customer.status(), business.bookings) == ("released", [])
+
+
 def test_a_mandate_that_bears_only_the_name_is_refused(front):
     business = Business()
     assert said(front(business).holding().confirm(audience="shop")) == ("mandate_invalid", "held")
