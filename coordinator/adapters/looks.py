@@ -18,7 +18,7 @@ class Watched(NamedTuple):
 
 
 def _next(now: float, seconds: float) -> float:
-    """Jitter keeps bookings that were made together from being asked about together for ever."""
+    """Jitter keeps workspaces that were booked together from being asked about together for ever."""
     return now + seconds * random.uniform(0.5, 1.5)
 
 
@@ -36,6 +36,10 @@ class Looks:
         """By stream, its version and what to watch in it. Version 0 is a stream that was deleted."""
         with self._db.transaction() as db:
             for stream, (version, refs) in sorted(streams.items()):  # One order, so replicas never deadlock.
+                # First, since that row's lock orders all that writes a stream's refs.
+                sql = """INSERT INTO watched VALUES (?, ?)
+                         ON CONFLICT (stream) DO UPDATE SET version = excluded.version"""
+                db.execute(sql, (stream, version))
                 listed = {row[0] for row in db.execute("SELECT ref FROM looks WHERE stream = ?", (stream,))}
                 db.executemany("DELETE FROM looks WHERE ref = ?", [(ref,) for ref in listed - refs.keys()])
                 db.executemany(
@@ -46,23 +50,24 @@ class Looks:
                 )
                 if not version:
                     db.execute("DELETE FROM watched WHERE stream = ?", (stream,))
-                    continue
-                sql = """INSERT INTO watched VALUES (?, ?)
-                         ON CONFLICT (stream) DO UPDATE SET version = excluded.version"""
-                db.execute(sql, (stream, version))
 
-    def claim_due(self, now: float, limit: int) -> list[tuple[str, str]]:
-        """Stream and ref. Moving `due_at` is the claim, so two replicas never both get one."""
+    def claim_due(self, now: float, limit: int) -> list[tuple[str, list[str]]]:
+        """Streams with their refs, which go together because loading a stream costs more than a look.
+
+        Moving `due_at` is the claim, so two replicas never both get one.
+        """
         sql = "SELECT stream, ref, seconds FROM looks WHERE due_at <= ? ORDER BY due_at LIMIT ?"
-        if not (due := self._db.rows(sql, (now, limit))):
-            return []
-        claim = "UPDATE looks SET due_at = ? WHERE ref = ? AND due_at <= ?"
-        with self._db.transaction() as db:
-            return [
-                (stream, ref)
-                for stream, ref, seconds in due
-                if db.execute(claim, (_next(now, seconds), ref, now)).rowcount
-            ]
+        due = {(stream, seconds): ref for stream, ref, seconds in self._db.rows(sql, (now, limit))}
+        claimed = []
+        for (stream, seconds), ref in due.items():
+            with self._db.transaction() as db:
+                db.execute("UPDATE watched SET version = version WHERE stream = ?", (stream,))  # Its lock.
+                if db.execute("SELECT 1 FROM looks WHERE ref = ? AND due_at <= ?", (ref, now)).fetchone():
+                    group = "WHERE stream = ? AND seconds = ?"
+                    db.execute(f"UPDATE looks SET due_at = ? {group}", (_next(now, seconds), stream, seconds))
+                    refs = db.execute(f"SELECT ref FROM looks {group}", (stream, seconds))
+                    claimed.append((stream, [row[0] for row in refs]))
+        return claimed
 
     def record(self, ref: str, checked_at: float) -> None:
         with self._db.transaction() as db:

@@ -23,7 +23,7 @@ SLOW_SECONDS = 4 * 3600
 ON_WORD_SECONDS = 5 * 60
 SCAN_SECONDS = 60
 NUDGE_GAP_SECONDS = 2
-LOOKS_PER_TICK = 5
+DUE_PER_TICK = 5
 LISTED_PER_TICK = 50
 log = logging.getLogger(__name__)
 
@@ -81,8 +81,8 @@ class Watcher:
                 del self._read_at[workspace]
             elif (state := self._store.load(workspace)).version:
                 self._ask(state, self._stale(state))
-        for workspace, ref in self._table.claim_due(now, LOOKS_PER_TICK):
-            self._ask_about(workspace, ref)
+        for workspace, refs in self._table.claim_due(now, DUE_PER_TICK):
+            self._ask_about(workspace, set(refs))
         with self._lock:
             self._asked_at = {ref: at for ref, at in self._asked_at.items() if at > now - FRESH_SECONDS}
             self._asking = {ref: call for ref, call in self._asking.items() if not call.done()}
@@ -107,13 +107,13 @@ class Watcher:
         for ref, workspace in self._nudged.copy().items():
             is_rested = self._asked_at.get(ref, 0) <= self._now() - NUDGE_GAP_SECONDS
             if is_rested and not self._is_asking(ref) and self._nudged.pop(ref, ""):
-                self._ask_about(workspace, ref)
+                self._ask_about(workspace, {ref})
 
-    def _ask_about(self, workspace: str, ref: str) -> None:
+    def _ask_about(self, workspace: str, refs: set[str]) -> None:
         state = self._store.load(workspace)
-        if wanted := [each for each in looks(state, self._store.clock()) if each.reservation.ref == ref]:
-            self._ask(state, wanted)
-        else:  # It has ended.
+        wanted = [each for each in looks(state, self._store.clock()) if each.reservation.ref in refs]
+        self._ask(state, wanted)
+        if len(wanted) < len(refs):  # Some have ended.
             self._note_append(workspace)
 
     def _ask(self, state: Workspace, effects: Iterable[Effect]) -> list[Future[None]]:

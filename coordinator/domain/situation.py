@@ -190,9 +190,13 @@ class Situation:
 
     @cached_property
     def problem_now(self) -> Problem:
-        """For judging how things are: a surplus booking costs its whole price until it is cancelled."""
-        problem, unwanted = self.problem, sum(each.offer.price for each in self.state.surplus)
-        return replace(problem, surplus=(), fees_paid=problem.fees_paid + unwanted) if unwanted else problem
+        """For judging how things are: a surplus booking costs its whole price, and an unknown one nothing."""
+        problem, bookings = self.problem, self.state.bookings
+        unwanted = sum(each.offer.price for each in self.state.surplus)
+        unknown = sum(problem.booked[need].price for need in problem.unknown if need not in bookings)
+        if not (unwanted or unknown):
+            return problem
+        return replace(problem, surplus=(), fees_paid=problem.fees_paid + unwanted - unknown)
 
     @property
     def left_out(self) -> frozenset[str]:

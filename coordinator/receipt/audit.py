@@ -3,9 +3,7 @@
 It keeps its own account and trusts none of the coordinator's decisions, only signatures and digests.
 """
 
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from coordinator.accounts.proof import Proof, approval_decision, key_decision, key_name, settlement_decision
 from coordinator.domain.events.adopting import BookingAdopted
@@ -19,11 +17,10 @@ from coordinator.domain.events.committing import (
 )
 from coordinator.domain.events.keys import KeyAccepted
 from coordinator.domain.events.settling import SettledByHand
-from coordinator.domain.plan import Plan
 from coordinator.domain.workspace import StepResult
+from coordinator.receipt.audit_books import RefAccount, Request, StepKey
 from coordinator.receipt.chain import Flaw
 from coordinator.receipt.history import History, Record
-from coordinator.receipt.ref_account import RefAccount
 from shared.canonical import digest
 from shared.journal.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested, ApprovalUsed, How
 from shared.journal.events import Stamp
@@ -42,30 +39,6 @@ class Unproven(Exception):
 def _require(condition: object, breach: str) -> None:
     if not condition:
         raise Unproven(breach)
-
-
-class StepKey(NamedTuple):
-    action: Action
-    need: str
-    booking: int | None
-
-
-@dataclass
-class Request:
-    id: str
-    fingerprint: str
-    expires_at: datetime
-    status: str = "open"
-    plan: Plan | None = None
-    terms: dict[StepKey, tuple[str, str, int]] = field(default_factory=dict)
-    """Each step's provider, terms hash and fee."""
-    details: dict[StepKey, str] = field(default_factory=dict)
-    """The digest of those that a step sends, if it sends any."""
-    done: dict[StepKey, str] = field(default_factory=dict)
-    """The ref that carried out each step."""
-    all_or_nothing: bool = False
-    reported: int = 0
-    """How many of its steps had been reported when its rollback began."""
 
 
 class Audit:

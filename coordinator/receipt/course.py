@@ -107,6 +107,11 @@ class Course:
     def _settled(self, stamp: Stamp, event: SettledByHand) -> None:
         need = self._state.reservation(event.ref).need
         self._on_word[event.ref] = len(self.settlements)
+        for index in self._awaiting[
+            self._goal(event.ref, "cancel" if event.ref in self._cancelling else "confirm")
+        ]:
+            if self.setbacks[index].kind == "unanswered":
+                self._revise(index, settled_by_hand=True)
         said = event.model_dump(include={"provider", "title", "booked", "reason", "how"})
         self.settlements.append(
             Settlement(entry=stamp.seq, at=stamp.at, need=need, label=self.labels[need], **said)

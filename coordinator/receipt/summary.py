@@ -120,6 +120,7 @@ class Setback(Model):
     new_price: int | None = None
     """What the provider asked in place of `price`."""
     recovery: Recovery | None = None
+    settled_by_hand: bool = False
     accepted: bool = False
     """The person chose to keep things as this left them."""
 

@@ -96,11 +96,15 @@ def failure(setback: Setback, currency: str) -> str:
 
 
 def recovery(setback: Setback) -> str:
+    if setback.settled_by_hand and setback.recovery is None:
+        return "Settled by hand."
     if (found := setback.recovery) is None:
         return "The person accepted that." if setback.accepted else "Not recovered."
     done = f"{'Booked' if setback.action == 'confirm' else 'Cancelled'} “{found.title}”"
     which = "the same approval" if found.approval == setback.approval else "a new approval"
-    if setback.kind == "unanswered":
+    if setback.settled_by_hand:
+        done = f"Settled by hand. {done}"
+    elif setback.kind == "unanswered":
         done = f"Settled with the provider. {done}, once,"
     return f"{done} under {which} (no. {found.approval})."
 

@@ -41,7 +41,8 @@ def all_or_nothing(state: Workspace, plan: Plan) -> list[str]:
     each = [f"{state.label(need)} {format_money(fee, plan.currency)}" for need, fee in fees.items() if fee]
     most = format_money(sum(fees.values()), plan.currency)
     cost = f"for at most {most} in fees ({', '.join(each)})" if each else "at no fee"
-    lines = [f"If one booking fails, the others that can be cancelled are, {cost}."] if fees else []
+    others = "those that are not final" if final else "the others"
+    lines = [f"If one booking fails, {others} are cancelled, {cost}."] if fees else []
     last = max(step.wave for step in plan.confirms)
     at_risk = [s for s in plan.confirms if s.cancellation.final and s.wave < last]
     if len(final) > 1 or at_risk:

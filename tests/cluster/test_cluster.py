@@ -9,11 +9,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from coordinator.adapters.providers.simulations import Simulations
 from coordinator.dev.launcher.layout import NAMES
 from coordinator.dev.launcher.stack import free_port_range
+from coordinator.domain.workspace import PinnedProvider
 from shared.refusal import Refusal
 from tests.support.servers import Service, temporal_server
-from tests.support.stack import Stack, Workspace, eventually, planpact_up
+from tests.support.stack import Stack, Workspace, eventually, owner_key, planpact_up
 
 pytestmark = [pytest.mark.cluster, pytest.mark.timeout(600)]
 
@@ -67,6 +69,18 @@ def test_a_page_on_one_replica_follows_a_change_on_the_other(cluster):
     version = here.call("get_workspace")["version"]
     threading.Timer(0.2, here.ok, ("create_proposal",)).start()
     assert cluster.replicas[1].agent.get(here.id, f"/live?wait=1&version={version}")["version"] > version
+
+
+def test_a_withdrawal_is_noticed_on_a_nudge_and_repaired_at_the_other_replica(cluster):
+    here = cluster.replicas[0].open()
+    assert here.carry_out() == "committed"
+    mail = PinnedProvider(name="mail", title="Mail", key="", sandbox=here.id)
+    controls = Simulations(here.stack.layout.settings(), owner_key(here.stack.data))
+    controls.control(mail, "fault", {"fault": "provider-cancels"})  # Behind the coordinator's back.
+    there = Workspace(cluster.replicas[1], here.id)
+    eventually(lambda: there.phase == "partial")
+    assert there.carry_out("propose_repair") == "committed"
+    assert there.confirmed() == dict.fromkeys(PROVIDERS, 1)
 
 
 def test_every_commit_finishes_once_through_crashes(cluster, postgres):

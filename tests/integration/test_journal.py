@@ -192,7 +192,10 @@ def test_each_watched_ref_that_is_due_goes_to_one_replica_and_ends_with_its_work
     assert looks.claim_due(49, 20) == []
     with ThreadPoolExecutor(4) as replicas:
         claimed = [
-            ref for got in replicas.map(lambda _: looks.claim_due(151, 20), range(4)) for _, ref in got
+            ref
+            for got in replicas.map(lambda _: looks.claim_due(151, 20), range(4))
+            for _, group in got
+            for ref in group
         ]
     assert sorted(claimed) == sorted(refs)
     looks.record("ref-1", 151)

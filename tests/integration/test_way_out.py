@@ -39,6 +39,7 @@ def test_other_needs_are_changed_and_undone_while_a_step_is_unknown(town, shops)
     van, flat = shops
     stall(town, van)
     assert "can settle it by hand" in town.summary
+    assert (town.ok("get_workspace")["total"], town.receipt()["totals"]["total"]) == ("₹10", 1000)
     assert town.call("propose_undo", needs=["van"])["error"]["code"] == "commit_unsettled"
     name = town.ok("create_proposal", start_from="current")["proposal_id"]
     town.ok("modify_proposal", need="flat", offer="flat-2")
@@ -86,6 +87,7 @@ def test_a_true_word_is_the_persons_until_the_provider_signs_it(town, shops, lan
     assert (
         receipt["settlements"][0].items() >= {"booked": lands, "reason": "I rang", "how": "terminal"}.items()
     )
+    assert receipt["setbacks"][0]["settled_by_hand"]
     assert [item["need"] for item in receipt["itinerary"] if item["on_word"]] == ["van"] * lands
     comes_back(town, van)
     assert town.phase == ("committed" if lands else "partial")

@@ -133,7 +133,7 @@ def _in_trouble(scene: Scene) -> Guide:
     if first.kind in ("withdrawn", "changed", "missing", "turned_up"):
         return _after_surprise(scene, first, pick)
     if any(each.kind in ("taken_back", "not_taken_back") for each in situation.troubles):
-        text = "What could be cancelled again was. A repair books the whole plan, and needs a new approval."
+        text = "Its bookings were cancelled where they could be. A repair needs a new approval."
         return Guide("bad", "The plan failed, and was all or nothing", text, _replan(scene), (pick, keep))
     if "repair" not in situation.moves_without_draft:
         text = "It cannot be tried again as it was, and what stands keeps every rule."

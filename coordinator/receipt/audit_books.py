@@ -1,8 +1,35 @@
-"""The audit's own account of one ref, kept from mandates and signed answers alone."""
+"""The audit's own books: each request and each ref, as approvals, mandates and signed answers tell them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
 
-from shared.protocol.messages import Answer, Mandate
+from coordinator.domain.plan import Plan
+from shared.protocol.messages import Action, Answer, Mandate
+
+
+class StepKey(NamedTuple):
+    action: Action
+    need: str
+    booking: int | None
+
+
+@dataclass
+class Request:
+    id: str
+    fingerprint: str
+    expires_at: datetime
+    status: str = "open"
+    plan: Plan | None = None
+    terms: dict[StepKey, tuple[str, str, int]] = field(default_factory=dict)
+    """Each step's provider, terms hash and fee."""
+    details: dict[StepKey, str] = field(default_factory=dict)
+    """The digest of those that a step sends, if it sends any."""
+    done: dict[StepKey, str] = field(default_factory=dict)
+    """The ref that carried out each step."""
+    all_or_nothing: bool = False
+    reported: int = 0
+    """How many of its steps had been reported when its rollback began."""
 
 
 @dataclass
