@@ -14,10 +14,10 @@ def sandboxes(stack):
 def test_it_goes_with_the_last_workspace_that_competes_in_it(stack, move):
     rival = stack.open("move", compete_with=move.id)
     move.carry_out()
-    assert stack.cli("delete", move.id).returncode == 0
+    assert stack.cli("delete", move.id, "--yes").returncode == 0
     assert move.id in sandboxes(stack)
     assert rival.ok("list_offers", need="internet")["offers"]
-    assert stack.cli("delete", rival.id).returncode == 0
+    assert stack.cli("delete", rival.id, "--yes").returncode == 0
     assert move.id not in sandboxes(stack)
 
 
