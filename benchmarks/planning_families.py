@@ -41,15 +41,19 @@ def _visits(rng: Random, needs: int, offers: int, days: int, rules: Sequence[Rul
             )
             for number, (day, start, length, price) in enumerate(slots)
         ]
+    return posed(listed, [Budget(id="budget", max=needs * 200_000), HOURS, *rules])
+
+
+def posed(offers: dict[str, list[Offer]], rules: Sequence[Rule], optional: Sequence[str] = ()) -> Problem:
     scenario = Scenario(
         name="benchmark",
         title="Benchmark",
         currency="INR",
         timezone="UTC",
         today=FIRST_DAY.date(),
-        needs=tuple(Need(id=need, label=need) for need in listed),
+        needs=tuple(Need(id=need, label=need, optional=need in optional) for need in offers),
     )
-    return Problem(scenario, listed, rules=[Budget(id="budget", max=needs * 200_000), HOURS, *rules])
+    return Problem(scenario, offers, rules=rules)
 
 
 def _orders(pairs: Sequence[tuple[int, int]]) -> list[Rule]:

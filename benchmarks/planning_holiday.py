@@ -3,10 +3,9 @@
 from datetime import time, timedelta
 from random import Random
 
-from benchmarks.planning_families import FIRST_DAY, QUARTER
+from benchmarks.planning_families import FIRST_DAY, QUARTER, posed
 from coordinator.domain import rules
 from coordinator.domain.problem import Problem
-from coordinator.domain.scenario import Need, Scenario
 from shared.protocol.offers import Offer, Place
 
 DAYS, OFFERS = 12, 200
@@ -25,14 +24,6 @@ def holiday(rng: Random, travel_kmh: float | None = None) -> Problem:
         need: [_offer(rng, need, number, places) for number in range(OFFERS)]
         for need in (*STAYS, *DINNERS, *OUTINGS)
     }
-    scenario = Scenario(
-        name="holiday",
-        title="Holiday",
-        currency="INR",
-        timezone="UTC",
-        today=FIRST_DAY.date(),
-        needs=tuple(Need(id=need, label=need, optional=need in EXTRAS) for need in offers),
-    )
     calls = [FIRST_DAY + timedelta(days=day, hours=11) for day in range(1, DAYS, 3)]
     asked = [
         rules.Budget(id="budget", max=6_000_000),
@@ -54,7 +45,7 @@ def holiday(rng: Random, travel_kmh: float | None = None) -> Problem:
         rules.Busy(id="calls", spans=[{"start": at, "end": at + 6 * QUARTER} for at in calls], needs=OUTINGS),
         rules.NoOverlap(id="diary", gap_minutes=15, travel_kmh=travel_kmh, needs=(*DINNERS, *OUTINGS)),
     ]
-    return Problem(scenario, offers, rules=asked)
+    return posed(offers, asked, EXTRAS)
 
 
 def _offer(rng: Random, need: str, number: int, places: list[Place]) -> Offer:

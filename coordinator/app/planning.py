@@ -30,6 +30,7 @@ class Planned(NamedTuple):
     """How it differs from the first. A draft that was already open keeps a title of its own."""
     solution: planner.Solution
     problem: Problem
+    is_best: bool
 
 
 def cannot_plan(state: Workspace) -> Refusal | None:
@@ -90,7 +91,13 @@ def plan(
         if made and not proposal and len(call.state.proposals) >= proposing.MAX_OPEN_PROPOSALS:
             break
         made.append(
-            Planned(proposal or _propose(call, "plan", title, choices), title, each.solution, problem)
+            Planned(
+                proposal or _propose(call, "plan", title, choices),
+                title,
+                each.solution,
+                problem,
+                each is plans[0],
+            )
         )
     if not made:
         raise outcome_unknown(state) or Refusal(

@@ -78,3 +78,11 @@ def test_only_the_person_takes_a_way_out_and_takes_it_whole(move):
     assert decisions(move) == before
     assert move.act("relax", **way)["ok"]
     move.ok("create_proposal")
+
+
+def test_after_a_commit_the_choice_is_among_other_plans(move):
+    move.carry_out()
+    answer = move.call("create_proposal", count=3)
+    assert answer["summary"].startswith("What is booked is still the best plan")
+    assert len(answer["data"]["proposals"]) == 2
+    assert "gains nothing" in move.call("create_proposal", what_if={"id": "budget", "drop": True})["summary"]

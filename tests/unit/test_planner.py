@@ -10,8 +10,9 @@ import pytest
 from benchmarks import planning_linear, planning_peer
 from benchmarks.planning import as_file
 from benchmarks.planning_families import FAMILIES
+from benchmarks.planning_holiday import holiday
 from coordinator import planner
-from coordinator.planner import engine
+from coordinator.planner import clusters, engine
 from coordinator.ui.solution_report import solution_report
 from coordinator.wording.planning import impossible
 from tests.support.problems import choose, ids_of, problem_with, slot
@@ -136,6 +137,14 @@ def test_pruning_by_floors_agrees_with_an_independent_model(family, monkeypatch)
     problem = FAMILIES[family](Random(1), 10, 15)
     ours, theirs = planner.plan(problem, patience=20, explain=False), planning_peer.solve(problem, 30)
     assert (ours.status, ours.total) == (theirs.status, theirs.total)
+
+
+def test_floors_raised_for_places_lose_no_plan(monkeypatch):
+    problem = holiday(Random(2))
+    raised = planner.plan(problem, patience=20)
+    monkeypatch.setattr(clusters, "MOST_OPTIONS", 0)
+    plain = planner.plan(problem, patience=20)
+    assert (raised.status, raised.total) == (plain.status, plain.total)
 
 
 def test_every_peer_of_the_benchmark_proves_the_same_total():

@@ -104,7 +104,9 @@ def _choice(call: WorkspaceCall, plans: list[planning.Planned], asked: int, proo
         for each in plans
     ]
     summary = f"{counted(len(plans), 'plan')}; `differs` is against {best.id}."
-    if len(plans) < asked:
+    if not plans[0].is_best:
+        summary = f"What is booked is still the best plan, and titles are against it. Others: {summary}"
+    if len(plans) + (not plans[0].is_best) < asked:
         is_full = len(state.proposals) >= MAX_OPEN_PROPOSALS
         summary += (
             " Discard some drafts to get more." if is_full else " No other that really differs was found."
