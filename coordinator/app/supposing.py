@@ -11,8 +11,8 @@ from coordinator.domain.evaluation import problem_of
 from coordinator.domain.problem import Problem
 from coordinator.domain.scenario import Policy
 from coordinator.scenario_file import read_rule, write_rule
-from coordinator.scenario_file.mistakes import Mistake, require_known
 from shared.models import Json
+from shared.written.mistakes import Mistake, require_known
 
 
 class Supposed(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from coordinator.domain.conditions import Conditions
 from coordinator.domain.scenario import Policy
-from coordinator.scenario_file.mistakes import Mistake, quoted, require_known
 from coordinator.scenario_file.names import KnownNames
 from shared.words import capitalised
+from shared.written.mistakes import Mistake, quoted, require_known
 
 _WHOLE_PLAN = {
     "cost": ("cost", "lowest total"),

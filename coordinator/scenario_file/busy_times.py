@@ -6,11 +6,11 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from coordinator.domain.rules.daily import WEEKDAYS
-from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted
-from coordinator.scenario_file.moments import read_clock, write_clock, write_moment
 from coordinator.scenario_file.setting import Setting, interpret
 from shared.models import Json
 from shared.spans import MAX_SPANS, BusyTimes, Span
+from shared.written.mistakes import Mistake, build, inside, quoted
+from shared.written.moments import read_clock, write_clock, write_moment
 
 CALENDAR_DAYS = 731
 _TO = re.compile(r"\s(?:to|until|[-–])\s|–|(?<=:\d\d)[-/](?=\d\d?:\d\d$)|/(?=\d{4}-)")

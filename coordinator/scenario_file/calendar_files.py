@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from coordinator.scenario_file.busy_times import is_calendar_file
-from coordinator.scenario_file.mistakes import Mistake, inside, quoted
 from coordinator.scenario_file.syntax import MAX_BYTES, parse
+from shared.written.mistakes import Mistake, inside, quoted
 
 
 def read_with_calendars(path: Path) -> bytes:

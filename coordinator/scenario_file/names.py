@@ -8,9 +8,9 @@ from coordinator.domain.conditions import Conditions
 from coordinator.domain.rules import Rule
 from coordinator.domain.scenario import OF_AN_ATTRIBUTE, Policy
 from coordinator.domain.traits import folded
-from coordinator.scenario_file.mistakes import Mistake, require_known
 from shared.protocol.offers import Offer
 from shared.words import listed
+from shared.written.mistakes import Mistake, require_known
 
 
 class KnownNames:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from coordinator.domain.scenario import MAX_SPLIT_NEEDS, MAX_SPLIT_QUANTITY, Need, Scenario
-from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenNeed, WrittenOffer, WrittenQuery
 from shared.models import Json
 from shared.protocol.offers import Offer, Query
+from shared.written.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 
 LISTED = "listed"
 """Stands in as the provider of an offer that names none."""

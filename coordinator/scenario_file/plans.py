@@ -8,7 +8,6 @@ from typing import Annotated
 
 from pydantic import Field, WithJsonSchema
 
-from coordinator.scenario_file.mistakes import Mistake, build
 from coordinator.scenario_file.needs import resolve_query
 from coordinator.scenario_file.reader import ScenarioFile, resolve_scenario
 from coordinator.scenario_file.setting import Setting
@@ -19,6 +18,7 @@ from shared.protocol.offers import Query
 from shared.times import Zone
 from shared.tools.schemas import plain_schema
 from shared.words import listed
+from shared.written.mistakes import Mistake, build
 
 # They are read as in a file, but few plans use them and every agent pays for the schema.
 _UNLISTED = {"$schema", "description", "today", "facts_from", "resources", "policies", "story", "offers"}

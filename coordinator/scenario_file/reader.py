@@ -11,7 +11,6 @@ from coordinator.domain.conditions import Conditions
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Rule
 from coordinator.domain.scenario import OBJECTIVES, OF_AN_ATTRIBUTE, Policy, Scenario, StoryStep
-from coordinator.scenario_file.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 from coordinator.scenario_file.names import KnownNames
 from coordinator.scenario_file.needs import filled, require_bookable_order, resolve_need, with_parts
 from coordinator.scenario_file.rules import require_no_cycle, resolve_rule
@@ -20,6 +19,7 @@ from coordinator.scenario_file.shape import WrittenScenario
 from coordinator.scenario_file.syntax import parse
 from shared.protocol.offers import Resource
 from shared.words import hyphenated
+from shared.written.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from coordinator.domain.conditions import Conditions
 from coordinator.domain.rules import KINDS, AnyRule, Order, Rule
 from coordinator.domain.rules.built_in import is_reserved
 from coordinator.domain.scenario import Scenario
-from coordinator.scenario_file.mistakes import Mistake, build, quoted, require_known
 from coordinator.scenario_file.names import KnownNames
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenRule
 from coordinator.scenario_file.spellings import SYNTAX
 from shared.models import Json
+from shared.written.mistakes import Mistake, build, quoted, require_known
 
 
 def read_rule(written: Json, conditions: Conditions) -> AnyRule:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from coordinator.domain.scenario import Scenario
-from coordinator.scenario_file.amounts import read_money
-from coordinator.scenario_file.mistakes import Mistake
-from coordinator.scenario_file.moments import read_day, read_moment
 from shared.models import Json
+from shared.written.amounts import read_money
+from shared.written.mistakes import Mistake
+from shared.written.moments import read_day, read_moment
 
 
 @dataclass(frozen=True)

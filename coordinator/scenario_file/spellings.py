@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from coordinator.domain.rules.fields import Spelling
 from coordinator.scenario_file import busy_times
-from coordinator.scenario_file.mistakes import Mistake
-from coordinator.scenario_file.moments import read_clock, write_clock, write_moment
 from coordinator.scenario_file.setting import Setting
 from shared.models import Json
 from shared.money import major_units
+from shared.written.mistakes import Mistake
+from shared.written.moments import read_clock, write_clock, write_moment
 
 
 class Syntax(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from unicodedata import normalize
 
-from coordinator.scenario_file.mistakes import Mistake, quoted
+from shared.written.mistakes import Mistake, quoted
 
 MAX_BYTES = 8_000_000
 MAX_NESTING = 20

@@ -6,12 +6,12 @@ import tomli_w
 
 from coordinator.domain.rules import Rule
 from coordinator.domain.scenario import Need, Scenario
-from coordinator.scenario_file.moments import write_moment
 from coordinator.scenario_file.rules import write_rule
 from coordinator.scenario_file.shape import WrittenArranged
 from shared.models import Json
 from shared.money import major_units
 from shared.protocol.offers import Offer
+from shared.written.moments import write_moment
 
 _HEADER = "# Needs and rules only: opening this file starts afresh, with no booking and no lock.\n"
 

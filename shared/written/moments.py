@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil import parser, tz
 
-from coordinator.scenario_file.mistakes import Mistake, quoted
+from shared.written.mistakes import Mistake, quoted
 
 _CLOCK = (
     r"(?P<hour>\d\d?)(?=:|(?:\.\d\d)?\s?[ap]\.?m)(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?)?"

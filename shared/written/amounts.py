@@ -6,8 +6,8 @@ from functools import cache
 
 from babel.numbers import get_currency_precision, get_currency_symbol
 
-from coordinator.scenario_file.mistakes import Mistake, quoted
 from shared.models import MAX_NUMBER
+from shared.written.mistakes import Mistake, quoted
 
 _AMOUNT = re.compile(
     r"(?P<before>[^\d\s.,(−-]+\.?)?\s*(?P<digits>\d(?:[\d.,'’\s]*\d)?)\s*(?P<after>[^\d.,]*)"
