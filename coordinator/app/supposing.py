@@ -45,6 +45,8 @@ def _changed(problem: Problem, change: Json) -> Problem:
     """A change to a rule gives only the fields that differ. The only rule of its kind needs no id."""
     rules = {rule.id: rule for rule in problem.rules}
     fields = {name: value for name, value in change.items() if name != "drop" and value not in (None, "")}
+    if not fields.keys() & {"id", "kind"}:
+        raise _refusal(Mistake("an entry names no rule", "Give each entry an id, a kind or both."))
     alike = [rule.id for rule in problem.rules if rule.kind == fields.get("kind")]
     if "id" not in fields and len(alike) > 1:
         cause = f"there are {len(alike)} rules of that kind"

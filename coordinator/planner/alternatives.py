@@ -104,7 +104,10 @@ class _Chooser:
                 tries.append((need, contrast))
 
     def _differing(self, need: str, contrast: Contrast) -> Narrowing:
-        seen = [plan[need] for plan in self.shown if need in plan]
+        # Swapping two parts of a split need makes no new plan.
+        scenario = self.problem.scenario
+        parts = scenario.parts.get(scenario.need(need).part_of or need, [need])
+        seen = [plan[part] for plan in self.shown for part in parts if part in plan]
 
         def narrowing(options: Options) -> list[Constraint]:
             fit = {o for o, offer in options.each([need]) if all(contrast.holds(offer, s) for s in seen)}

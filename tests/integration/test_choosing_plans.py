@@ -55,6 +55,7 @@ def test_aims_and_suppositions_combine(stack):
     [
         ({"what_if": [{"id": "budgte", "max": 1}]}, 'Did you mean "budget"?'),
         ({"what_if": [{"id": "budget", "max": "lots"}]}, "max"),
+        ({"what_if": [{"max": 1}]}, "an id, a kind or both"),
         ({"optimise": ["most:star"]}, 'Did you mean "stars"?'),
         ({"optimise": ["nicest"]}, "most:ATTRIBUTE"),
         ({"count": 6}, "count"),
