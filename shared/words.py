@@ -1,8 +1,9 @@
 """Small pieces of English for checks and explanations."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
+from itertools import count
 from typing import Literal
 
 from babel.lists import format_list
@@ -26,6 +27,11 @@ def capitalised(text: str) -> str:
 def hyphenated(text: str) -> str:
     """Its words alone, joined so that they can serve as an id."""
     return "-".join(re.findall(r"\w+", text))
+
+
+def unused_id(stem: str, taken: Collection[str]) -> str:
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def counted(number: int, noun: str) -> str:

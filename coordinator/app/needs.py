@@ -1,6 +1,6 @@
 """Changing what the person needs, and whom it is for. None of it books or cancels anything."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from coordinator.app.services import WorkspaceCall
@@ -12,6 +12,19 @@ from coordinator.wording.needs import describe_need
 from shared.journal.events import Event
 from shared.models import Json
 from shared.refusal import Refusal
+from shared.words import hyphenated, unused_id
+
+
+def with_id(written: Json, taken: Collection[str] = ()) -> Json:
+    """A person names a need, and never sees its id."""
+    stem = hyphenated(str(written.get("label", "")).lower())[:60] or "need"
+    return written | {"id": unused_id(stem, taken)}
+
+
+def add_need(call: WorkspaceCall, written: Json) -> Need:
+    """It takes no removed need's id, since rules and bookings may still name that."""
+    scenario = call.state.scenario
+    return set_need(call, with_id(written, [each.id for each in (*scenario.needs, *scenario.removed)]))
 
 
 def set_need(call: WorkspaceCall, written: Json) -> Need:

@@ -23,12 +23,12 @@ def audit(tab):
     page.set_viewport_size({"width": 1280, "height": 900})
 
 
-def test_home_and_builder_have_no_serious_fault(plain_tab, move):
+def test_home_and_a_new_plan_have_no_serious_fault(plain_tab, move):
     plain_tab.page.reload()
     audit(plain_tab)
-    plain_tab.follow("Build a scenario")
-    plain_tab.press("No overlap", "Open as a workspace")
-    plain_tab.sees("[role=alert]", "title")
+    plain_tab.follow("Start your own plan")
+    plain_tab.page.get_by_label("Who provides it?").select_option(label="Flights")
+    plain_tab.sees(".wares", "delhi-goa")
     audit(plain_tab)
 
 

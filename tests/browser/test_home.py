@@ -81,38 +81,9 @@ def test_a_faulty_file_is_refused_by_field(plain_tab):
     plain_tab.sees("#upload-problem", "currency", "Rupees", "three-letter code")
 
 
-def test_a_scenario_is_built_downloaded_and_opened(plain_tab):
-    tab, page = plain_tab, plain_tab.page
-    tab.follow("Build a scenario")
-    page.get_by_label("Title").fill("Two visits")
-    tab.press("Add a need")
-    for place, (name, provider) in enumerate([("Power", "electricity"), ("Café wifi", "internet")], 1):
-        need = page.get_by_role("group", name=f"Need {place}")
-        need.get_by_label("Name").fill(name)
-        need.get_by_label("Provider").select_option(provider)
-    tab.press("One before another")
-    page.get_by_label("This ends first").select_option(label="Power")
-    page.get_by_label("Then this starts").select_option(label="Café wifi")
-    tab.press("Budget")
-    page.get_by_label("At most").fill("lots")
-    tab.press("Open as a workspace")
-    tab.sees("[role=alert]", "rules[budget].max")
-
-    page.get_by_label("At most").fill("2,000")
-    with page.expect_download() as download:
-        tab.press("Download the file")
-    written = json.loads(download.value.path().read_text())
-    assert written["rules"][0] == {"id": "order", "kind": "order", "first": "power", "then": "café-wifi"}
-    tab.press("Open as a workspace")
-    built = tab.arrived()
-    tab.sees("#checks", "Power ends before Café wifi starts", "Spend at most ₹2,000")
-    page.get_by_role("button", name="Start again").click()
-    assert tab.arrived(other_than=built.page).rows("rules") == built.rows("rules")
-
-
 def test_the_pages_are_the_owners_alone(plain_tab, move):
     plain_tab.page.context.clear_cookies()
-    for path in ("/", "/build", f"/w/{move.id}", f"/w/{move.id}/view"):
+    for path in ("/", "/new", "/wares?provider=mail", f"/w/{move.id}", f"/w/{move.id}/view"):
         assert plain_tab.page.request.get(move.stack.origin + path).status == 401
 
 

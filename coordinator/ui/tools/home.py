@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from coordinator import planner
 from coordinator.accounts.keys import ticket
+from coordinator.app.needs import with_id
 from coordinator.app.opening import open_plan
 from coordinator.app.services import HomeCall, Services
 from coordinator.domain.situation import Situation
@@ -18,7 +19,7 @@ from coordinator.ui.tools import passkeys, providers, rows
 from coordinator.ui.tools.inputs import Guarded
 from coordinator.wording.planning import nothing_on_sale
 from coordinator.wording.situation import headline
-from shared.models import Id, Label, Model
+from shared.models import Id, Json, Label, Model
 from shared.refusal import Refusal
 from shared.tools.dispatch import NoInput
 from shared.tools.envelope import Reply
@@ -39,6 +40,13 @@ class OpenWorkspace(Model):
     compete_with: Id | None = Field(
         default=None, description="Share this workspace's sandbox, and its slots."
     )
+
+
+class StartPlan(Model):
+    need: Json = Field(description="As for set_need, without an id.")
+    title: Label = ""
+    currency: Label | None = Field(default=None, description="Default: the provider's.")
+    timezone: Label | None = Field(default=None, description="Default: the provider's.")
 
 
 class ScenarioUpload(Model):
@@ -106,6 +114,13 @@ def open_workspace(call: HomeCall, arguments: OpenWorkspace) -> Reply:
     path = bundled()[arguments.scenario]
     file = read_scenario(path.read_bytes(), path.name)
     return _opened(call, call.services.workspaces.open(file, call.caller.actor, arguments.compete_with))
+
+
+@tools.add("Start a plan", human_only=True)
+def start_plan(call: HomeCall, arguments: StartPlan) -> Reply:
+    """Start a workspace with its first need."""
+    plan = arguments.model_dump(exclude={"need"}, exclude_none=True) | {"needs": [with_id(arguments.need)]}
+    return _opened(call, *open_plan(call.services, plan, "human", None))
 
 
 @tools.add("Open a scenario file", human_only=True)

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from coordinator.app import needs
 from coordinator.app.services import WorkspaceCall
+from coordinator.domain.scenario import Need
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import NeedInput, WrittenDetails
@@ -23,6 +24,10 @@ class SetNeed(Write):
     need: NeedInput = Field(description="The whole need. A new id adds it; a known id replaces that need.")
 
 
+class AddNeed(Write):
+    need: Json = Field(description="As for set_need, without an id.")
+
+
 class RemoveNeed(Write, inputs.OfNeed):
     pass
 
@@ -38,7 +43,16 @@ def set_need(call: WorkspaceCall, arguments: SetNeed) -> Reply:
     """Add a need, or replace the one with this id, before or after a commit. Send all of it: get_workspace
     with section `request` shows how each is written now. Bookings that still fit are kept. Nothing is booked
     or cancelled until the person approves a new proposal, and open proposals are discarded."""
-    need = needs.set_need(call, arguments.need)
+    return _need_is_set(call, needs.set_need(call, arguments.need))
+
+
+@tools.add("Add a need", human_only=True)
+def add_need(call: WorkspaceCall, arguments: AddNeed) -> Reply:
+    """Add a need under an id made from its label, so that it replaces none."""
+    return _need_is_set(call, needs.add_need(call, arguments.need))
+
+
+def _need_is_set(call: WorkspaceCall, need: Need) -> Reply:
     state = call.state
     data = {"need": need.id, "offers": len(state.listings.get(need.id, ()))}
     summary = f"The need is set: {describe_need(state.scenario, need)}. {nothing_on_sale(state, [need.id])}"

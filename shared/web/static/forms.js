@@ -1,5 +1,7 @@
 // A form or button with data-action posts to that address. Arguments are its data-args (JSON) plus the
 // form's fields: a dotted name nests, data-json parses the value, and an empty field is left out.
+// A field may have data-even-empty, data-key (its last name, if that has a dot) or data-append (it goes on
+// from the field of the same name). A button with data-fields sends its form's fields to its own address.
 import { post } from "./calls.js";
 
 // A refused call's own after-effects arrive within this time, and are no news.
@@ -21,11 +23,13 @@ export function dismissRefusal() {
 // Says it beside the field that the server names, if the form has that field.
 function showAtField(form, { error, data }) {
   const fields = [...form.querySelectorAll("label [name]")];
-  const field = fields.find(({ name }) => name === data?.field || name.endsWith(`.${data?.field}`));
+  const wanted = data?.field?.split("].").pop(); // A form holds one item of a list.
+  const field = fields.find(({ name }) => name === wanted || name.endsWith(`.${wanted}`));
   if (!field) return false;
   const cause = error.message.split(`${data.field}: `).pop().replace(/^(is|must) /, "This $1 ");
   field.closest("label").dataset.problem = `${cause[0].toUpperCase()}${cause.slice(1)} ${error.fix}`;
   field.setAttribute("aria-invalid", "true");
+  field.closest("details")?.setAttribute("open", "");
   field.focus();
   return true;
 }
@@ -49,14 +53,17 @@ export function notify(envelope) {
 function argumentsOf(element) {
   const args = JSON.parse(element.dataset.args ?? "{}");
   for (const field of element.querySelectorAll("[name]")) {
-    if (field.disabled || field.value === "" || (field.type === "radio" && !field.checked)) continue;
+    const isBlank = field.value === "" && !("evenEmpty" in field.dataset);
+    if (field.matches(":disabled") || isBlank || (field.type === "radio" && !field.checked)) continue;
     const path = field.name.split(".");
-    const key = path.pop();
+    const last = path.pop();
+    const key = field.dataset.key ?? last;
     const parent = path.reduce((node, part) => (node[part] ??= {}), args);
     if (field.type === "checkbox" && field.hasAttribute("value")) {
       if (field.checked) (parent[key] ??= []).push(field.value);
     } else if (field.type === "checkbox") parent[key] = field.checked;
     else if (field.type === "number") parent[key] = Number(field.value);
+    else if ("append" in field.dataset) parent[key] = `${parent[key] ?? ""} ${field.value}`.trim();
     else parent[key] = "json" in field.dataset ? JSON.parse(field.value) : field.value;
   }
   return args;
@@ -71,11 +78,12 @@ export function wireActions({ send = post, after = () => {} } = {}) {
     busy.add(element);
     element.setAttribute("aria-busy", "true");
     document.getElementById("notice").textContent = "";
-    clearProblems(element);
+    const source = "fields" in element.dataset ? element.form : element;
+    clearProblems(source);
     try {
-      const envelope = await send(element.dataset.action, argumentsOf(element));
-      if (envelope.ok && element.nodeName === "FORM") HTMLFormElement.prototype.reset.call(element);
-      if (envelope.ok ? !("quiet" in element.dataset) : !showAtField(element, envelope)) notify(envelope);
+      const envelope = await send(element.dataset.action, argumentsOf(source));
+      if (envelope.ok && element.nodeName === "FORM" && !("keep" in element.dataset)) HTMLFormElement.prototype.reset.call(element);
+      if (envelope.ok ? !("quiet" in element.dataset) : !showAtField(source, envelope)) notify(envelope);
       await after(envelope, element);
     } finally {
       busy.delete(element);

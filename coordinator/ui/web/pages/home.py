@@ -1,18 +1,17 @@
-"""The routes of the home page and the scenario builder."""
+"""The routes of the home page and of starting a plan of one's own."""
 
-from io import BytesIO
-
-from flask import Blueprint, redirect, render_template, request, send_file
+from flask import Blueprint, redirect, render_template, request
 from werkzeug import Response
 
 from coordinator.app.services import Services
 from coordinator.scenario_file import bundled, read_scenario
-from coordinator.ui.web.pages.builder import Sketch
-from coordinator.ui.web.pages.rule_forms import KIND_NAMES
+from coordinator.ui.web.pages.need_forms import NeedForm, sellers
 from coordinator.wording.bookings import deletion_question
 from coordinator.wording.labels import OVERVIEW
 from shared.models import validate
-from shared.refusal import Refusal
+from shared.money import format_money
+from shared.protocol.summary import MAX_ITEMS
+from shared.times import format_day, real_clock
 from shared.tools.paging import Paged
 from shared.web.gate import Gate
 
@@ -44,44 +43,26 @@ def home_page_routes(services: Services, gate: Gate) -> Blueprint:
             simulations=services.settings.simulations,
         )
 
-    def builder(sketch: Sketch, added: str = "", refusal: Refusal | None = None) -> str:
-        return render_template(
-            "coordinator/builder.html",
-            sketch=sketch,
-            added=added,
-            refusal=refusal,
-            connected=services.directory.connected(),
-            simulations=services.settings.simulations,
-            RULE_KINDS=KIND_NAMES,
-        )
+    @routes.get("/new")
+    def new_plan() -> str:
+        return render_template("coordinator/new.html", form=NeedForm(sellers(services)))
 
     @routes.get("/build")
-    def blank_builder() -> str:
-        return builder(Sketch())
+    def former_address() -> Response:
+        return redirect("/new", 301)
 
-    @routes.post("/build")
-    def build() -> Response | str:
-        sketch = Sketch.read(request.form)
-        match request.form.get("do", "").split(" ", 1):
-            case ["add", "need"]:
-                return builder(sketch, sketch.add_need())
-            case ["add", kind] if kind in KIND_NAMES:
-                return builder(sketch, sketch.add_rule(kind))
-            case ["remove", key]:
-                sketch.remove(key)
-            case ["open" | "download" as ending]:
-                try:
-                    return _finish(services, sketch, ending)
-                except Refusal as refusal:
-                    return builder(sketch, refusal=refusal)
-        return builder(sketch)
+    @routes.get("/wares")
+    def wares() -> str:
+        names, workspace = request.args.getlist("provider"), request.args.get("workspace")
+        return render_template(
+            "coordinator/wares.html",
+            suppliers=services.on_sale.suppliers_for(services.workspaces.get(workspace), names)
+            if workspace
+            else services.on_sale.suppliers(real_clock().date(), names),
+            item=request.args.get("item", ""),
+            MAX_ITEMS=MAX_ITEMS,
+            format_day=format_day,
+            format_money=format_money,
+        )
 
     return routes
-
-
-def _finish(services: Services, sketch: Sketch, ending: str) -> Response:
-    content = sketch.content()
-    file = read_scenario(content, sketch.filename)
-    if ending == "download":
-        return send_file(BytesIO(content), as_attachment=True, download_name=sketch.filename)
-    return redirect(f"/w/{services.workspaces.open(file, 'human').id}", 303)

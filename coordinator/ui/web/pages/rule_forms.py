@@ -1,7 +1,6 @@
 """The form for each kind of rule. A rule's own class says which fields it has."""
 
-from collections.abc import Collection, Mapping, Sequence
-from itertools import count
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, get_args
 
@@ -14,6 +13,7 @@ from coordinator.scenario_file import write_rule
 from coordinator.scenario_file.names import KnownNames
 from coordinator.ui.web.pages.scene import Scene
 from shared.models import Json
+from shared.words import unused_id
 
 KIND_NAMES = {kind: rule.title for kind, rule in KINDS.items()}
 _FIXED: dict[Spelling, Mapping[str, str]] = {
@@ -52,11 +52,6 @@ class RuleForm(NamedTuple):
         if tag:
             groups[tag] = list({folded(value): value for value in (*groups.get(tag, ()), *own)}.values())
         return {name: {value: value for value in values} for name, values in groups.items()}
-
-
-def unused_id(stem: str, taken: Collection[str]) -> str:
-    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if name not in taken)
 
 
 def open_rule_form(scene: Scene) -> RuleForm | None:

@@ -43,6 +43,8 @@ class Focus:
     proposal: str = ""
     need: str = ""
     """The need whose offers are listed."""
+    edit: str = ""
+    """The need being edited."""
     rule: str = ""
     """The rule being edited."""
     kind: str = ""
