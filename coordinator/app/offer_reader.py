@@ -7,15 +7,14 @@ from concurrent.futures import Future
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from coordinator.adapters.providers.client import ProviderClient, Silence
 from coordinator.adapters.providers.lanes import Lanes
-from coordinator.domain.evaluation import left_out, with_own_reservations
-from coordinator.domain.events.setting import FactsRead, OffersRead
-from coordinator.domain.listing_changes import difference
+from coordinator.domain.evaluation import left_out
+from coordinator.domain.readings import Found, changes_from, still_asked
 from coordinator.domain.reservation import Route
 from coordinator.domain.scarcity import Scarcity, diagnose
 from coordinator.domain.scenario import Need
@@ -32,13 +31,6 @@ MAX_PAGES_PER_SEARCH = 100
 REMEMBERED_WORKSPACES = 1024
 M = TypeVar("M", bound=Model)
 log = logging.getLogger(__name__)
-
-
-class _Found(NamedTuple):
-    listings: list[Listing]
-    route: Route
-    unheard: tuple[str, ...] = ()
-    scarcity: Scarcity | None = None
 
 
 class OfferReader:
@@ -75,14 +67,14 @@ class OfferReader:
         return max(self._read_at(state.id).get(need, journalled), journalled)
 
     def _journal(
-        self, state: Workspace, resources: dict[str, Resource] | None, found: dict[str, _Found]
+        self, state: Workspace, resources: dict[str, Resource] | None, found: dict[str, Found]
     ) -> Workspace:
         def decide(now: Workspace) -> list[Event]:
             if not now.version:
                 raise Refusal("not_found", "This workspace has just been deleted.", "Open another.")
             # If another reader journalled facts meanwhile, ours may be the older ones.
             facts = resources if now.resources == state.resources else None
-            return _changes(now, facts, _still_asked(state, now, found))
+            return changes_from(now, facts, still_asked(state, now, found))
 
         self._read_at(state.id).update(dict.fromkeys(found, self._store.clock()))
         return self._store.change(state.id, "system", decide)
@@ -107,7 +99,7 @@ class OfferReader:
         return self.refresh(state, needs=())
 
     def first_reading(self, state: Workspace) -> list[Event]:
-        return _changes(state, self._read_facts(state), self._read_offers(state, None))
+        return changes_from(state, self._read_facts(state), self._read_offers(state, None))
 
     def resources_at(self, state: Workspace, provider: str) -> dict[str, Resource]:
         facts, _ = self._ask(state, provider, "get_facts", {}, Facts)
@@ -118,7 +110,7 @@ class OfferReader:
         listed = {each.id: each for each in state.scenario.resources}
         return dict(ChainMap(*sources, listed)) if sources else None
 
-    def _read_offers(self, state: Workspace, only: Sequence[str] | None) -> dict[str, _Found]:
+    def _read_offers(self, state: Workspace, only: Sequence[str] | None) -> dict[str, Found]:
         # No plan may touch a need whose step is unknown, and its provider is the likeliest to be away.
         unknown = {each.need for each in state.doubts}
         scenario = state.scenario
@@ -142,9 +134,7 @@ class OfferReader:
         arguments = {"query": query.model_dump(mode="json", exclude_defaults=True), "limit": MAX_PAGE}
         return self._ask(state, provider, "search_offers", arguments, OfferPage)[0].offers
 
-    def _read_needs(
-        self, state: Workspace, needs: list[Need], *, required: bool = False
-    ) -> dict[str, _Found]:
+    def _read_needs(self, state: Workspace, needs: list[Need], *, required: bool = False) -> dict[str, Found]:
         needs = [need for need in needs if need.providers]
         searches = {
             need.id: [self._lanes(name).submit(self._search, state, need, name) for name in need.providers]
@@ -156,12 +146,12 @@ class OfferReader:
             unheard = tuple(name for name, f in zip(need.providers, futures, strict=True) if _has_failed(f))
             if answered := [future.result() for future in futures if not future.exception()]:
                 listings = [each for one in answered for each in one.listings]
-                found[need.id] = _Found(listings, answered[0].route, unheard)
+                found[need.id] = Found(listings, answered[0].route, unheard)
             elif required or not (need.id in state.bookings or need.id in left_out(state)):
                 futures[0].result()
         return found
 
-    def _search(self, state: Workspace, need: Need, provider: str) -> _Found:
+    def _search(self, state: Workspace, need: Need, provider: str) -> Found:
         whole = self._search_for(state, need, provider, need.query)
         listings = whole.listings
         for quantity in range(1, need.query.quantity if need.split else 0):
@@ -173,7 +163,7 @@ class OfferReader:
                 raise _too_many(need, provider)
         return whole
 
-    def _search_for(self, state: Workspace, need: Need, provider: str, query: Query) -> _Found:
+    def _search_for(self, state: Workspace, need: Need, provider: str, query: Query) -> Found:
         listings: list[Listing] = []
         arguments: Json = {
             "query": query.model_dump(mode="json", exclude_defaults=True),
@@ -191,7 +181,7 @@ class OfferReader:
                 _check_terms(state, need, provider, query, listings)
                 now = self._store.clock()
                 ahead = [e for e in listings if not (e.terms.has_started(now) and state.is_real(e.terms))]
-                return _Found(ahead, route)
+                return Found(ahead, route)
             arguments = {**arguments, "offset": page.next_offset}
         raise _too_many(need, provider)
 
@@ -214,18 +204,11 @@ class OfferReader:
             raise Refusal("provider_faulty", message, "Test it with `planpact check-provider`.") from None
 
 
-def _has_failed(search: Future[_Found]) -> bool:
+def _has_failed(search: Future[Found]) -> bool:
     error = search.exception()
     if error and not isinstance(error, Refusal):
         log.error("A search failed inside the coordinator.", exc_info=error)
     return error is not None
-
-
-def _still_asked(then: Workspace, now: Workspace, found: dict[str, _Found]) -> dict[str, _Found]:
-    """A need that was edited during the search has no use for its answer."""
-    if now.needs_changed == then.needs_changed:
-        return found
-    return {need: one for need, one in found.items() if now.scenario.find(need) == then.scenario.find(need)}
 
 
 def _too_many(need: Need, provider: str) -> Refusal:
@@ -245,33 +228,3 @@ def _check_terms(state: Workspace, need: Need, provider: str, query: Query, list
                 raise Refusal(
                     "provider_faulty", message, f"Make the scenario and the provider agree on {field}."
                 )
-
-
-def _changes(
-    state: Workspace, resources: dict[str, Resource] | None, found: dict[str, _Found]
-) -> list[Event]:
-    events: list[Event] = []
-    if resources is not None and resources != state.resources:
-        before = tuple(each for name, each in state.resources.items() if resources.get(name) != each)
-        after = tuple(each for name, each in resources.items() if state.resources.get(name) != each)
-        events.append(FactsRead(before=before, after=after))
-    merged = {need: with_own_reservations(state, need, one.listings) for need, one in found.items()}
-    unheard = {need: one.unheard for need, one in found.items() if one.unheard}
-    changed = {
-        need: listed
-        for need, listed in merged.items()
-        if (state.listings.get(need), state.unheard.get(need), state.scarcity.get(need))
-        != (listed, unheard.get(need), found[need].scarcity)
-        or need in state.unread
-    }
-    if changed:
-        scarcity = {need: why for need in changed if (why := found[need].scarcity)}
-        route = found[next(iter(changed))].route
-        splices = {}
-        for need in changed:
-            if state.listings.get(need):
-                splices[need], changed[need] = difference(state.listings[need], changed[need])
-        events.append(
-            OffersRead(listings=changed, splices=splices, unheard=unheard, scarcity=scarcity, route=route)
-        )
-    return events
