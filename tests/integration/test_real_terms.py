@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 
 from shared.refusal import Refusal
-from tests.support.authenticator import Authenticator
 from tests.support.receipts import problems, reissued
 from tests.support.stack import Workspace, eventually
 
@@ -151,11 +150,7 @@ def test_a_final_booking_that_would_stay_is_named_before_and_after(town):
 
 
 def test_the_passkey_signs_the_choice(town, trip):
-    device, passkeys = Authenticator(town.origin), town.coordinator.services.guard.passkeys
-    code = passkeys.issue_code()
-    with pytest.raises(Refusal) as asked:
-        passkeys.enrol(code, "Laptop", None)
-    passkeys.enrol(code, "Laptop", device.create(asked.value.data["options"]))
+    device = town.enrol_passkey()
     town.ok("create_proposal")
     approval = {"fingerprint": town.ok("request_approval")["fingerprint"], "channel": "page"}
 

@@ -42,6 +42,13 @@ def test_a_withdrawal_is_noticed_on_reading_costs_nothing_and_is_repaired(town, 
     assert (setback["kind"], setback["recovery"]["approval"]) == ("withdrawn", 2)
 
 
+def test_a_booking_that_was_simply_deleted_is_withdrawn_too(town, van):
+    van.booked.clear()
+    town.wait(seconds=31)
+    eventually(lambda: town.statuses()["van"] == "withdrawn")
+    assert town.receipt()["totals"]["fees"] == 0
+
+
 def test_looks_that_bring_no_news_are_spaced_out_and_not_journalled(town, van):
     version, checked = town.state.version, town.rows("needs")[0]["checked"]
     assert "get_status" not in van.calls

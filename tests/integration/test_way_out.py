@@ -78,6 +78,16 @@ def test_settling_takes_what_an_approval_takes_and_a_reason(town, shops):
     assert town.phase == "committing"
 
 
+def test_a_passkey_signs_exactly_what_is_said(town, shops):
+    stall(town, shops[0])
+    device = town.enrol_passkey()
+    assert settle(town, True)["error"]["code"] == "passkey_required"
+    signed = device.get(settle(town, True, channel="page")["data"]["options"])
+    assert settle(town, False, channel="page", passkey=signed)["error"]["code"] == "passkey_refused"
+    assert settle(town, True, channel="page", passkey=signed)["ok"]
+    assert town.receipt()["settlements"][0]["how"] == "passkey"
+
+
 @pytest.mark.parametrize("lands", [True, False])
 def test_a_true_word_is_the_persons_until_the_provider_signs_it(town, shops, lands):
     van, _ = shops

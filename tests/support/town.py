@@ -4,6 +4,7 @@ import json
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
+import pytest
 from flask import Flask, request
 
 from coordinator.app.wiring import build
@@ -14,8 +15,10 @@ from coordinator.settings import Settings
 from coordinator.ui.tools import dispatcher_of
 from coordinator.ui.web.app import create_app
 from providers.kit import Backend, Booking, Declined, SiteConfig, Stock, add_provider
+from shared.refusal import Refusal
 from shared.times import real_clock
 from shared.tools.dispatch import Caller
+from tests.support.authenticator import Authenticator
 from tests.support.providers import offer, serving
 from tests.support.receipts import problems
 from tests.support.stack import Workspace, eventually
@@ -159,6 +162,14 @@ class Town(Workspace):
 
     def commit(self, proposal_id):
         self.coordinator.store.change(self.id, "agent", lambda s: start_commit(s, proposal_id, self.now()))
+
+    def enrol_passkey(self):
+        device, passkeys = Authenticator(self.origin), self.coordinator.services.guard.passkeys
+        code = passkeys.issue_code()
+        with pytest.raises(Refusal) as asked:
+            passkeys.enrol(code, "Laptop", None)
+        passkeys.enrol(code, "Laptop", device.create(asked.value.data["options"]))
+        return device
 
     def stalled(self):
         eventually(lambda: self.state.is_committing and not self.state.is_busy)
