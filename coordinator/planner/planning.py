@@ -16,7 +16,7 @@ from coordinator.planner.solution import Solution
 
 SECONDS = 20.0
 """The longest wait for a first plan, or for a proof that there is none."""
-PATIENCE = 1.5
+PATIENCE = 1.3
 """Seconds of work after which a plan in hand is returned without its proof."""
 EXPLAINING = 1.5
 """Seconds of work on why there is no plan, besides any patience that the proof left."""
