@@ -189,6 +189,15 @@ services:
       <<: *health
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8416/healthz')"]
 
+  connectors:
+    <<: *site
+    command: [planpact, serve, connectors]
+    ports: ["127.0.0.1:8417:8417"]
+    volumes: ["connectors:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8417/healthz')"]
+
   worker:
     <<: *engine
     profiles: [cluster]
@@ -243,3 +252,4 @@ volumes:
   practice:
   restaurants:
   cleaners:
+  connectors:

@@ -27,6 +27,7 @@ SITES = {
     "practice": "providers.showcase.practice",
     "restaurants": "providers.simulated.slots",
     "cleaners": "providers.simulated.slots",
+    "connectors": "providers.connectors.site",
 }
 PROVIDERS = {name: module for name, module in SITES.items() if module.startswith("providers.simulated.")}
 

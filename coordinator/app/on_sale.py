@@ -18,7 +18,6 @@ from coordinator.domain.workspace import PinnedProvider, Workspace
 from shared.models import Json, Model, describe_errors
 from shared.protocol.messages import MAX_PAGE, DetailsSchema, OfferPage
 from shared.protocol.offers import Listing
-from shared.protocol.site_config import read_manifest
 from shared.protocol.summary import MAX_ITEMS, OFFER_SUMMARY, OfferSummary, summarise
 from shared.refusal import Refusal
 
@@ -117,7 +116,7 @@ class OnSale:
             pinned = self._directory.pin(name, sandbox)
             if pinned.sandbox:
                 self._simulations.control(pinned, "seed", {"today": today.isoformat()})
-            is_sample = OFFER_SUMMARY not in read_manifest(self._directory.sites()[name].address).capabilities
+            is_sample = OFFER_SUMMARY not in self._directory.manifest(name).capabilities
             sells = (
                 self._sample(pinned) if is_sample else self._call(pinned, "describe_offers", {}, OfferSummary)
             )

@@ -157,6 +157,7 @@ def plan_of(state: Workspace, choices: Choices) -> Plan:
             offer=offer,
             details=details_for(state, need.id, offer.provider),
             applies=_moved_on(state, offer),
+            guarantee=pinned.guarantee if (pinned := state.providers.get(offer.provider)) else "held",
         )
         for need in state.scenario.needs
         if need.id not in settled and (offer := choices.get(need.id))

@@ -7,7 +7,7 @@ from coordinator.domain.rules import AnyRule
 from coordinator.domain.scenario import Need
 from shared.canonical import digest
 from shared.models import Model
-from shared.protocol.messages import Action
+from shared.protocol.messages import Action, Guarantee
 from shared.protocol.offers import Offer, Resource
 
 
@@ -25,6 +25,8 @@ class Step(Model):
     """What cancelling costs now, where time has moved that on from the offer's first terms."""
     order: int | None = Field(default=None, exclude_if=lambda value: value is None)
     """Its wave, in a plan where one need must be booked after another."""
+    guarantee: Guarantee = Field(default="held", exclude_if=lambda value: value == "held")
+    """For a booking, what its provider can promise."""
 
     @property
     def cancellation(self) -> Cancellation:

@@ -19,7 +19,7 @@ from shared.journal.entries import Actor
 from shared.journal.events import Stamp
 from shared.journal.locks import Locking
 from shared.models import Json, Model
-from shared.protocol.messages import KEY_AUDIENCE, DetailsSchema, audience
+from shared.protocol.messages import KEY_AUDIENCE, DetailsSchema, Guarantee, audience
 from shared.protocol.offers import Listing, Offer, Resource
 from shared.refusal import Refusal
 
@@ -39,6 +39,7 @@ class PinnedProvider(Model):
     """Set only for a bundled simulation."""
     details: DetailsSchema | None = None
     """What it asks about whom a booking is for."""
+    guarantee: Guarantee = "held"
     capabilities: tuple[str, ...] = ()
 
     @property

@@ -25,6 +25,18 @@ from shared.web.site import (
 )
 
 
+def open_gateway(config: SiteConfig, backend: Backend, hold_seconds: float) -> Gateway:
+    return Gateway(
+        backend,
+        config.data / "locks",
+        config.name,
+        Sqlite(config.data / "provider.db", MIGRATIONS),
+        lambda: config.trusted_key,
+        hold_seconds=hold_seconds,
+        nudge=partial(nudge, config),
+    )
+
+
 def add_provider(
     app: Flask,
     config: SiteConfig,
@@ -45,15 +57,7 @@ def add_provider(
         raise ValueError(f"another provider in this app has the same {' and '.join(clashes)}")
     mounted.update(own.items())
     number = len(mounted) // len(own)
-    gateway = Gateway(
-        backend,
-        config.data / "locks",
-        config.name,
-        Sqlite(config.data / "provider.db", MIGRATIONS),
-        lambda: config.trusted_key,
-        hold_seconds=hold_seconds,
-        nudge=partial(nudge, config),
-    )
+    gateway = open_gateway(config, backend, hold_seconds)
     manifest = gateway.manifest(title)
     routes = Blueprint(
         "planpact", __name__, assets.static_folder, static_url_path="/planpact/shared", url_prefix=prefix

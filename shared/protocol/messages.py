@@ -20,6 +20,8 @@ MAX_REPLY_BYTES = 2**20
 
 RefStatus = Literal["none", "held", "pending", "confirmed", "expired", "released", "cancelled"]
 Action = Literal["confirm", "cancel"]
+Guarantee = Literal["held", "unheld", "at_most_once", "by_hand"]
+"""What a provider can promise of a booking, strongest first."""
 Ref = Annotated[
     str,
     Field(pattern=r"^[A-Za-z0-9_-]{16,64}$", description="Unguessable key of one reservation."),
@@ -105,6 +107,11 @@ class Manifest(Model):
     )
     details: DetailsSchema | None = Field(
         default=None, exclude_if=_is_absent, description="With the capability `details`."
+    )
+    guarantee: Guarantee = Field(
+        default="held",
+        exclude_if=lambda value: value == "held",
+        description="Where it cannot both hold an offer and book it exactly once.",
     )
 
 

@@ -10,9 +10,9 @@ from shared.protocol.signing import BadSignature, PublicKey
 from shared.refusal import Refusal
 
 
-def read_manifest(address: str) -> Manifest:
+def read_manifest(address: str, headers: dict[str, str] | None = None) -> Manifest:
     try:
-        response = fetch(address + MANIFEST_PATH, seconds=10, max_bytes=32 * 1024)
+        response = fetch(address + MANIFEST_PATH, seconds=10, max_bytes=32 * 1024, headers=headers)
         manifest = Manifest.model_validate_json(response.body)
         PublicKey(manifest.key)
     except Unreachable as error:

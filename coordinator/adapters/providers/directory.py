@@ -7,12 +7,15 @@ from urllib.parse import urlsplit
 
 from pydantic import HttpUrl, ValidationError
 
+from coordinator.accounts.keys import journal_key
+from coordinator.adapters.providers.connectors import ConnectorSite
 from coordinator.domain.workspace import PinnedProvider
 from coordinator.settings import Settings, Site
+from shared.connector_file import AddConnector, ConnectorFile
 from shared.journal.entries import Journal
 from shared.journal.events import Change, Event, Stamp, State
 from shared.journal.store import Store
-from shared.protocol.messages import DETAILS, DetailsSchema, Manifest
+from shared.protocol.messages import DETAILS, DetailsSchema, Guarantee, Manifest
 from shared.protocol.site_config import read_manifest
 from shared.refusal import Refusal
 from shared.times import real_clock
@@ -36,13 +39,22 @@ class ProviderConnected(Event):
     address: str
     details: DetailsSchema | None = None
     capabilities: tuple[str, ...] = ()
+    guarantee: Guarantee = "held"
+    connector: str | None = None
+    """Its kind, if it is one. It has no `url`, and its address is wherever the connectors' site is now."""
+    service: str = ""
+    """Tells a connector's service from any other."""
+
+    @property
+    def place(self) -> str:
+        return self.url or self.service
 
     def apply(self, state: Connections, stamp: Stamp) -> None:
         state.providers[self.name] = self
-        state.keys.setdefault((self.name, self.url), set()).add(self.key)
+        state.keys.setdefault((self.name, self.place), set()).add(self.key)
 
     def describe(self) -> Change:
-        return Change(f"Connected {self.name} at {self.url}")
+        return Change(f"Connected {self.name}" + (f" at {self.url}" if self.url else ""))
 
 
 class ProviderDisconnected(Event):
@@ -59,16 +71,30 @@ class Location(NamedTuple):
     """Where a provider's page and tools are, sandbox included."""
 
     page: str
+    """Empty for a connector."""
     address: str
+    headers: dict[str, str] | None = None
 
 
 class Directory:
     def __init__(self, settings: Settings, journal: Journal) -> None:
         self._settings = settings
         self._store = Store(journal, Connections, [ProviderConnected, ProviderDisconnected], real_clock)
+        self._connectors = ConnectorSite(settings, journal_key(journal))
 
     def connected(self) -> dict[str, ProviderConnected]:
-        return self._store.load(STREAM).providers
+        return {name: self._placed(each) for name, each in self._store.load(STREAM).providers.items()}
+
+    def _placed(self, known: ProviderConnected) -> ProviderConnected:
+        if not known.connector:
+            return known
+        return known.model_copy(update={"address": self._connectors.address_of(known.name)})
+
+    def _headers(self, known: ProviderConnected | None) -> dict[str, str] | None:
+        return self._connectors.credentials() if known and known.connector else None
+
+    def manifest(self, name: str) -> Manifest:
+        return read_manifest(self.sites()[name].address, self._headers(self.connected().get(name)))
 
     def sites(self) -> dict[str, Site]:
         real = {name: Site(each.url, each.address) for name, each in self.connected().items()}
@@ -85,6 +111,21 @@ class Directory:
         if manifest.name == "coordinator":
             message = f"{address} is a Planpact coordinator, which sells nothing."
             raise Refusal("not_a_provider", message, "Give the address of a provider's own site.")
+        return self._trust(manifest, url, address)
+
+    def connect_file(self, file: ConnectorFile) -> tuple[ProviderConnected, str]:
+        """Also returns what the connector found at its service."""
+        table = file.table()
+        name = str(table.get("name"))
+        known = self.connected().get(name)
+        if name in ("coordinator", *self._settings.simulations) or (known and not known.connector):
+            raise _name_taken(name)
+        added = self._connectors.add(AddConnector(file=file, is_connected=known is not None))
+        return self._trust(added.manifest, "", "", table["kind"], added.service), added.found
+
+    def _trust(
+        self, manifest: Manifest, url: str, address: str, connector: str | None = None, service: str = ""
+    ) -> ProviderConnected:
         event = ProviderConnected(
             name=manifest.name,
             title=manifest.title,
@@ -93,17 +134,19 @@ class Directory:
             address=address,
             details=_asked(manifest),
             capabilities=manifest.capabilities,
+            guarantee=manifest.guarantee,
+            connector=connector,
+            service=service,
         )
 
         def decide(state: Connections) -> list[Event]:
             known = state.providers.get(event.name)
-            if known and known.url == url and known.key != event.key:
+            if known and known.place == event.place and known.key != event.key:
                 message = f"{known.title} now shows another key: {event.key}."
                 fix = f"If its operator confirms that key, run `planpact accept-key {event.name} KEY`."
                 raise Refusal("name_taken", message, fix)
             if event.name in self._settings.simulations or (known and known.key != event.key):
-                message = f"Another provider is already known as {event.name!r}."
-                raise Refusal("name_taken", message, "Give this one another name, or disconnect the other.")
+                raise _name_taken(event.name)
             return [] if known == event else [event]
 
         self._store.change(STREAM, "human", decide)
@@ -111,7 +154,7 @@ class Directory:
 
     def accept_key(self, name: str, key: str) -> ProviderConnected:
         known = self.connected()[name]
-        manifest = read_manifest(known.address)
+        manifest = self.manifest(name)
         if (manifest.name, manifest.key) != (name, key):
             message = f"{known.address} shows the name {manifest.name!r} and the key {manifest.key}."
             raise Refusal("invalid_input", message, "Check the key with the provider's operator.")
@@ -124,9 +167,11 @@ class Directory:
         """Those that a connected provider has had before, at the same address."""
         state = self._store.load(STREAM)
         known = state.providers.get(name)
-        return state.keys[name, known.url] - {known.key} if known else set()
+        return state.keys[name, known.place] - {known.key} if known else set()
 
     def disconnect(self, name: str) -> None:
+        if (known := self.connected().get(name)) and known.connector:
+            self._connectors.remove(name)  # First, so that no secret is left behind unseen.
         gone = [ProviderDisconnected(name=name)]
         self._store.change(STREAM, "human", lambda state: gone if name in state.providers else [])
 
@@ -148,12 +193,13 @@ class Directory:
             return PinnedProvider(
                 name=name,
                 title=known.title,
+                guarantee=known.guarantee,
                 key=known.key,
                 sandbox=None,
                 details=known.details,
                 capabilities=known.capabilities,
             )
-        fix = "The owner can connect it on the home page, or with `planpact connect URL`."
+        fix = "The owner can connect it on the home page, or with `planpact connect`."
         fix += f" Connected: {', '.join(self.sites())}."
         raise Refusal("unknown_provider", f"No provider named {name!r} is connected.", fix)
 
@@ -161,9 +207,20 @@ class Directory:
         """None once the provider is disconnected, or if its name has passed to another key."""
         if provider.sandbox:
             site = self._settings.simulations.get(provider.name)
-            return Location(*(f"{base}/s/{provider.sandbox}" for base in site)) if site else None
+            return site and Location(
+                f"{site.origin}/s/{provider.sandbox}", f"{site.address}/s/{provider.sandbox}"
+            )
         known = self.connected().get(provider.name)
-        return Location(known.url, known.address) if known and known.key == provider.key else None
+        return (
+            Location(known.url, known.address, self._headers(known))
+            if known and known.key == provider.key
+            else None
+        )
+
+
+def _name_taken(name: str) -> Refusal:
+    message = f"Another provider is already known as {name!r}."
+    return Refusal("name_taken", message, "Give this one another name, or disconnect the other.")
 
 
 def _asked(manifest: Manifest) -> DetailsSchema | None:

@@ -40,7 +40,9 @@ class HttpRoute:
         self._quiet_until.pop(location.address, None)
         try:
             url = f"{location.address}/tools/{tool}"
-            response = fetch(url, arguments, seconds=seconds, max_bytes=MAX_REPLY_BYTES)
+            response = fetch(
+                url, arguments, seconds=seconds, max_bytes=MAX_REPLY_BYTES, headers=location.headers
+            )
         except Unreachable as error:
             # A read has had a long wait already, and a second one would start the work again.
             gave_up = isinstance(error, TimedOut) and tool in READS

@@ -6,10 +6,11 @@ import click
 from pydantic import HttpUrl
 
 from coordinator.accounts.keys import journal_key
-from coordinator.adapters.providers.directory import Directory
+from coordinator.adapters.providers.directory import Directory, ProviderConnected
 from coordinator.dev.conformance.examination import Report, Result, examine
 from coordinator.settings import Cluster, Settings, open_journal
 from coordinator.ui.cli.options import data_option, json_option
+from coordinator.ui.remote import Remote
 from shared.models import Model, validate
 
 _MARKS = {"passed": ("pass", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
@@ -20,7 +21,7 @@ class _Target(Model):
 
 
 @click.command("check-provider", epilog="Example: planpact check-provider http://127.0.0.1:8401")
-@click.argument("url")
+@click.argument("url", metavar="URL|NAME")
 @click.option("--yes", is_flag=True, help="Make the test bookings without asking.")
 @click.option(
     "--wait",
@@ -34,7 +35,8 @@ class _Target(Model):
 def command(url: str, yes: bool, wait: int, as_json: bool, data: Path) -> None:
     """Test a provider against the protocol, and say what to fix.
 
-    The provider must trust this data folder's coordinator. You are asked before any test booking.
+    NAME is that of a connected provider or connector. The provider must trust this data folder's coordinator.
+    You are asked before any test booking.
     """
 
     def consent(warning: str) -> bool:
@@ -46,11 +48,16 @@ def command(url: str, yes: bool, wait: int, as_json: bool, data: Path) -> None:
 
     settings = Settings(data, cluster=Cluster.from_environment())
     journal = open_journal(settings)
+    connected = Directory(settings, journal).connected()
+    if url in connected:  # Only the running coordinator knows where a connector is now.
+        listed = Remote.as_owner(data).act("list_connected")["providers"]
+        connected = {each["name"]: ProviderConnected.model_validate(each) for each in listed}
+        url = connected[url].address
     report = examine(
         str(validate(_Target, {"url": url}).url).rstrip("/"),
         journal_key(journal),
         consent,
-        connected=Directory(settings, journal).connected(),
+        connected=connected,
         wait_seconds=wait,
         on_result=(lambda result: None) if as_json else _show,
     )

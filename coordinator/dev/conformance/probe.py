@@ -9,6 +9,7 @@ from typing import Any
 
 from coordinator.accounts.keys import ticket
 from coordinator.adapters.providers.client import ProviderClient, Silence, Verified
+from coordinator.adapters.providers.connectors import credentials
 from coordinator.adapters.providers.directory import ProviderConnected
 from coordinator.domain.workspace import PinnedProvider
 from shared.canonical import digest
@@ -54,7 +55,9 @@ def expect(holds: object, otherwise: str) -> None:
 class Probe:
     def __init__(self, url: str, key: SigningKey, connected: Mapping[str, ProviderConnected]) -> None:
         """`key` is the coordinator's. A simulation is tested in a scratch sandbox."""
-        self.manifest = manifest = read_manifest(url)
+        self._is_connector = any(each.connector and each.address == url for each in connected.values())
+        self._key = key
+        self.manifest = manifest = read_manifest(url, self._credentials())
         known = connected.get(manifest.name)
         if known and url not in (known.url, known.address):
             message = (
@@ -69,7 +72,6 @@ class Probe:
             capabilities=manifest.capabilities,
         )
         self.refs: list[str] = []
-        self._key = key
         self._base = url
         self._client = ProviderClient(lambda provider, tool, sent: self.request(f"/tools/{tool}", sent))
         if self._lacks_root_tools():
@@ -83,6 +85,9 @@ class Probe:
             for name, field in asked.items()
             if manifest.details and (name in manifest.details.required or name == "name")
         }
+
+    def _credentials(self) -> dict[str, str] | None:
+        return credentials(self._key) if self._is_connector else None
 
     def _lacks_root_tools(self) -> bool:
         try:
@@ -103,6 +108,7 @@ class Probe:
         self.provider = self.provider.model_copy(update={"sandbox": sandbox})
 
     def request(self, path: str, body: Json | None = None, headers: dict[str, str] | None = None) -> Any:
+        headers = headers or self._credentials()
         try:
             response = fetch(
                 self._base + path, body, seconds=TIMEOUT_SECONDS, max_bytes=MAX_REPLY_BYTES, headers=headers

@@ -10,8 +10,9 @@ from pydantic import Field, HttpUrl
 
 from coordinator.dev.launcher.servers import serve_app
 from coordinator.ui.cli.options import data_option
+from providers.connectors.pretix.seller import Seller
 from providers.connectors.pretix.settings import Settings
-from providers.connectors.pretix.site import create_app, describe_shop
+from providers.connectors.pretix.site import create_app
 from shared.models import Id, Model, validate
 from shared.protocol.messages import HOLD_SECONDS
 from shared.protocol.site_config import SiteConfig
@@ -69,7 +70,7 @@ def pretix(
         coordinator_origin=str(place.coordinator).rstrip("/"),
         coordinator_key=place.coordinator_key,
     )
-    click.echo(describe_shop(config, settings))
+    click.echo(Seller(config.name, settings).describe())
     click.echo(f"Starting at {config.origin}. To use it in plans: planpact connect {config.origin}")
     serve_app(partial(create_app, config, settings), "127.0.0.1", port, name)
 

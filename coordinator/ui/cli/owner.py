@@ -78,6 +78,7 @@ def ask_and_approve(
         lines = [f"{step['need']}: {step['detail']}" for step in shown["steps"] if step["detail"]]
         lines += shown["details"]
         lines += [f"Rule: {rule}" for rule in shown["rules"]]
+        lines += [f"NOTE  {line}" for line in shown["guarantees"]]
         lines += [f"CHANGED  {change}" for change in shown["changes"]]
         lines += [f"NOT KEPT: {problem}" for problem in shown["not_kept"]]
         lines += [f"ALL OR NOTHING: {line}" for line in shown["all_or_nothing"] if all_or_nothing]
@@ -125,40 +126,3 @@ def act(workspace: str, action: str, arguments: str, as_json: bool, data: Path) 
     # Only `approve` and `settle` ask first, so such a decision made here counts as scripted.
     owner = Remote.as_owner(data, scripted=action in ("approve", "settle_step"))
     report(owner.try_act(action, parse_arguments(arguments), workspace), as_json)
-
-
-@click.command(epilog="Example: planpact connect http://127.0.0.1:9000")
-@click.argument("url")
-@click.option("--address", help="How the coordinator's server reaches it, if that differs from URL.")
-@json_option
-@data_option
-def connect(url: str, address: str | None, as_json: bool, data: Path) -> None:
-    """Trust the provider at URL and pin its key, so that scenarios can name it."""
-    report(Remote.as_owner(data).try_act("connect_provider", {"url": url, "address": address}), as_json)
-
-
-# A key may begin with a hyphen.
-@click.command(
-    "accept-key",
-    epilog="Example: planpact accept-key bikes KEY",
-    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
-)
-@click.argument("provider")
-@click.argument("key")
-@json_option
-@data_option
-def accept_key(provider: str, key: str, as_json: bool, data: Path) -> None:
-    """Go on with a connected provider that has lost its key. Get the new KEY from its operator."""
-    owner = Remote.as_owner(data, scripted=not sys.stdin.isatty())
-    if not click.confirm(f"Let the holder of this key speak for all your bookings at {provider}?", err=True):
-        raise Refusal("not_approved", "You did not accept the key.", "Nothing has changed.")
-    report(owner.try_act("accept_key", {"provider": provider, "key": key}), as_json)
-
-
-@click.command(epilog="Example: planpact disconnect bikes")
-@click.argument("provider")
-@json_option
-@data_option
-def disconnect(provider: str, as_json: bool, data: Path) -> None:
-    """Stop calling a connected provider."""
-    report(Remote.as_owner(data).try_act("disconnect_provider", {"provider": provider}), as_json)

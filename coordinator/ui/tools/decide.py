@@ -9,6 +9,7 @@ from coordinator.domain.plan import Step
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools import inputs, rows
+from coordinator.wording.guarantees import weaker_guarantees
 from coordinator.wording.needs import changes_since_approval, details_sent
 from coordinator.wording.situation import headline
 from coordinator.wording.terms import all_or_nothing
@@ -100,6 +101,7 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
         "steps": [*steps, *kept],
         "rules": [rule.describe(state.scenario) for rule in plan.basis.rules],
         "details": details_sent(state, plan),
+        "guarantees": weaker_guarantees(state, plan),
         "changes": changes_since_approval(state, plan),
         "not_kept": [check.message for check in checks if not check.ok],
         "all_or_nothing": all_or_nothing(state, plan),

@@ -15,7 +15,7 @@ from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import PlanInput, bundled, read_scenario
 from coordinator.ui.solution_report import solution_report
-from coordinator.ui.tools import passkeys, providers, rows
+from coordinator.ui.tools import connectors, passkeys, providers, rows
 from coordinator.ui.tools.inputs import Guarded
 from coordinator.wording.planning import nothing_on_sale
 from coordinator.wording.situation import headline
@@ -28,7 +28,7 @@ from shared.tools.registry import Toolset
 
 LINK_LIFETIME = timedelta(hours=12)
 
-tools = Toolset[HomeCall](providers.tools, passkeys.tools)
+tools = Toolset[HomeCall](providers.tools, passkeys.tools, connectors.tools)
 
 
 class OpenWorkspace(Model):

@@ -26,7 +26,9 @@ def create_app(coordinator: Coordinator) -> Flask:
         settings.origin,
         static=Path(__file__).parent / "static",
         other_hosts=settings.other_hosts,
-        frames=lambda: {origin_of(site.origin) for site in services.directory.sites().values()},
+        frames=lambda: {
+            origin_of(site.origin) for site in services.directory.sites().values() if site.origin
+        },
     )
     app.jinja_env.globals["command"] = settings.command
     hint = f"Run `{settings.command('link')}` and open the link that it prints."

@@ -34,6 +34,10 @@ class _Page(BaseModel, Generic[R]):
     results: list[R]
 
 
+class NoAccess(NoVerdict):
+    pass
+
+
 class Api:
     def __init__(self, settings: Settings) -> None:
         self._base = f"{settings.url}api/v1/organizers/{settings.organizer}/events/{settings.event}/"
@@ -87,10 +91,10 @@ class Api:
         if retry_after:
             self._quiet_until = time.monotonic() + min(retry_after, LONGEST_RETRY_AFTER)
         if status == 401:
-            raise NoVerdict("does not know this token", "Make one in pretix, under the organizer's Teams.")
+            raise NoAccess("does not know this token", "Make one in pretix, under the organizer's Teams.")
         if status == 403:
             fix = "Check the organizer and the event, and that the token's team may view and change orders."
-            raise NoVerdict("does not let this token do that", fix)
+            raise NoAccess("does not let this token do that", fix)
         if status not in expected:
             raise NoVerdict(f"answered HTTP {status}")
         try:

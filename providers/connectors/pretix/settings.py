@@ -10,7 +10,7 @@ from shared.protocol.messages import HOLD_SECONDS
 
 # These become parts of addresses and of the data folder's path.
 Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]
-LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]", "host.docker.internal")
 
 
 class Settings(Model):

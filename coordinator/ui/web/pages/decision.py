@@ -8,6 +8,7 @@ from coordinator.domain.checks import Check
 from coordinator.domain.plan import Plan
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.web.pages.scene import Scene
+from coordinator.wording.guarantees import weaker_guarantees
 from coordinator.wording.needs import changes_since_approval, details_sent
 from coordinator.wording.terms import all_or_nothing
 from shared.journal.approvals import Approval
@@ -26,6 +27,7 @@ class Decision(NamedTuple):
     plan: Plan
     changes: list[str]
     details: list[str]
+    guarantees: list[str]
     all_or_nothing: list[str]
     """What that choice would also approve. Empty where there is no such choice."""
     holds: Check
@@ -46,6 +48,7 @@ def decision(scene: Scene, call: WorkspaceCall) -> Decision | None:
         plan=plan,
         changes=changes_since_approval(state, plan),
         details=details_sent(state, plan),
+        guarantees=weaker_guarantees(state, plan),
         all_or_nothing=all_or_nothing(state, plan),
         holds=holds_check(state),
         method=call.services.guard.method(involves_real_provider(state)),

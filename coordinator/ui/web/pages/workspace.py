@@ -81,7 +81,7 @@ def _frames(call: WorkspaceCall) -> list[Frame]:
     places = (
         (provider, call.services.directory.locate(provider)) for provider in call.state.providers.values()
     )
-    return [Frame(provider, place.page) for provider, place in places if place]
+    return [Frame(provider, place.page) for provider, place in places if place and place.page]
 
 
 def _original(call: WorkspaceCall) -> ScenarioFile:
