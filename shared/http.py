@@ -29,6 +29,10 @@ class TimedOut(Unreachable):
     pass
 
 
+class NotSent(Unreachable):
+    """It certainly was not carried out."""
+
+
 class Response(NamedTuple):
     status: int
     body: bytes
@@ -43,16 +47,21 @@ def fetch(
     max_bytes: int,
     headers: Mapping[str, str] | None = None,
     method: str | None = None,
+    once: bool = False,
 ) -> Response:
-    """POST `body` as JSON, or GET without one. Only the given address is trusted: it follows no redirect."""
+    """POST `body` as JSON, or GET without one. Only the given address is trusted: it follows no redirect.
+
+    When a kept connection dies unanswered, libcurl sends the request again. `once` rules that out.
+    """
     lines = [f"{name}: {value}" for name, value in (headers or {}).items()]
     if not (url.isascii() and all(text.isprintable() for text in (url, *lines))):
-        raise Unreachable("the address or a header holds a character that HTTP does not allow")
+        raise NotSent("the address or a header holds a character that HTTP does not allow")
     host = "/".join(url.split("/", 3)[:3])
     if (curl := _idle.take(host)) is None:
         curl = _new_handle(url)
         seconds += 0 if _is_loopback(url) else CONNECT_SECONDS
     curl.setopt(pycurl.URL, url)
+    curl.setopt(pycurl.FRESH_CONNECT, once)
     curl.setopt(
         pycurl.HTTPHEADER, ["Content-Type: application/json", "Expect:", *(x.encode() for x in lines)]
     )
@@ -77,7 +86,10 @@ def fetch(
             pycurl.E_COULDNT_CONNECT: "nothing is listening there",
             pycurl.E_FILESIZE_EXCEEDED: f"the answer ran past {max_bytes:,} bytes",
         }
-        raise Unreachable(causes.get(code, f"the connection failed ({detail!r:.150})")) from error
+        is_unsent = once and code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_HOST)
+        raise (NotSent if is_unsent else Unreachable)(
+            causes.get(code, f"the connection failed ({detail!r:.150})")
+        ) from error
     response = Response(
         curl.getinfo(pycurl.RESPONSE_CODE), received, curl.getinfo(pycurl.RETRY_AFTER) or None
     )

@@ -124,7 +124,9 @@ class Attempts:
         # On a first try, the gateway has only just asked `find`.
         if row.tried_at is None or not _is_gone(self._records.read(row)):
             try:
-                self._write(row, lambda: self._backend.cancel(row.ref, terms))
+                self._write(
+                    row, lambda: call(self._backend.cancel, row.ref, terms, confirmation=row.confirmation)
+                )
             except Declined:
                 is_believed = self._records.has_caught_up(row, row.tried_at)
                 record = self._records.read(row)

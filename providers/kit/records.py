@@ -38,7 +38,7 @@ class Records:
 
     def read(self, row: Reservation) -> Record:
         is_current = self.has_caught_up(row, row.tried_at, row.booked_at)
-        found = call(self._backend.find, row.ref, terms=row.terms)
+        found = call(self._backend.find, row.ref, terms=row.terms, confirmation=row.confirmation)
         if isinstance(found, Booking):
             return Record("confirmed", found, is_current)
         if found not in get_args(Found):

@@ -126,3 +126,20 @@ def act(workspace: str, action: str, arguments: str, as_json: bool, data: Path) 
     # Only `approve` and `settle` ask first, so such a decision made here counts as scripted.
     owner = Remote.as_owner(data, scripted=action in ("approve", "settle_step"))
     report(owner.try_act(action, parse_arguments(arguments), workspace), as_json)
+
+
+@click.command(
+    "accept-key",
+    epilog="Example: planpact accept-key bikes KEY",
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
+)
+@click.argument("provider")
+@click.argument("key")
+@json_option
+@data_option
+def accept_key(provider: str, key: str, as_json: bool, data: Path) -> None:
+    """Go on with a connected provider that has lost its key. Get the new KEY from its operator."""
+    owner = Remote.as_owner(data, scripted=not sys.stdin.isatty())
+    if not click.confirm(f"Let the holder of this key speak for all your bookings at {provider}?", err=True):
+        raise Refusal("not_approved", "You did not accept the key.", "Nothing has changed.")
+    report(owner.try_act("accept_key", {"provider": provider, "key": key}), as_json)
