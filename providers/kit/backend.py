@@ -45,8 +45,8 @@ class Backend:
     """`book(ref, terms)` or `book(ref, terms, details)`: book exactly these terms under the ref, or raise
     Declined. Text that it returns is the confirmation code."""
     cancel: Callable[..., object]
-    """`cancel(ref, terms)`: undo it at the terms' `cancel_fee`, or raise Declined. This and `find` also get the
-    booking's code, or None, if they have a parameter named `confirmation`."""
+    """`cancel(ref, terms)`: undo it at the terms' `cancel_fee`, or raise Declined. This and `find` also
+    get the booking's code, or None, if they have a parameter named `confirmation`."""
     find: Callable[..., Found | Booking]
     """`find(ref)` or `find(ref, terms)`: what the business's own records say. A mere hold is "none".
     `terms` are the last that the kit knows of, and None if it has no record."""

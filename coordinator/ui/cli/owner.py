@@ -128,6 +128,7 @@ def act(workspace: str, action: str, arguments: str, as_json: bool, data: Path) 
     report(owner.try_act(action, parse_arguments(arguments), workspace), as_json)
 
 
+# A key may begin with a hyphen.
 @click.command(
     "accept-key",
     epilog="Example: planpact accept-key bikes KEY",

@@ -1,0 +1,1 @@
+"""Connectors that a mapping file describes: any HTTP API or MCP server."""

@@ -1,0 +1,17 @@
+"""The headers that go with every call to a mapped service."""
+
+from base64 import b64encode
+
+from providers.connectors.mapped.mapping import Mapping
+
+
+def standing_headers(mapping: Mapping) -> dict[str, str]:
+    if mapping.password:
+        pair = f"{mapping.username}:{mapping.password.get_secret_value()}"
+        return mapping.headers | {"Authorization": f"Basic {b64encode(pair.encode()).decode()}"}
+    if mapping.token:
+        usual = "" if mapping.token_header else "Bearer"
+        prefix = usual if mapping.token_prefix is None else mapping.token_prefix
+        value = f"{prefix} {mapping.token.get_secret_value()}".lstrip()
+        return mapping.headers | {mapping.token_header or "Authorization": value}
+    return mapping.headers

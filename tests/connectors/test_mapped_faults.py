@@ -1,0 +1,144 @@
+"""Each mapping at the guarantee that it claims, judged by the service's own records."""
+
+import sys
+from functools import partial
+
+import pytest
+
+from shared.refusal import Refusal
+from tests.support.connectors import FAULTS, books_exactly_once, lost_reply, lost_request, upload
+from tests.support.courts import EXAMPLES, TOKEN, mapping, mcp_courts_on_a_wire, mcp_mapping, standing
+from tests.support.stack import eventually
+
+BOOK = {"look-up": "^POST", "key": "^POST", "hold": "^PATCH"}
+ANN = {"name": "Ann"}
+
+
+def opened(town, table):
+    town.connect(table, COURTS_TOKEN=TOKEN)
+    town.need("courts", details=ANN)
+
+
+@pytest.mark.parametrize(
+    ("style", "guarantee"),
+    [("hold", "held"), ("look-up", "unheld"), ("key", "unheld"), ("neither", "at_most_once")],
+)
+def test_each_style_passes_check_provider(town, courts, style, guarantee):
+    app, wire = courts
+    assert town.connect(mapping(wire.url, style), COURTS_TOKEN=TOKEN).data["guarantee"] == guarantee
+    town.check_provider("courts")
+    assert app.bookings and standing(app) == 0
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("style", BOOK)
+def test_http_books_exactly_once(town, courts, style, fault):
+    app, wire = courts
+    opened(town, mapping(wire.url, style))
+    books_exactly_once(town, wire, fault, book=BOOK[style], cancel="^DELETE", standing=partial(standing, app))
+    assert len(app.bookings) == 1
+
+
+@pytest.mark.parametrize(("fault", "booked"), [(lost_reply, 1), (lost_request, 0)])
+def test_at_most_once_is_never_tried_again_and_waits_for_the_person(town, courts, fault, booked):
+    app, wire = courts
+    opened(town, mapping(wire.url, "neither"))
+    fault(town, wire, "^POST")
+    eventually(lambda: not wire.armed)
+    for _ in range(3):
+        town.wait(minutes=10)
+        town.coordinator.driver.drive(town.id)
+        town.restart_connectors()
+    town.stalled()
+    assert (town.phase, wire.count("^POST"), standing(app)) == ("committing", 1, booked)
+    assert town.act("settle_step", need="courts", booked=bool(booked), reason="I rang them")["ok"]
+    assert (town.settled() == "committed") == bool(booked)
+    assert wire.count("^POST") == 1
+    town.receipt()
+
+
+def test_at_most_once_leaves_no_doubt_where_the_call_was_turned_away(town, courts):
+    app, wire = courts
+    opened(town, mapping(wire.url, "neither"))
+    wire.answer("^POST", 429)
+    assert town.run() != "committed"
+    assert town.run("propose_repair") == "committed"
+    assert standing(app) == 1
+
+
+def test_a_lost_hold_is_not_taken_twice_and_a_rejection_frees_it(town, courts):
+    app, wire = courts
+    opened(town, mapping(wire.url, "hold"))
+    wire.lose_reply("^POST")
+    town.ok("create_proposal")
+    fingerprint = town.ok("request_approval")["fingerprint"]
+    eventually(lambda: town.coordinator.driver.drive(town.id) and standing(app))
+    assert town.act("reject", fingerprint=fingerprint)["ok"]
+    eventually(lambda: town.coordinator.driver.drive(town.id) and not standing(app))
+    assert wire.count("^POST") == len(app.bookings)
+
+
+@pytest.mark.parametrize("change", ["price", "taken"])
+def test_what_changes_after_approval_is_not_booked_but_repaired(town, courts, change):
+    app, wire = courts
+    opened(town, mapping(wire.url))
+    town.ok("create_proposal")
+    fingerprint = town.ok("request_approval")["fingerprint"]
+    shown = town.act("show_request", fingerprint=fingerprint)["data"]
+    assert "nothing is held" in shown["guarantees"][0]
+    (step,) = town.state.run.plan.steps
+    assert step.as_json()["guarantee"] == "unheld"
+    assert town.act("approve", fingerprint=fingerprint)["ok"]
+    if change == "price":
+        app.slots[int(step.offer.id)]["price"] = "99.00"
+    else:
+        app.bookings.append(
+            {"slot": int(step.offer.id), "courts": 2, "status": "confirmed", "reference": None, "code": "X"}
+        )
+    town.commit("A")
+    assert town.settled() != "committed"
+    assert not [each for each in app.bookings if each["reference"]]
+    assert town.run("propose_repair") == "committed"
+    (ours,) = [each for each in app.bookings if each["reference"]]
+    assert ours["slot"] != int(step.offer.id)
+
+
+@pytest.fixture
+def mcp_courts():
+    with mcp_courts_on_a_wire() as served:
+        yield served
+
+
+def test_mcp_passes_check_provider(town, mcp_courts):
+    app, wire = mcp_courts
+    table = mcp_mapping(url=f"{wire.url}/mcp")
+    for wrong, token, key in [
+        ({}, "wrong", "token_env"),
+        ({"url": f"{wire.url}/other"}, TOKEN, "url"),
+        ({"cancel": table["cancel"] | {"call": "cancel"}}, TOKEN, "cancel.call"),
+        ({"cancel": table["cancel"] | {"arguments": {"id": "{confirmation}"}}}, TOKEN, "cancel.arguments"),
+    ]:
+        with pytest.raises(Refusal, match=f"toml: {key}: "):
+            town.connect(table | wrong, COURTS_TOKEN=token)
+    town.connect(table, COURTS_TOKEN=TOKEN)
+    town.check_provider("courts")
+    assert app.bookings and standing(app) == 0
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_mcp_books_exactly_once(town, mcp_courts, fault):
+    app, wire = mcp_courts
+    opened(town, mcp_mapping(url=f"{wire.url}/mcp"))
+    books_exactly_once(
+        town, wire, fault, book="book_slot", cancel="cancel_booking", standing=partial(standing, app)
+    )
+
+
+def test_a_command_needs_the_terminal_and_gets_its_secret(town):
+    start = f"import runpy, sys; sys.path[0] = {str(EXAMPLES.parents[1])!r}; "
+    start += "runpy.run_module('tests.support.courts', run_name='__main__')"
+    table = mcp_mapping(command=[sys.executable, "-c", start], token_variable="COURTS_KEY")
+    with pytest.raises(Refusal, match="a click is not enough"):
+        town.at_home("connect_file", upload(table, COURTS_TOKEN=TOKEN), "page")
+    opened(town, table)
+    assert town.run() == "committed"
