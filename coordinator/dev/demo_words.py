@@ -12,6 +12,7 @@ from coordinator.receipt import wording as receipt
 from coordinator.receipt.history import History
 from coordinator.receipt.summarising import summarise
 from coordinator.wording.labels import STATUS, cancellation_cost, cancellation_terms
+from coordinator.wording.needs import describe_need
 from coordinator.wording.situation import booked, wrong
 from shared.models import Json
 from shared.money import format_money
@@ -29,6 +30,12 @@ def what_happened(history: History, call: str | None, answer: Envelope | None) -
     state, name = history.state, answer["data"].get("proposal_id")
     situation = Situation(state)
     match call:
+        case "open_workspace":
+            yield from (f"* {describe_need(state.scenario, need)}" for need in state.scenario.asked)
+            yield from (f"* {rule.describe(state.scenario)}" for rule, _ in state.rules.values())
+        case "set_need":
+            yield f"* {describe_need(state.scenario, state.scenario.need(answer['data']['need']))}"
+            yield from (f"  What is booked stays: {title}" for title in answer["data"].get("keeps", ()))
         case "get_workspace" | "list_conflicts":
             yield from _how_things_are(situation)
         case "create_proposal" | "propose_repair" | "propose_undo" | "modify_proposal":
@@ -47,6 +54,11 @@ def what_happened(history: History, call: str | None, answer: Envelope | None) -
             yield from _receipt(history)
         case _:
             yield answer["summary"]
+
+
+def wares(answer: Envelope) -> Lines:
+    for each in answer["data"]["providers"]:
+        yield f"* {each.get('title', each['provider'])}: {each.get('sells') or each.get('why')}"
 
 
 def _how_things_are(situation: Situation) -> Lines:
@@ -81,7 +93,10 @@ def _steps(state: Workspace, plan: Plan) -> Lines:
 
 
 def _where(state: Workspace, offer: Offer) -> list[str]:
-    return list(filter(None, [state.providers[offer.provider].title, offer.when(state.scenario.timezone)]))
+    many = f"for {offer.quantity}" if offer.quantity > 1 else ""
+    return list(
+        filter(None, [state.providers[offer.provider].title, many, offer.when(state.scenario.timezone)])
+    )
 
 
 def _figures(situation: Situation, proposal: Proposal | None) -> str:
@@ -117,6 +132,12 @@ def approval_lines(state: Workspace) -> Lines:
     assert state.run and state.pending
     plan = state.run.plan
     yield from _steps(state, plan)
+    told = {
+        (state.providers[step.offer.provider].title, *step.details.values()): None
+        for step in plan.confirms
+        if step.details
+    }
+    yield from (f"{who} is told: {', '.join(values)}." for who, *values in told)
     yield f"{counted(len(plan.steps), 'step')}, and {_money(state, plan.total)} for the whole plan."
     yield f"Fingerprint {state.pending.fingerprint[:12]}: any change makes your approval void."
 
@@ -124,7 +145,9 @@ def approval_lines(state: Workspace) -> Lines:
 def _commit(situation: Situation) -> Lines:
     for each in sorted(situation.steps, key=lambda each: not each.is_done):
         label, status = situation.state.label(each.step.need), STATUS[each.status].label.lower()
-        yield f"{'*' if each.is_done else '!'} {label}: {status}. {each.note}".strip()
+        code = situation.confirmation_of(each.step.need, each.step.offer)
+        note = f"Confirmation {code}" if code and each.is_done else each.note
+        yield f"{'*' if each.is_done else '!'} {label}: {status}. {note}".strip()
 
 
 def _receipt(history: History) -> Lines:
@@ -139,9 +162,9 @@ def _receipt(history: History) -> Lines:
 
 def ledger_lines(state: Workspace, provider: str, ledger: Sequence[Json]) -> Lines:
     ours = (*state.reservations.values(), *state.past_reservations.values())
-    titles = {each.offer.key: f"{state.label(each.need)}: {each.offer.title}" for each in ours}
+    titles = {each.ref: f"{state.label(each.need)}: {each.offer.title}" for each in ours}
     for row in ledger:
-        title = titles.get((provider, row["offer"]), row["offer"])
+        title = titles.get(row["ref"], row["offer"])
         yield f"* {state.providers[provider].title}, {row['status']}. {title}"
 
 

@@ -43,6 +43,16 @@ def test_the_demo_plays_a_whole_story(stack, scenario):
     assert "confirmed" in played.stdout.split("own ledgers")[1]
 
 
+def test_the_demo_plays_an_open_request_and_a_later_change(stack):
+    played = stack.cli("demo", "--yes")
+    assert played.returncode == 0, played.stderr
+    assert max(map(len, played.stdout.splitlines())) < 80
+    story, ledgers = played.stdout.split("own ledgers")
+    first, second = story.split("Make it three of us")
+    assert [len(re.findall(r"booked\. Confirmation \S+", each)) for each in (first, second)] == [4, 4]
+    assert (ledgers.count("confirmed"), ledgers.count("cancelled")) == (8, 0)
+
+
 def test_the_terminal_shows_the_plan_and_records_how_it_was_approved(stack, move):
     def approvals():
         return [change["what"].split()[-1] for change in move.changes() if change.get("after") == "granted"]
