@@ -59,7 +59,7 @@ def fetch(
     host = "/".join(url.split("/", 3)[:3])
     if (curl := _idle.take(host)) is None:
         curl = _new_handle(url)
-        seconds += 0 if _is_loopback(url) else CONNECT_SECONDS
+        seconds += 0 if is_loopback(url) else CONNECT_SECONDS
     curl.setopt(pycurl.URL, url)
     curl.setopt(pycurl.FRESH_CONNECT, once)
     curl.setopt(
@@ -111,7 +111,7 @@ def _new_handle(url: str) -> pycurl.Curl:
 
 def _proxy_for(url: str) -> str:
     """libcurl goes on to apply `no_proxy` itself."""
-    if _is_loopback(url):
+    if is_loopback(url):
         return ""
     from urllib.request import getproxies  # Slow to import, and most commands stay on loopback.
 
@@ -119,7 +119,7 @@ def _proxy_for(url: str) -> str:
     return proxies.get(url.partition(":")[0].lower()) or proxies.get("all", "")
 
 
-def _is_loopback(url: str) -> bool:
+def is_loopback(url: str) -> bool:
     try:
         host = urlsplit(url).hostname or ""
         return host.rpartition(".")[2] == "localhost" or ip_address(host).is_loopback

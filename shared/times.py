@@ -33,21 +33,28 @@ Instant = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
 
 
-def format_day(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b}"
+def format_day(day: date, beside: date | None = None) -> str:
+    """With its year, if that is not the year of the day that it is read `beside`."""
+    year = f" {day.year}" if beside and beside.year != day.year else ""
+    return f"{day:%a} {day.day} {day:%b}{year}"
 
 
-def format_moment(moment: datetime, zone: str) -> str:
+def format_moment(moment: datetime, zone: str, beside: date | None = None) -> str:
     local = moment.astimezone(ZoneInfo(zone))
-    return f"{format_day(local)} {local:%H:%M}"
+    if isinstance(beside, datetime):
+        beside = beside.astimezone(local.tzinfo)
+    return f"{format_day(local, beside)} {local:%H:%M}"
 
 
-def format_span(start: datetime, end: datetime, zone: str, end_zone: str | None = None) -> str:
+def format_span(
+    start: datetime, end: datetime, zone: str, end_zone: str | None = None, beside: date | None = None
+) -> str:
     """`Mon 1 Mar 10:00–11:00`; the zones are named when the two ends differ in them."""
     end_zone = end_zone or zone
     first, last = start.astimezone(ZoneInfo(zone)), end.astimezone(ZoneInfo(end_zone))
+    opening = format_moment(start, zone, beside)
     if end_zone != zone:
-        return f"{format_moment(start, zone)} {first:%Z} – {format_moment(end, end_zone)} {last:%Z}"
+        return f"{opening} {first:%Z} – {format_moment(end, end_zone)} {last:%Z}"
     if first.date() == last.date():
-        return f"{format_moment(start, zone)}–{last:%H:%M}"
-    return f"{format_moment(start, zone)} – {format_moment(end, zone)}"
+        return f"{opening}–{last:%H:%M}"
+    return f"{opening} – {format_moment(end, zone)}"

@@ -25,7 +25,12 @@ from shared.protocol.messages import MAX_SKEW_SECONDS, Mandate
 
 # A cancel cannot be fenced, so one in doubt is settled only by outliving its mandate.
 MANDATE_LIFETIME = {"confirm": timedelta(seconds=60), "cancel": timedelta(seconds=20)}
-_WHO = {"human": "The person", "agent": "The agent", "system": "A provider"}
+# The person and the agent both read these, so they address neither.
+_CHANGED = {
+    "human": "What it covered was changed by hand.",
+    "agent": "The agent changed what it covered.",
+    "system": "A provider changed what it covered.",
+}
 
 
 @dataclass(frozen=True)
@@ -129,7 +134,7 @@ def _end_approval(state: Workspace, run: Run, now: datetime) -> list[Event]:
     if outdated := end_outdated_approval(state):
         return outdated
     if authority and edit and edit.seq > run.opened and not still_covered(state, run):
-        reason = f"{_WHO[edit.by]} changed what it covered. {edit.text}"
+        reason = f"{_CHANGED[edit.by]} {edit.text}"
         return [ApprovalEnded(approval=authority.id, ending="void", reason=reason)]
     return []
 

@@ -1,12 +1,12 @@
 """A scenario as the engine sees it: absolute times, and money in minor units."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime
 from typing import Literal, Self
 
 from shared.models import Count, Id, Json, Label, Model, Text
 from shared.protocol.offers import Currency, Offer, Query, Resource
-from shared.times import Zone
+from shared.times import Zone, format_moment
 
 MAX_NEEDS = 200
 MAX_PARTS = 5
@@ -103,6 +103,9 @@ class Scenario(Model):
     def label(self, need_id: str) -> str:
         need = self.find(need_id)
         return need.label if need else f"{self.need(need_id).label} (removed)"
+
+    def when(self, moment: datetime) -> str:
+        return format_moment(moment, self.timezone, self.today)
 
     def with_need(self, need: Need) -> Self:
         return self._asking({each.id: each for each in (*self.asked, need)}.values())

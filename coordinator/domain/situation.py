@@ -240,10 +240,13 @@ class Situation:
 
     @property
     def missing_details(self) -> list[Missing]:
+        return self.missing_for(self.draft)
+
+    def missing_for(self, draft: Proposal | None) -> list[Missing]:
         """What the draft's providers require and lack, or else those of every need that is still open."""
         state = self.state
-        if self.draft:
-            steps = plan_of(state, self.draft.choices).confirms
+        if draft:
+            steps = plan_of(state, draft.choices).confirms
             return missing_details(state, ((step.need, step.offer.provider) for step in steps))
         settled = self.current.keys() | self.left_out
         unsettled = (need for need in state.scenario.asked if need.id not in settled)

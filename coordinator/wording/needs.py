@@ -1,32 +1,60 @@
 """A need in words, and how the needs and rules behind a plan differ from those that the person last saw."""
 
 from collections.abc import Iterator
+from datetime import datetime, time
+from zoneinfo import ZoneInfo
 
+from coordinator.domain.conditions import Choices
 from coordinator.domain.plan import Basis, Plan
 from coordinator.domain.scenario import Need, Scenario
 from coordinator.domain.workspace import Workspace
 from shared.money import format_money
-from shared.protocol.offers import Offer
-from shared.times import format_moment
+from shared.protocol.offers import Offer, Query
+from shared.times import format_day
 from shared.words import listed
 
 
 def describe_need(scenario: Scenario, need: Need) -> str:
     """Never with its details."""
-    zone, query = scenario.timezone, need.query
+    query = need.query
     if need.arranged:
         return f"{need.label}: already arranged, {_offer(scenario, need.arranged)}"
     what = [f"{query.quantity} of" if query.quantity > 1 and query.item else "", query.item or ""]
     parts = [
         " ".join(filter(None, [*what, "at", " or ".join(need.providers)])),
         f"for {query.quantity}" if query.quantity > 1 and not query.item else "",
-        f"from {format_moment(query.earliest, zone)}" if query.earliest else "",
-        f"until {format_moment(query.latest, zone)}" if query.latest else "",
+        _dates(scenario, query),
         f"booked after {listed([scenario.label(each) for each in need.after])}" if need.after else "",
         "may be split across offers" if need.split else "",
         "optional" if need.optional else "",
     ]
     return f"{need.label}: {', '.join(filter(None, parts))}"
+
+
+def _dates(scenario: Scenario, query: Query) -> str:
+    """A bound that only stands for its whole day is given as that day."""
+
+    def bound(moment: datetime | None, whole_day_at: time) -> str:
+        if moment is None:
+            return ""
+        local = moment.astimezone(ZoneInfo(scenario.timezone))
+        return format_day(local, scenario.today) if local.time() == whole_day_at else scenario.when(moment)
+
+    first, last = bound(query.earliest, time.min), bound(query.latest, time(23, 59, 59))
+    if first and first == last:
+        return f"on {first}"
+    return " ".join(filter(None, [first and f"from {first}", last and f"until {last}"]))
+
+
+def removal_question(state: Workspace, need: Need) -> str:
+    parts = [f"Remove {need.label}?"]
+    if any(part in state.bookings for part in state.scenario.family(need.id)):
+        parts.append("It stays booked until you approve cancelling it. You see the fee first.")
+    naming = [rule for rule, _ in state.rules.values() if need.id in rule.named_needs]
+    if naming:
+        quoted = listed([f"“{rule.describe(state.scenario)}”" for rule in naming], 5)
+        parts.append(f"These rules name it. They stay as written, and treat it as left out: {quoted}.")
+    return " ".join(parts)
 
 
 def details_sent(state: Workspace, plan: Plan) -> list[str]:
@@ -74,12 +102,15 @@ def _of_needs(state: Workspace, old: Basis, new: Basis) -> Iterator[str]:
             yield from (f"This rule may now ask less than it did: {rule}" for rule in naming)
 
 
-def _of_offers(state: Workspace, old: Plan, new: Plan) -> Iterator[str]:
-    before, after = old.choices, new.choices
+def changed_offers(state: Workspace, before: Choices, after: Choices) -> Iterator[str]:
     for need in before | after:
         if before.get(need) != after.get(need):
             was, now = (_offer(state.scenario, side.get(need)) for side in (before, after))
             yield f"{state.label(need)}: {was} → {now}"
+
+
+def _of_offers(state: Workspace, old: Plan, new: Plan) -> Iterator[str]:
+    yield from changed_offers(state, old.choices, new.choices)
     if old.total != new.total:
         yield f"Total: {format_money(old.total, old.currency)} → {format_money(new.total, new.currency)}"
     told = {step.need: step.details for step in old.confirms}

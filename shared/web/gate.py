@@ -10,6 +10,7 @@ from urllib.parse import urlencode, urlsplit
 from flask import Flask, make_response, redirect, render_template, request, send_file
 from werkzeug import Response
 
+from shared.http import is_loopback
 from shared.journal.entries import Journal
 from shared.models import printable
 from shared.protocol.messages import Ticket
@@ -37,11 +38,25 @@ def bearer_token() -> str:
     return str(request.environ.get("HTTP_AUTHORIZATION", "")).removeprefix("Bearer ")
 
 
+def _is_from_this_machine() -> bool:
+    """A proxy on this machine calls from loopback too, but for another host's name or on someone's behalf."""
+    peer = request.remote_addr or ""
+    is_forwarded = "Forwarded" in request.headers or "X-Forwarded-For" in request.headers
+    addresses = (f"//[{peer}]" if ":" in peer else f"//{peer}", request.host_url)
+    return not is_forwarded and all(map(is_loopback, addresses))
+
+
 class Gate:
     def __init__(
-        self, site: str, origin: str, journal: Journal, coordinator_key: Callable[[], PublicKey], hint: str
+        self,
+        site: str,
+        origin: str,
+        journal: Journal,
+        coordinator_key: Callable[[], PublicKey],
+        hint: str,
+        local_hint: str = "",
     ) -> None:
-        """`hint` tells a signed-out person how to get in."""
+        """`hint` tells a signed-out person how to get in. Only `local_hint` may name this machine's paths."""
         self.owner_token = journal.secret("owner_token", secrets.token_urlsafe)
         self.agent_token = journal.secret("agent_token", secrets.token_urlsafe)
         self._session = journal.secret("session", secrets.token_urlsafe)
@@ -50,7 +65,11 @@ class Gate:
         self._site = site
         self._origin = origin
         self._coordinator_key = coordinator_key
-        self._hint = hint
+        self._hints = hint, local_hint or hint
+
+    @property
+    def _hint(self) -> str:
+        return self._hints[_is_from_this_machine()]
 
     def install(self, app: Flask) -> None:
         @app.get("/signin")

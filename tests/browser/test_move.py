@@ -97,7 +97,7 @@ def test_rules_are_edited_and_an_impossible_one_is_relaxed_in_a_click(plain_tab)
     page.get_by_role("checkbox", name="Internet").check()
     page.get_by_label("A preference").check()
     tab.press("Save rule")
-    tab.sees("#ended", "is void", "The person changed", "Nothing ends after 16:00 (Internet)")
+    tab.sees("#ended", "is void", "changed by hand", "Nothing ends after 16:00 (Internet)")
     assert move.rows("rules")[-1]["soft"]
 
     tab.follow("Edit: Nothing ends after 16:00 (Internet)")

@@ -59,7 +59,7 @@ def test_a_real_change_voids_the_approval_and_an_identical_one_does_not(move):
     assert move.phase == "approved"
     move.act("modify_proposal", need="mail", offer=other_offer(move, "mail"))
     refused = move.call("commit_proposal")
-    assert "The person changed" in refused["summary"]
+    assert "What it covered was changed by hand" in refused["summary"]
     assert sum(move.confirmed().values()) == 0
 
 

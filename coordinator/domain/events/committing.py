@@ -67,7 +67,7 @@ class PlanShown(Event):
     def describe(self) -> Change:
         total = format_money(self.plan.total, self.plan.currency)
         steps = counted(len(self.plan.steps), "step")
-        return Change(f"Put proposal {self.proposal} before the person: {steps}, {total}")
+        return Change(f"Put proposal {self.proposal} up for approval: {steps}, {total}")
 
 
 class HoldPlanned(Event):

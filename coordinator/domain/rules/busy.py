@@ -37,7 +37,10 @@ class Busy(EachTimeRule):
         return self
 
     def describe(self, scenario: Scenario) -> str:
-        taken = [format_span(span.start, span.end, scenario.timezone) for span in self.spans[:3]]
+        taken = [
+            format_span(span.start, span.end, scenario.timezone, beside=scenario.today)
+            for span in self.spans[:3]
+        ]
         taken += [f"{len(self.spans) - 3:,} more"] if self.spans[3:] else []
         taken += [f"the calendar’s {counted(len(self.calendar.spans), 'busy time')}"] if self.calendar else []
         return f"Nothing during {listed(taken)}{self.scope(scenario)}"

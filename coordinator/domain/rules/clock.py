@@ -24,15 +24,16 @@ class Deadline(EachTimeRule):
 
     def describe(self, scenario: Scenario) -> str:
         subject = "Done" if self.needs else "Everything is done"
-        return f"{subject} by {format_moment(self.at, scenario.timezone)}{self.scope(scenario)}"
+        return f"{subject} by {scenario.when(self.at)}{self.scope(scenario)}"
 
     def misfits(self, start: datetime, end: datetime, zone: str) -> Iterator[str]:
         if end > self.at:
-            yield f"ends {format_moment(end, zone)}, after the deadline of {format_moment(self.at, zone)}"
+            ends, deadline = format_moment(end, zone, self.at), format_moment(self.at, zone, end)
+            yield f"ends {ends}, after the deadline of {deadline}"
 
     def finding(self, conditions: Conditions, covered: Choices) -> str:
         last = max(each.end for each in timed(covered))
-        return f"done {format_moment(last, conditions.scenario.timezone)}"
+        return f"done {conditions.scenario.when(last)}"
 
     def adjustments(self) -> Sequence[Adjustment]:
         return [Adjustment(MAX_MINUTES, lambda by: self.changed(at=self.at + timedelta(minutes=by)))]
@@ -47,14 +48,15 @@ class Earliest(EachTimeRule):
     at: Annotated[Instant, RuleField("start", "No sooner than", "+2d 09:00")]
 
     def describe(self, scenario: Scenario) -> str:
-        return f"Nothing starts before {format_moment(self.at, scenario.timezone)}{self.scope(scenario)}"
+        return f"Nothing starts before {scenario.when(self.at)}{self.scope(scenario)}"
 
     def misfits(self, start: datetime, end: datetime, zone: str) -> Iterator[str]:
         if start < self.at:
-            yield f"starts {format_moment(start, zone)}, before {format_moment(self.at, zone)}"
+            starts, earliest = format_moment(start, zone, self.at), format_moment(self.at, zone, start)
+            yield f"starts {starts}, before {earliest}"
 
     def finding(self, conditions: Conditions, covered: Choices) -> str:
-        return f"the first start is {format_moment(min(timed(covered)).start, conditions.scenario.timezone)}"
+        return f"the first start is {conditions.scenario.when(min(timed(covered)).start)}"
 
     def adjustments(self) -> Sequence[Adjustment]:
         most = min(MAX_MINUTES, (self.at - _FIRST_INSTANT) // timedelta(minutes=1))

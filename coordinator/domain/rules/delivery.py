@@ -46,7 +46,7 @@ class DeliveryDate(Rule):
         )
 
     def describe(self, scenario: Scenario) -> str:
-        return f"Deliver by {format_day(self.by)}"
+        return f"Deliver by {format_day(self.by, scenario.today)}"
 
     def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
         everyone = workloads(conditions, choices)
@@ -56,7 +56,7 @@ class DeliveryDate(Rule):
         peak = peak_percent(everyone)
         if (day := self.delivered(peak)) <= self.by:
             return
-        late = f"delivery is {format_day(day)}, after {format_day(self.by)}"
+        late = f"delivery is {format_day(day, self.by)}, after {format_day(self.by, day)}"
         if slip := self.slip(peak):
             busiest = next(b for b in everyone if b.resource.person and b.percent == peak)
             who = busiest.resource.label
@@ -73,13 +73,14 @@ class DeliveryDate(Rule):
             yield from peak_limits(conditions, options, self.slips_above + spare * self.points_per_day)
 
     def all_clear(self, conditions: Conditions, choices: Choices) -> str:
-        return f"delivery is {format_day(self.delivered(peak_percent(workloads(conditions, choices))))}"
+        day = self.delivered(peak_percent(workloads(conditions, choices)))
+        return f"delivery is {format_day(day, conditions.scenario.today)}"
 
     def adjustments(self) -> Sequence[Adjustment]:
         return [Adjustment(366, lambda days: self.changed(by=self.by + timedelta(days=days)))]
 
     def as_suggestion(self, scenario: Scenario) -> str:
-        return f"delivering by {format_day(self.by)}"
+        return f"delivering by {format_day(self.by, scenario.today)}"
 
     def slip(self, peak: int | None) -> int:
         return max(0, -((self.slips_above - (peak or 0)) // self.points_per_day))

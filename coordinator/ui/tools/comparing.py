@@ -8,6 +8,7 @@ from coordinator.domain.conditions import Choices
 from coordinator.domain.measures import measure
 from coordinator.domain.problem import Problem
 from coordinator.domain.workspace import Workspace
+from coordinator.planner import Solution
 from coordinator.ui.tools import rows
 from coordinator.wording.choices import plan_title
 from coordinator.wording.planning import caveat, distance, impossible
@@ -56,10 +57,7 @@ def what_if(state: Workspace, supposed: Supposed) -> Reply:
     if not best.found:
         ways = [way.text for way in best.impasse.ways_out] if best.impasse else []
         data |= rows.present({"then": best.status, "ways_out": fitting(ways, 400)})
-        said = (
-            impossible(best.impasse, caveat(state))[:500] if best.impasse else "The planner ran out of time."
-        )
-        return Reply(f"With that: {said} Nothing was changed.", data)
+        return Reply(f"{why_none(state, best)} Nothing was changed.", data)
     plans = [
         {"title": plan_title(state, imagined, policy, each, best.choices)}
         | plan_row(state, imagined, each.solution.choices, now.choices, room)
@@ -67,10 +65,17 @@ def what_if(state: Workspace, supposed: Supposed) -> Reply:
         for each in then
     ]
     data |= rows.present({"then": plans[0], "other_plans": plans[1:], "gap": distance(imagined, best)})
-    return Reply(f"{_verdict(state, supposed)} Nothing was changed or proposed.", data)
+    is_dull = best.choices == now.choices and now.found and not then[1:]
+    hint = " Add `count` or `optimise` to see what else it would allow." if is_dull else ""
+    return Reply(f"{verdict(state, supposed)}{hint} Nothing was changed or proposed.", data)
 
 
-def _verdict(state: Workspace, supposed: Supposed) -> str:
+def why_none(state: Workspace, best: Solution) -> str:
+    said = impossible(best.impasse, caveat(state))[:500] if best.impasse else "The planner ran out of time."
+    return f"With that: {said}"
+
+
+def verdict(state: Workspace, supposed: Supposed) -> str:
     now, best = supposed.now, supposed.then[0].solution
     assert best.total is not None
     total = rows.money(state, best.total)
@@ -84,11 +89,7 @@ def _verdict(state: Workspace, supposed: Supposed) -> str:
         return f"The best plan would change, and cost {total}: {change} now."
     said = f"By “{supposed.policy.label}” that gains nothing: the best plan stays the same, at {total}."
     opened = sum(not _is_allowed(supposed.real, each.solution.choices) for each in supposed.then)
-    if opened:
-        return f"{said} It would allow {opened} of the other plans."
-    if supposed.then[1:]:
-        return f"{said} The other plans that were found are possible already."
-    return f"{said} Add `count` or `optimise` to see what else it would allow."
+    return f"{said} It would allow {opened} of the other plans." if opened else said
 
 
 def _is_allowed(problem: Problem, choices: Choices) -> bool:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from coordinator.domain.checks import Check
+from coordinator.domain.conditions import Choices
 from coordinator.domain.measures import Measures, measure
 from coordinator.domain.risk import Risk, risk_run
 from coordinator.domain.workspace import Proposal
@@ -26,6 +27,8 @@ class Candidate(NamedTuple):
     proposal: Proposal | None
     figures: list[Figure]
     broken: list[Check]
+    choices: Choices
+    can_review: bool
 
 
 def figures(scene: Scene, plans: list[Measures]) -> list[list[Figure]]:
@@ -77,19 +80,32 @@ def money_note(scene: Scene) -> str:
 
 
 def comparison(scene: Scene) -> list[Candidate]:
-    """Empty until a proposal has been simulated, as for an agent."""
+    """Empty until there is a choice of proposals, or one has been simulated."""
     state, situation = scene.state, scene.situation
     proposals = list(state.proposals.values())
-    if not any(proposal.simulated for proposal in proposals):
+    if not proposals[1:] and not any(proposal.simulated for proposal in proposals):
         return []
     checks = [situation.checks_of(each) for each in (None, *proposals)]
     columns = figures(
         scene, [measure(situation.problem_now, scene.baseline), *map(situation.measures, proposals)]
     )
     return [
-        Candidate(proposal, column, [check for check in own if not check.ok])
+        Candidate(
+            proposal,
+            column,
+            [check for check in own if not check.ok],
+            proposal.choices if proposal else scene.baseline,
+            proposal is not None and "request" in situation.moves_for(proposal),
+        )
         for proposal, column, own in zip([None, *proposals], columns, checks, strict=True)
     ]
+
+
+def differing(scene: Scene, candidates: list[Candidate]) -> list[str]:
+    """The needs for which the plans do not all have the same offer."""
+    needs = (need.id for need in scene.state.scenario.needs)
+    first, *rest = (each.choices for each in candidates) if candidates else [{}]
+    return [need for need in needs if any(other.get(need) != first.get(need) for other in rest)]
 
 
 def risk(scene: Scene) -> Risk | None:

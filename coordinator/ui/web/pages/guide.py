@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from coordinator.domain.approving import lacks_details
 from coordinator.domain.checks import Check, blocking
 from coordinator.domain.troubles import Trouble
 from coordinator.domain.workspace import Proposal
@@ -189,6 +190,8 @@ def _for_draft(scene: Scene, draft: Proposal) -> Guide:
         found = _for_unfit_draft(scene, draft, blocking(scene.checks))
         return replace(found, others=(*found.others, discard)) if found.main else replace(found, main=discard)
     headline = f"Proposal {draft.id}: {draft.title}"
+    if lacking := lacks_details(scene.state, scene.plan):
+        return Guide("warn", headline, lacking.message, Link("Fill in the details", "#details"), (discard,))
     ask = Button("Review for approval", "request_approval", this)
     simulate = Button("Simulate", "simulate_proposal", this) if "simulate" in moves else None
     if draft.kind == "undo":

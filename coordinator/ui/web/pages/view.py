@@ -6,6 +6,7 @@ from coordinator.app.services import WorkspaceCall
 from coordinator.domain.checks import Verdict
 from coordinator.domain.measures import ResourceLoad, measure
 from coordinator.domain.risk import Risk
+from coordinator.planner import MOST_PLANS
 from coordinator.ui.tools import WORKSPACE_TOOLS
 from coordinator.ui.tools.tour_position import Position
 from coordinator.ui.web.pages import story
@@ -13,10 +14,20 @@ from coordinator.ui.web.pages.calendar import Calendar, calendar
 from coordinator.ui.web.pages.controls import Controls
 from coordinator.ui.web.pages.decision import Decision, decision, ended
 from coordinator.ui.web.pages.faults import Armed, armed_faults
-from coordinator.ui.web.pages.figures import Candidate, Figure, comparison, figures, money_note, risk
+from coordinator.ui.web.pages.figures import (
+    Candidate,
+    Figure,
+    comparison,
+    differing,
+    figures,
+    money_note,
+    risk,
+)
 from coordinator.ui.web.pages.guide import Guide, guide
 from coordinator.ui.web.pages.impasse import WaysOut, impasse
 from coordinator.ui.web.pages.itinerary import Entry, entries_of, passed_over, verdicts
+from coordinator.ui.web.pages.need_forms import NEW, NeedForm, open_need_form
+from coordinator.ui.web.pages.request import Request, request_of
 from coordinator.ui.web.pages.rule_forms import RuleForm, open_rule_form
 from coordinator.ui.web.pages.scene import Button, Scene
 from coordinator.ui.web.pages.timeline import Happening, timeline
@@ -39,6 +50,10 @@ class WorkspaceView:
     ended: str
     """Why the last request came to nothing, while that is news."""
     controls: Controls
+    request: Request
+    need_form: NeedForm | None
+    new_need: str
+    plan_counts: range
     passed_over: list[Verdict]
     figures: list[Figure]
     loads: tuple[ResourceLoad, ...]
@@ -47,6 +62,7 @@ class WorkspaceView:
     offers: list[Verdict]
     """Of the opened need."""
     comparison: list[Candidate]
+    differing: list[str]
     risk: Risk | None
     rule_form: RuleForm | None
     armed: list[Armed]
@@ -64,7 +80,7 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
     tools = [tool["name"] for tool in listing["tools"]]
     ways_out = impasse(scene)
     measures = [measure(scene.situation.problem_now, scene.baseline), measure(scene.problem, scene.choices)]
-    entries = entries_of(scene)
+    entries, candidates = entries_of(scene), comparison(scene)
     return WorkspaceView(
         booked=booked(scene.situation),
         left_out=left_out(scene.situation),
@@ -75,13 +91,18 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
         impasse=ways_out,
         ended=ended(state),
         controls=Controls(scene),
+        request=request_of(scene),
+        need_form=open_need_form(call.services, state, scene.focus),
+        new_need=NEW,
+        plan_counts=range(2, MOST_PLANS + 1),
         passed_over=passed_over(scene),
         figures=[each for each in figures(scene, measures)[-1] if each.value][:MOST_FIGURES],
         loads=measures[-1].loads,
         calendar=calendar(scene, entries),
         itinerary=_news_first(scene, entries),
         offers=verdicts(scene, opened) if opened in scene.problem.offers else [],
-        comparison=comparison(scene),
+        comparison=candidates,
+        differing=differing(scene, candidates),
         risk=risk(scene),
         rule_form=open_rule_form(scene),
         armed=armed_faults(scene, call.services.simulations),

@@ -8,6 +8,8 @@ import { wireTour } from "./tour.js";
 const PANELS = { simulate_proposal: "comparison", compare_proposals: "comparison" };
 // These change a row of the plan, and the person is looking at that row.
 const IN_PLACE = ["modify_proposal", "choose_offer", "lock_need", "unlock_need", "set_absence"];
+// These are asked for further down, and answered at the top.
+const LEADING = ["add_need", "set_need", "remove_need", "set_details", "request_approval"];
 // A button gets these only if the page was a moment behind. Their own words are for agents.
 const OVERTAKEN = ["unknown_target", "stale_version"];
 
@@ -53,16 +55,24 @@ async function onAgent(name, envelope) {
   if (envelope.ok && PANELS[name]) await show({}).then(() => byId(PANELS[name])?.setAttribute("open", ""));
 }
 
+function showWhatIf({ ok, summary, data }) {
+  const lines = ok ? [summary, ...data.lines] : [];
+  byId("what-if")?.replaceChildren(...lines.map((textContent) => Object.assign(document.createElement("p"), { textContent })));
+}
+
 async function onAction(envelope, element) {
   if (!envelope.ok) tour.pause();
   if (OVERTAKEN.includes(envelope.error?.code) && element.matches("button")) {
     page.notify({ error: { message: "Something changed just before you pressed that.", fix: "The page now shows how things are." } });
   }
   if (envelope.data.workspace_id) return location.assign(`/w/${envelope.data.workspace_id}`);
-  const leads = leading.has(element);
-  const saved = envelope.ok && element.closest(".editor");
-  await follow(envelope.data.answer ?? envelope, saved ? { rule: "", kind: "" } : {});
   const tool = envelope.data.call ?? element.dataset.action.split("/").pop();
+  if (tool === "try_rule") return showWhatIf(envelope);
+  const leads = leading.has(element) || (envelope.ok && LEADING.includes(tool));
+  const closed = (envelope.ok && element.closest("[data-closes]")?.dataset.closes.split(" ")) || [];
+  await follow(envelope.data.answer ?? envelope, Object.fromEntries(closed.map((name) => [name, ""])));
+  if (envelope.data.proposals?.length === 1) page.notify({ ok: true, summary: "No other plan was added." });
+  else if (envelope.data.proposals) return reveal(byId("comparison"));
   if (leads && !IN_PLACE.includes(tool)) reveal(byId(PANELS[tool]) ?? byId("headline"));
   if (leads && tool === "request_approval") reveal(byId("stage"));
   // The button that had the focus may be gone, and the keyboard would start again from the top.
@@ -80,11 +90,19 @@ document.addEventListener("click", async (event) => {
   event.preventDefault();
   const opensEditor = link.closest("#checks");
   const opensOffers = link.closest("#next");
-  history.replaceState(null, "", link.href);
+  const { opens } = link.dataset;
+  // A form that fills the screen feels like a page, and Back should close it.
+  history[opens ? "pushState" : "replaceState"](null, "", link.href);
   await show({});
+  if (opens) reveal(byId(opens));
+  if (opens) byId(opens)?.querySelector("input").focus({ preventScroll: true });
   if (opensOffers) byId("offers")?.firstElementChild.focus();
   if (opensEditor) document.querySelector(".editor :is(input, select)")?.focus();
 });
+
+addEventListener("popstate", () => page.render().catch(console.warn));
+// The answer was about the rule as it read then.
+document.addEventListener("input", ({ target }) => target.closest(".editor") && byId("what-if").replaceChildren());
 
 setInterval(() => {
   for (const timer of document.querySelectorAll("[data-until]")) {
