@@ -103,7 +103,7 @@ def _of_needs(state: Workspace, old: Basis, new: Basis) -> Iterator[str]:
 
 
 def changed_offers(state: Workspace, before: Choices, after: Choices) -> Iterator[str]:
-    for need in before | after:
+    for need in {**before, **after}:
         if before.get(need) != after.get(need):
             was, now = (_offer(state.scenario, side.get(need)) for side in (before, after))
             yield f"{state.label(need)}: {was} → {now}"
