@@ -149,7 +149,7 @@ def scenario(needs: int) -> ScenarioFile:
 
 def approved_workspace(coordinator: Coordinator, file: ScenarioFile) -> str:
     """Proposal A is held and approved, and nothing is booked."""
-    dispatcher, workspace = dispatcher_of(coordinator), coordinator.services.workspaces.open(file, "human").id
+    dispatcher, workspace = dispatcher_of(coordinator), coordinator.services.workspaces.open(file, SCRIPT).id
     dispatcher.store.change(
         workspace, "agent", lambda s: proposing.propose(s, "plan", "Cheapest", starting_point(s))
     )

@@ -1,1 +1,1 @@
-"""Proof that the owner, and not an agent, made a decision."""
+"""Who is calling, what they may do, and proof that a person, not an agent, made a decision."""

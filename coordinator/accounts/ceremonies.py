@@ -30,11 +30,11 @@ class Asserted(NamedTuple):
     sign_count: int
 
 
-def creation_options(origin: str, challenge: bytes, enrolled: Iterable[str]) -> Json:
+def creation_options(origin: str, person: str, challenge: bytes, enrolled: Iterable[str]) -> Json:
     options = webauthn.generate_registration_options(
         rp_id=_host(origin),
         rp_name="Planpact",
-        user_name=f"Owner of {origin}",
+        user_name=f"{person} at {origin}",
         challenge=challenge,
         timeout=_TIMEOUT_MS,
         authenticator_selection=structs.AuthenticatorSelectionCriteria(

@@ -1,12 +1,15 @@
-"""The owner's passkeys, the enrolment code and the spent challenges, as a stream of the journal."""
+"""One person's passkeys, the enrolment code and the spent challenges, as a stream of the journal."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from shared.journal.events import Change, Event, Stamp, State
 from shared.times import Instant
+from shared.tools.dispatch import OWNER
 
-STREAM = "passkeys"
+
+def stream_of(person: str) -> str:
+    return "passkeys" if person == OWNER else f"passkeys/{person}"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Enrols the owner's passkeys, and checks and spends their answers."""
+"""Enrols a person's passkeys, and checks and spends their answers."""
 
 import hmac
 import secrets
@@ -9,15 +9,13 @@ from urllib.parse import urlsplit
 
 from coordinator.accounts import keyring
 from coordinator.accounts.challenges import Challenges
-from coordinator.accounts.keyring import STREAM, Code, Keyring, Passkey
+from coordinator.accounts.keyring import Code, Keyring, Passkey
 from coordinator.accounts.proof import Proof, not_accepted
 from shared.canonical import sha256
-from shared.journal.entries import Journal
 from shared.journal.events import Event
 from shared.journal.store import Store
 from shared.models import Json
 from shared.refusal import Refusal
-from shared.times import Clock
 
 CODE_LIFETIME = timedelta(minutes=10)
 CODE_ATTEMPTS = 5
@@ -26,14 +24,14 @@ _NEW_CODE = "Run `planpact passkey enrol` for a new code."
 
 
 class Passkeys:
-    def __init__(self, journal: Journal, origin: str, clock: Clock) -> None:
-        self._store = Store(journal, Keyring, keyring.KEYRING_EVENTS, clock)
-        self._challenges = Challenges(journal.secret("passkey_challenges", secrets.token_urlsafe))
+    def __init__(self, store: Store[Keyring], challenges: Challenges, origin: str, person: str) -> None:
+        self._store, self._clock = store, store.clock
+        self._challenges = challenges
         self._origin = origin
-        self._clock = clock
+        self._person, self._stream = person, keyring.stream_of(person)
 
     def enrolled(self) -> dict[str, Passkey]:
-        return self._store.load(STREAM).passkeys
+        return self._store.load(self._stream).passkeys
 
     def issue_code(self) -> str:
         """The code before it stops working."""
@@ -55,7 +53,7 @@ class Passkeys:
         decision = {"action": "enrol_passkey", "code": issued.digest}
         if attestation is None:
             challenge = self._challenges.issue(decision, self._clock())
-            options = ceremonies.creation_options(self._origin, challenge, self.enrolled())
+            options = ceremonies.creation_options(self._origin, self._person, challenge, self.enrolled())
             data = {"ceremony": "create", "options": options}
             raise Refusal(
                 "passkey_required", "The browser must make the passkey.", "Use the home page.", data
@@ -71,7 +69,7 @@ class Passkeys:
             key = made.public_key
             return [keyring.PasskeyEnrolled(id=made.id, label=label, public_key=key, count=made.sign_count)]
 
-        self._store.change(STREAM, "human", decide)
+        self._store.change(self._stream, "human", decide)
 
     def request(self, decision: Json) -> Json:
         """What the browser needs to sign this decision."""
@@ -103,7 +101,7 @@ class Passkeys:
                 )
             ]
 
-        self._store.change(STREAM, "human", decide)
+        self._store.change(self._stream, "human", decide)
         return proof
 
     @property
@@ -111,7 +109,7 @@ class Passkeys:
         return urlsplit(self._origin).hostname or ""
 
     def _append(self, event: Event) -> None:
-        self._store.change(STREAM, "human", lambda _: [event])
+        self._store.change(self._stream, "human", lambda _: [event])
 
     def _live_until(self, challenge: bytes) -> datetime:
         if until := self._challenges.live_until(challenge, self._clock()):
@@ -134,7 +132,7 @@ class Passkeys:
         def decide(state: Keyring) -> list[Event]:
             return [] if is_right(self._live_code(state)) else [keyring.CodeMissed()]
 
-        code = self._store.change(STREAM, "human", decide).code
+        code = self._store.change(self._stream, "human", decide).code
         assert code
         if not is_right(code):
             message = f"That code is wrong. Tries left: {CODE_ATTEMPTS - code.misses}."

@@ -68,6 +68,13 @@ def as_scenario_file(state: Workspace) -> str:
     return write_scenario(state.scenario, [each.rule for each in state.rules.values()])
 
 
+def saved_details(call: WorkspaceCall) -> dict[str, str]:
+    """Those of the caller's that a provider here asks for, and that the workspace lacks."""
+    state, saved = call.state, call.services.accounts.people.get(call.caller.person).details
+    asked = {name for each in state.providers.values() if each.details for name in each.details.properties}
+    return {name: value for name, value in saved.items() if name in asked - state.scenario.details.keys()}
+
+
 def set_details(call: WorkspaceCall, details: Mapping[str, str]) -> None:
     trimmed = {name: value.strip() for name, value in details.items()}
     call.change(lambda state: needs.set_details(state, trimmed))

@@ -9,9 +9,9 @@ from coordinator.app.services import Services
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import ScenarioFile, WrittenPlan, parse_plan, resolve_plan, rough_queries
 from shared.canonical import digest
-from shared.journal.entries import Actor
 from shared.models import Json
 from shared.refusal import Refusal
+from shared.tools.dispatch import Caller
 from shared.words import listed
 
 # A retry may arrive while the first call is still asking the providers.
@@ -24,14 +24,14 @@ class Opened(NamedTuple):
     """The latest that was opened from the same plan. It is `state` itself if no new one was opened."""
 
 
-def open_plan(services: Services, raw: Json, actor: Actor, compete_with: str | None) -> Opened:
+def open_plan(services: Services, raw: Json, caller: Caller, compete_with: str | None) -> Opened:
     file = resolve_plan(_with_defaults(services, parse_plan(raw)))
     request = _digest(file)
     with _OPENING[hash(request) % len(_OPENING)]:
-        twin = None if compete_with else services.workspaces.opened_from(request)
+        twin = None if compete_with else services.workspaces.opened_from(request, caller)
         if twin and _stands_in(twin):
             return Opened(twin, twin)
-        return Opened(services.workspaces.open(file, actor, compete_with, request), twin)
+        return Opened(services.workspaces.open(file, caller, compete_with, request), twin)
 
 
 def _digest(file: ScenarioFile) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from coordinator.accounts.accounts import Accounts
 from coordinator.accounts.guard import Guard
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.simulations import Simulations
@@ -20,6 +21,7 @@ from shared.tools.dispatch import Call, Caller
 class Services:
     settings: Settings
     key: SigningKey
+    accounts: Accounts
     guard: Guard
     directory: Directory
     reader: OfferReader

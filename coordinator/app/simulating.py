@@ -1,10 +1,14 @@
 """The person's controls over a workspace's simulated providers."""
 
-from coordinator.app.services import WorkspaceCall
+from functools import cache
+
+from coordinator.app.services import HomeCall, WorkspaceCall
 from coordinator.domain.events.setting import SimulationAltered
 from coordinator.domain.workspace import Workspace
+from shared.models import Json
 from shared.protocol.messages import AT_ONCE
 from shared.refusal import Refusal
+from shared.tools.dispatch import OWNER
 
 
 def simulated_providers(state: Workspace) -> list[str]:
@@ -43,3 +47,20 @@ def set_absence(call: WorkspaceCall, resource: str, absent: bool) -> str:
 def _record(call: WorkspaceCall, text: str) -> str:
     call.change(lambda _: [SimulationAltered(text=text)])
     return text
+
+
+def ledger(call: HomeCall, provider: str, workspace: str | None) -> list[Json]:
+    """Its rows carry refs, so only the holder gets them. Those of no workspace are the owner's."""
+    services = call.services
+    if workspace:
+        state = services.workspaces.get(workspace, call.caller, "holder")
+        pinned = state.providers.get(provider)
+        return services.simulations.ledger(provider, pinned.sandbox if pinned else state.sandbox)
+
+    @cache
+    def holder(sandbox: str) -> str | None:
+        name, _, key = sandbox.partition(".")
+        return services.accounts.roles.holder(name) or (None if key else OWNER)
+
+    rows = services.simulations.ledger(provider, None)
+    return [row for row in rows if holder(row["sandbox"]) == call.caller.person]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from coordinator.accounts.accounts import Accounts
 from coordinator.accounts.guard import Guard
 from coordinator.accounts.keys import journal_key
 from coordinator.adapters.looks import Looks
@@ -105,13 +106,24 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
             runner.start(state.id)
 
     store.changed.connect(drive_if_owed, weak=False)
-    workspaces = Workspaces(store, directory, simulations, reader, pool, key.public.text)
+    accounts = Accounts(journal, settings.origin, clock)
+    workspaces = Workspaces(store, accounts, directory, simulations, reader, pool, key.public.text)
     # Looks go over HTTP alone: they are no part of the calls that a page shows itself carrying.
     watcher = Watcher(store, Driver(store, ProviderClient(route), lanes(LOOKS_AT_ONCE)), Looks(journal.db))
     guard = Guard(journal, settings.origin, clock)
     freshness = Freshness(store, reader, reconciler, lanes(SEARCHES_AT_ONCE))
     services = Services(
-        settings, key, guard, directory, reader, simulations, workspaces, on_sale, watcher, freshness
+        settings,
+        key,
+        accounts,
+        guard,
+        directory,
+        reader,
+        simulations,
+        workspaces,
+        on_sale,
+        watcher,
+        freshness,
     )
     fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
     return Coordinator(services, store, driver, runner, page_route, fact_watch, backoff, restored)

@@ -8,7 +8,10 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 from itertools import islice
 
+from coordinator.accounts.access import no_workspace
+from coordinator.accounts.accounts import Accounts
 from coordinator.accounts.guard import Consent
+from coordinator.accounts.rules import Rule
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.offer_reader import OfferReader
@@ -20,12 +23,13 @@ from coordinator.domain.situation import Overview, Situation
 from coordinator.domain.workspace import ID_PREFIX, PinnedProvider, Workspace
 from coordinator.scenario_file import ScenarioFile
 from coordinator.wording.bookings import bookings_stand
-from shared.journal.entries import Actor, Stream, VersionConflict
+from shared.journal.entries import Names, Stream, VersionConflict
 from shared.journal.events import Event, Stamp
 from shared.journal.store import Store
-from shared.models import Model, printable
+from shared.models import Model
 from shared.money import format_money
 from shared.refusal import Refusal
+from shared.tools.dispatch import OWNER, Caller
 
 EVERY = 2**31 - 1
 REMEMBERED_ROWS = 4096
@@ -56,6 +60,7 @@ class Workspaces:
     def __init__(
         self,
         store: Store[Workspace],
+        accounts: Accounts,
         directory: Directory,
         simulations: Simulations,
         reader: OfferReader,
@@ -63,6 +68,7 @@ class Workspaces:
         coordinator_key: str,
     ) -> None:
         self._store = store
+        self._accounts = accounts
         self._directory = directory
         self._simulations = simulations
         self._reader = reader
@@ -72,38 +78,42 @@ class Workspaces:
         self._listed = lru_cache(REMEMBERED_ROWS)(self._list)
 
     def open(
-        self, file: ScenarioFile, actor: Actor, compete_with: str | None = None, request: str | None = None
+        self, file: ScenarioFile, caller: Caller, compete_with: str | None = None, request: str | None = None
     ) -> Workspace:
-        """Nothing is journalled until every provider has answered. With `request`, `actor` wrote the file."""
+        """Nothing is journalled until every provider has answered. With `request`, `caller` wrote it."""
         if unbookable := [need.id for need in file.scenario.needs if not (need.providers or need.arranged)]:
             message = f"No provider can book these needs: {', '.join(unbookable[:10])}."
             raise Refusal(
                 "invalid_scenario", message, "Give each a `provider`, or plan it with `planpact solve`."
             )
-        draft, (opened, *readings) = self._prepare(file, compete_with)
+        rival = self.get(compete_with, caller, "holder") if compete_with else None
+        draft, (opened, *readings) = self._prepare(file, rival)
         if request:
-            opened = opened.model_copy(update={"request": request, "rules_by": actor})
-        self._store.change(draft.id, actor, lambda _: [opened])
+            opened = opened.model_copy(update={"request": request, "rules_by": caller.actor})
+        self._accounts.roles.give(caller.person, draft.id, "holder")
+        self._store.change(draft.id, caller.actor, lambda _: [opened], caller.names)
         return self._store.change(draft.id, "system", lambda _: readings)
 
     def problem(self, file: ScenarioFile) -> Problem:
         """The file with its providers' offers, and no workspace."""
         draft, _ = self._prepare(file, None)
-        self._remove_sandboxes((name, draft.id) for name in draft.providers)
+        self._remove_sandboxes((name, draft.sandbox) for name in draft.providers)
         return problem_of(draft)
 
-    def _prepare(self, file: ScenarioFile, compete_with: str | None) -> tuple[Workspace, list[Event]]:
+    def _prepare(self, file: ScenarioFile, rival: Workspace | None) -> tuple[Workspace, list[Event]]:
         draft = Workspace(ID_PREFIX + secrets.token_hex(5))
+        if self._accounts.people.has_members():  # A sandbox's page is open to whoever knows its name.
+            draft.sandbox_key = secrets.token_hex(16)
         try:
-            return draft, self._fill(draft, file, compete_with)
+            return draft, self._fill(draft, file, rival)
         except Refusal:
-            self._remove_sandboxes((name, draft.id) for name in file.scenario.providers)
+            self._remove_sandboxes((name, draft.sandbox) for name in file.scenario.providers)
             raise
 
-    def _fill(self, draft: Workspace, file: ScenarioFile, compete_with: str | None) -> list[Event]:
-        rivals = self.get(compete_with).providers if compete_with else {}
+    def _fill(self, draft: Workspace, file: ScenarioFile, rival: Workspace | None) -> list[Event]:
+        rivals = rival.providers if rival else {}
         names, today = file.scenario.providers, file.scenario.today
-        own = self.pin([name for name in names if name not in rivals], draft.id, today)
+        own = self.pin([name for name in names if name not in rivals], draft.sandbox, today)
         pinned = rivals | {provider.name: provider for provider in own}
         parties = tuple(pinned[name] for name in names)
         opened = WorkspaceOpened(
@@ -111,6 +121,7 @@ class Workspaces:
             rules=tuple(file.rules),
             parties=parties,
             coordinator_key=self._coordinator_key,
+            sandbox_key=draft.sandbox_key,
         )
         stamp = Stamp(0, self._store.clock(), "system")
         opened.apply(draft, stamp)
@@ -132,7 +143,7 @@ class Workspaces:
     def enlist(self, state: Workspace, names: Iterable[str]) -> list[PinnedProvider]:
         """Those that the workspace has not pinned yet."""
         return self.pin(
-            [name for name in names if name not in state.providers], state.id, state.scenario.today
+            [name for name in names if name not in state.providers], state.sandbox, state.scenario.today
         )
 
     def accept_key(self, name: str, key: str, consent: Consent) -> int:
@@ -159,29 +170,30 @@ class Workspaces:
         streams = self._store.journal.streams(ID_PREFIX, EVERY, 0)
         behind = [each.id for each in streams if follow(self._store.load(each.id))]
         for workspace in behind:
-            self._store.change(workspace, "human", follow)
+            self._store.change(workspace, "human", follow, Names(OWNER))
         return len(behind)
 
-    def opened_from(self, request: str) -> Workspace | None:
-        streams = self._store.journal.streams(ID_PREFIX, REMEMBERED_ROWS, 0)
-        same = (self._store.load(each.id) for each in streams if request in each.summary)
-        return next((state for state in same if state.request == request), None)
+    def opened_from(self, request: str, caller: Caller) -> Workspace | None:
+        roles = self._accounts.roles
+        alike = (each.id for each in roles.streams(caller.person, REMEMBERED_ROWS) if request in each.summary)
+        own = (self._store.load(each) for each in alike if roles.of(caller.person, each) == "holder")
+        return next((state for state in own if state.request == request), None)
 
-    def get(self, workspace: str) -> Workspace:
+    def get(self, workspace: str, caller: Caller, rule: Rule = "viewer") -> Workspace:
+        self._accounts.access.require(caller, rule, workspace)
         state = self._store.load(workspace)
         if not state.version:
-            message = f"There is no workspace {printable(workspace[:60])!r}."
-            raise Refusal("not_found", message, "List them with `planpact list`, or open a new one.")
+            raise no_workspace(workspace)
         return state
 
-    def recent(self, limit: int, offset: int = 0, search: str = "") -> list[Listed]:
+    def recent(self, caller: Caller, limit: int, offset: int = 0, search: str = "") -> list[Listed]:
         """`search` keeps those with all its words in their title or id. Only the listed are replayed."""
-        journal, words = self._store.journal, search.casefold().split()
+        roles, words = self._accounts.roles, search.casefold().split()
         if words:
-            found = (each for each in journal.streams(ID_PREFIX) if _matches(each, words))
+            found = (each for each in roles.streams(caller.person) if _matches(each, words))
             streams = list(islice(found, offset, offset + limit))
         else:
-            streams = journal.streams(ID_PREFIX, limit, offset)
+            streams = roles.streams(caller.person, limit, offset)
         return [listed for stream in streams if (listed := self._listed(stream))]
 
     def _list(self, stream: Stream) -> Listed | None:
@@ -202,9 +214,9 @@ class Workspaces:
             updated_at=datetime.fromtimestamp(int(stream.updated_at), UTC),
         )
 
-    def delete(self, workspace: str) -> None:
+    def delete(self, workspace: str, caller: Caller) -> None:
         """The journal is the only record of a real booking, so it stays until each is over or undone."""
-        state = self.get(workspace)
+        state = self.get(workspace, caller, "holder")
         if not state.is_at_rest:
             fix = (
                 "Discard its proposals, and let its commit finish or settle what is unknown. Then delete it."
@@ -222,6 +234,7 @@ class Workspaces:
             raise Refusal(
                 "stale_version", "The workspace changed just now.", "Look at it, then retry."
             ) from None
+        self._accounts.roles.forget(workspace)
         sandboxes = {(each.name, each.sandbox) for each in state.providers.values() if each.sandbox}
         self._remove_sandboxes(sandboxes - self._sandboxes_in_use({sandbox for _, sandbox in sandboxes}))
 

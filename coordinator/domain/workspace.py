@@ -165,6 +165,8 @@ class Workspace(Approving, Locking):
     opened_with: Basis = field(init=False)
     request: str | None = None
     """The digest of the plan that it was opened from, if an agent wrote one."""
+    sandbox_key: str = ""
+    """Keeps its sandboxes from someone who knows only its id."""
     outgrown: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """By need, the numbers of the reservations that were made for it and no longer answer it."""
     needs_changed: int = 0
@@ -348,6 +350,10 @@ class Workspace(Approving, Locking):
             if each.status == "held" and each.held_until:
                 moments.append(each.held_until)
         return min(moments, default=None)
+
+    @property
+    def sandbox(self) -> str:
+        return f"{self.id}.{self.sandbox_key}" if self.sandbox_key else self.id
 
     def summary(self) -> Json:
         return {"title": self.scenario.title, "scenario": self.scenario.name, "request": self.request}

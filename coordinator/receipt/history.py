@@ -7,6 +7,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from coordinator.domain.events import WORKSPACE_EVENTS
 from coordinator.domain.workspace import Workspace
+from shared.journal.entries import Names
 from shared.journal.events import Event, Stamp
 from shared.models import Json
 
@@ -44,7 +45,7 @@ class History:
         return history
 
     def _add(self, seq: int, entry: Json) -> None:
-        stamp = Stamp(seq, datetime.fromisoformat(entry["at"]), entry["actor"])
+        stamp = Stamp(seq, datetime.fromisoformat(entry["at"]), entry["actor"], Names.of(entry))
         is_opening = entry["kind"] == "WorkspaceOpened"
         if entry["stream"] != self.state.id or is_opening != (seq == 1) or stamp.at.tzinfo is None:
             raise ValueError("out of place")

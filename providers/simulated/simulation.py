@@ -45,10 +45,6 @@ class Simulation(Provider):
                 (sandbox, today.isoformat()),
             )
 
-    def recent_sandboxes(self, count: int) -> list[str]:
-        rows = self.db.rows("SELECT id FROM sandboxes ORDER BY rowid DESC LIMIT ?", (count,))
-        return [sandbox for (sandbox,) in rows]
-
     @contextmanager
     def open(self, sandbox: str | None) -> Iterator[Sandbox]:
         with super().ledger(sandbox) as ledger:

@@ -23,7 +23,6 @@ from shared.times import Zone
 from shared.web.site import create_site, json_body, json_response
 
 SHOWN_RESERVATIONS = 20
-SHOWN_SANDBOXES = 6
 
 
 class Look(Model):
@@ -89,12 +88,11 @@ def simulated_site(
         today = simulation.clock().date()
         public = f"public-{today}"
         simulation.seed(public, today)
-        recent = [each for each in simulation.recent_sandboxes(SHOWN_SANDBOXES) if each != public]
-        return render("provider/page.html", public, recent=recent)
+        return render("provider/page.html", public, is_public=True)
 
     @app.get("/s/<sandbox>/")
     def page(sandbox: str) -> str:
-        return render("provider/page.html", sandbox, recent=None)
+        return render("provider/page.html", sandbox, is_public=False)
 
     @app.get("/s/<sandbox>/view")
     def live_part(sandbox: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from shared.journal.entries import Journal, Stream
+from shared.journal.sql import SqlJournal
 from shared.refusal import Refusal
 
 
@@ -24,3 +25,16 @@ def copy_streams(source: Journal, target: Journal) -> Iterator[Stream]:
         if copied < stream.version:
             target.append(stream, source.read(stream.id, copied, stream.version - copied))
         yield stream
+
+
+def copy_accounts(source: SqlJournal, target: SqlJournal) -> None:
+    """All at once, and only once: a repeat must not bring back what the target has since revoked."""
+    with target.db.transaction() as db:
+        if not db.execute(
+            "INSERT INTO secrets VALUES ('accounts_copied', '') ON CONFLICT DO NOTHING", ()
+        ).rowcount:
+            return
+        for table in ("people", "credentials", "roles"):
+            db.execute(f"DELETE FROM {table}", ())
+            if rows := source.reader.rows(f"SELECT * FROM {table}"):
+                db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)

@@ -15,8 +15,22 @@ FORMAT = 2
 Actor = Literal["human", "agent", "system"]
 
 
+class Names(NamedTuple):
+    """Who acted. The system has no name, and neither has anyone in format 1."""
+
+    person: str | None = None
+    agent: str | None = None
+
+    @classmethod
+    def of(cls, fields: Json) -> "Names":
+        return cls(fields.get("person"), fields.get("agent"))
+
+
+NOBODY = Names()
+
+
 class Entry(NamedTuple):
-    """`body` is the `written` form of {format, stream, seq, prev, at, actor, kind, data}."""
+    """`body` is the `written` form of {format, stream, seq, prev, at, actor, kind, data}, and its `Names`."""
 
     seq: int
     body: str
@@ -35,9 +49,12 @@ def written(fields: Json) -> bytes:
         raise inexact(error) from None
 
 
-def chain(stream: str, seq: int, prev: str, at: datetime, actor: Actor, kind: str, data: Json) -> Entry:
+def chain(
+    stream: str, seq: int, prev: str, at: datetime, actor: Actor, kind: str, data: Json, names: Names = NOBODY
+) -> Entry:
     place = {"format": FORMAT, "stream": stream, "seq": seq, "prev": prev}
-    body = written({**place, "at": at.isoformat(), "actor": actor, "kind": kind, "data": data})
+    named = {field: name for field, name in names._asdict().items() if name}
+    body = written({**place, **named, "at": at.isoformat(), "actor": actor, "kind": kind, "data": data})
     return Entry(seq, body.decode(), sha256(body))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple, Self
 
-from shared.journal.entries import Actor
+from shared.journal.entries import NOBODY, Actor, Names
 from shared.models import Json, Model
 
 
@@ -13,6 +13,7 @@ class Stamp(NamedTuple):
     seq: int
     at: datetime
     actor: Actor
+    names: Names = NOBODY
 
 
 class Change(NamedTuple):

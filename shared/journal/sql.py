@@ -8,7 +8,7 @@ from blinker import Signal
 
 from shared.journal.entries import Entry, Stream, VersionConflict
 
-_ALL = 2**62
+EVERY_ROW = 2**62
 WATCH_SCHEMA = (
     "CREATE TABLE watched (stream text PRIMARY KEY, version bigint NOT NULL)",
     """CREATE TABLE looks (ref text PRIMARY KEY, stream text NOT NULL, provider text NOT NULL,
@@ -17,6 +17,18 @@ WATCH_SCHEMA = (
     "CREATE INDEX looks_by_due ON looks (due_at)",
 )
 """One migration of both databases, so it never changes."""
+ACCOUNTS_SCHEMA = (
+    """CREATE TABLE people (name text PRIMARY KEY, folded text NOT NULL UNIQUE, created_at float8 NOT NULL,
+       removed_at float8, details text NOT NULL DEFAULT '{}', spending_limit text NOT NULL DEFAULT 'null')""",
+    """CREATE TABLE credentials (digest text PRIMARY KEY, person text NOT NULL, kind text NOT NULL,
+       label text NOT NULL, created_at float8 NOT NULL, expires_at float8, UNIQUE (person, kind, label))""",
+    """CREATE TABLE roles (workspace text NOT NULL, person text NOT NULL, role text NOT NULL,
+       since float8 NOT NULL, PRIMARY KEY (workspace, person))""",
+    "CREATE INDEX roles_by_person ON roles (person, since)",
+    "INSERT INTO people (name, folded, created_at) VALUES ('owner', 'owner', 0)",
+    "INSERT INTO roles SELECT id, 'owner', 'holder', position FROM streams WHERE substr(id, 1, 2) = 'w-'",
+)
+"""Another. What was there before it becomes the owner's."""
 
 
 class Transaction(Protocol):
@@ -34,7 +46,7 @@ class Database(Protocol):
 class SqlJournal:
     def __init__(self, db: Database, reader: Database | None = None) -> None:
         self.db = db
-        self._reader = reader or db
+        self.reader = reader or db
         self.appended = Signal()
 
     def append(self, stream: Stream, entries: Sequence[Entry]) -> None:
@@ -47,11 +59,12 @@ class SqlJournal:
     def read(self, stream: str, after: int = 0, limit: int | None = None) -> list[Entry]:
         sql = "SELECT seq, body, hash FROM entries WHERE stream = ? AND seq > ? ORDER BY seq LIMIT ?"
         return [
-            Entry(*row) for row in self._reader.rows(sql, (stream, after, _ALL if limit is None else limit))
+            Entry(*row)
+            for row in self.reader.rows(sql, (stream, after, EVERY_ROW if limit is None else limit))
         ]
 
     def version(self, stream: str) -> int:
-        rows = self._reader.rows("SELECT version FROM streams WHERE id = ?", (stream,))
+        rows = self.reader.rows("SELECT version FROM streams WHERE id = ?", (stream,))
         return int(rows[0][0]) if rows else 0
 
     def streams(self, prefix: str, limit: int | None = None, offset: int = 0) -> list[Stream]:
@@ -59,11 +72,13 @@ class SqlJournal:
                  WHERE substr(id, 1, ?) = ? ORDER BY position DESC LIMIT ? OFFSET ?"""
         return [
             Stream(*row)
-            for row in self._reader.rows(sql, (len(prefix), prefix, _ALL if limit is None else limit, offset))
+            for row in self.reader.rows(
+                sql, (len(prefix), prefix, EVERY_ROW if limit is None else limit, offset)
+            )
         ]
 
     def due(self, now: float) -> list[str]:
-        return [row[0] for row in self._reader.rows("SELECT id FROM streams WHERE wake_at <= ?", (now,))]
+        return [row[0] for row in self.reader.rows("SELECT id FROM streams WHERE wake_at <= ?", (now,))]
 
     def delete(self, stream: str, version: int) -> None:
         with self.db.transaction() as db:
@@ -79,7 +94,7 @@ class SqlJournal:
         return self.secrets()[name]
 
     def secrets(self) -> dict[str, str]:
-        return dict(self._reader.rows("SELECT name, value FROM secrets"))
+        return dict(self.reader.rows("SELECT name, value FROM secrets"))
 
 
 def _move_head(db: Transaction, stream: Stream, expected: int) -> bool:

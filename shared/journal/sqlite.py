@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from shared.journal.sql import WATCH_SCHEMA, SqlJournal
+from shared.journal.sql import ACCOUNTS_SCHEMA, WATCH_SCHEMA, SqlJournal
 from shared.sqlite import Sqlite
 
 MIGRATIONS = Migrations("journal")
@@ -28,6 +28,12 @@ def format_1(db: Database) -> None:
 @MIGRATIONS()
 def watched_bookings(db: Database) -> None:
     for statement in WATCH_SCHEMA:
+        db.execute(statement)
+
+
+@MIGRATIONS()
+def accounts(db: Database) -> None:
+    for statement in ACCOUNTS_SCHEMA:
         db.execute(statement)
 
 

@@ -11,7 +11,17 @@ from typing import Generic, TypeVar
 from blinker import Signal
 from pydantic_core import to_json
 
-from shared.journal.entries import FORMAT, Actor, Entry, Journal, Stream, VersionConflict, chain
+from shared.journal.entries import (
+    FORMAT,
+    NOBODY,
+    Actor,
+    Entry,
+    Journal,
+    Names,
+    Stream,
+    VersionConflict,
+    chain,
+)
 from shared.journal.events import Event, Stamp, State
 from shared.refusal import Refusal
 from shared.times import Clock
@@ -69,30 +79,31 @@ class Store(Generic[S]):
                 state.version, state.head = entry.seq, entry.hash
         return self._remember(state)
 
-    def change(self, stream: str, actor: Actor, decide: Decide[S]) -> S:
+    def change(self, stream: str, actor: Actor, decide: Decide[S], names: Names = NOBODY) -> S:
         """`decide` must be pure: it runs again if another process appends first."""
         with self._write_locks[hash(stream) % WRITE_LOCKS]:
             while True:
                 try:
-                    return self._try_change(self.load(stream), actor, decide)
+                    return self._try_change(self.load(stream), actor, decide, names)
                 except VersionConflict:
                     continue
 
-    def _try_change(self, loaded: S, actor: Actor, decide: Decide[S]) -> S:
+    def _try_change(self, loaded: S, actor: Actor, decide: Decide[S], names: Names) -> S:
         now = self.clock()
         state = loaded.fork()
         entries: list[Entry] = []
 
-        def record(events: Sequence[Event], by: Actor) -> bool:
+        def record(events: Sequence[Event], by: Actor, named: Names = NOBODY) -> bool:
             for event in events:
-                stamp = Stamp(state.version + 1, now, by)
-                entry = chain(state.id, stamp.seq, state.head, now, by, type(event).__name__, event.as_json())
+                stamp = Stamp(state.version + 1, now, by, named)
+                kind, data = type(event).__name__, event.as_json()
+                entry = chain(state.id, stamp.seq, state.head, now, by, kind, data, named)
                 event.apply(state, stamp)
                 state.version, state.head = entry.seq, entry.hash
                 entries.append(entry)
             return bool(events)
 
-        record(decide(loaded), actor)
+        record(decide(loaded), actor, names)
         while record(self._react(state, now), "system"):
             pass
         if not entries:
@@ -113,7 +124,7 @@ class Store(Generic[S]):
             raise Refusal(
                 "newer_format", "This journal was written by a newer Planpact.", "Upgrade Planpact."
             )
-        stamp = Stamp(entry.seq, datetime.fromisoformat(fields["at"]), fields["actor"])
+        stamp = Stamp(entry.seq, datetime.fromisoformat(fields["at"]), fields["actor"], Names.of(fields))
         return stamp, self._events[fields["kind"]].model_validate(fields["data"])
 
     def wait(self, stream: str, until: Callable[[S], bool], seconds: float) -> S:

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from pydantic import BaseModel, Field
 
 from shared.journal.approvals import How
-from shared.journal.entries import Actor
+from shared.journal.entries import Actor, Names
 from shared.journal.events import Event, Stamp, State
 from shared.journal.store import Decide, Store
 from shared.models import Json, Model, printable
@@ -18,6 +18,24 @@ from shared.tools.registry import Tool, Toolset
 
 S = TypeVar("S", bound=State)
 V = TypeVar("V")
+OWNER = "owner"
+BROWSER_AGENT = "browser"
+"""The name of an agent that works through a person's own page."""
+
+
+class Identity(NamedTuple):
+    """Whom a credential stands for."""
+
+    person: str
+    kind: Literal["terminal", "session", "token"]
+    label: str
+
+
+class Link(NamedTuple):
+    """A sign-in link that still works."""
+
+    person: str
+    is_invitation: bool = False
 
 
 class Caller(NamedTuple):
@@ -25,6 +43,13 @@ class Caller(NamedTuple):
 
     actor: Actor
     channel: Literal["page", "terminal", "scripted", "tools"]
+    person: str = OWNER
+    """For an agent, the person whom it works for."""
+    agent: str | None = None
+
+    @property
+    def names(self) -> Names:
+        return Names(self.person, self.agent)
 
     @property
     def how(self) -> How:
@@ -73,7 +98,7 @@ class Call(Generic[S, V]):
                 self.admit(state)
             return decide(state)
 
-        self.state = self.store.change(self.state.id, self.caller.actor, checked)
+        self.state = self.store.change(self.state.id, self.caller.actor, checked, self.caller.names)
         self.admit = None
         return self.state
 
@@ -102,8 +127,8 @@ class Dispatcher(Generic[S, V]):
             state = self.store.change(stream, "system", lambda state: ())  # Deadlines pass before any call.
         return Call(self.store, self.services, state, caller)
 
-    def listing(self, stream: str) -> Json:
-        call = self.context(stream)
+    def listing(self, stream: str, caller: Caller = AGENT) -> Json:
+        call = self.context(stream, caller)
         return {**self.tools.listing(call), "version": call.state.version, "phase": call.state.phase}
 
     def call(self, stream: str, name: str, raw: object, caller: Caller = AGENT) -> Envelope:
@@ -113,6 +138,7 @@ class Dispatcher(Generic[S, V]):
             return refused(refusal)
         try:
             tool = self.tools.find(name, caller.actor)
+            tool.permit(call)
             arguments = tool.read(raw)
             _admit(tool, call, arguments)
             envelope = accepted(tool.handler(call, arguments))

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar, get_type_hints
 
@@ -17,6 +17,8 @@ from shared.tools.schemas import plain_schema
 
 C = TypeVar("C")
 Handler = Callable[[C, Any], Reply]
+Forbidden = Callable[[C, str], Refusal | None]
+"""Why the caller in this context may not use the tool of this name."""
 
 # A longer list would swamp an agent's context; the value is still checked against all of it.
 MAX_ENUM = 60
@@ -37,6 +39,11 @@ class Tool(Generic[C]):
     untrusted: bool
     consequential: bool
     human_only: bool
+    forbidden: Forbidden[C]
+
+    def permit(self, context: C) -> None:
+        if refusal := self.forbidden(context, self.name):
+            raise refusal
 
     @cached_property
     def schema(self) -> Json:
@@ -76,16 +83,25 @@ class Tool(Generic[C]):
                 raise Refusal("unknown_target", f"{field} cannot be {value!r} now.", fix)
 
     def run(self, context: C, raw: object) -> Reply:
+        self.permit(context)
         arguments = self.read(raw)
         self.check(context, arguments)
         return self.handler(context, arguments)
 
 
 class Toolset(Generic[C]):
-    def __init__(self, *parts: "Toolset[C]", hints: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        *parts: "Toolset[C]",
+        hints: Mapping[str, str] | None = None,
+        forbidden: Forbidden[C] | None = None,
+    ) -> None:
         """`hints` name, by refusal code, the tool that helps. Its own fix is in a person's words."""
         self._hints = hints or {}
-        self._tools: dict[str, Tool[C]] = {tool.name: tool for part in parts for tool in part}
+        self._forbidden: Forbidden[C] = forbidden or (lambda context, name: None)
+        self._tools: dict[str, Tool[C]] = {
+            tool.name: replace(tool, forbidden=forbidden or tool.forbidden) for part in parts for tool in part
+        }
 
     def __iter__(self) -> Iterator[Tool[C]]:
         return iter(self._tools.values())
@@ -126,6 +142,7 @@ class Toolset(Generic[C]):
                 untrusted=untrusted,
                 consequential=consequential,
                 human_only=human_only,
+                forbidden=self._forbidden,
             )
             return handler
 
@@ -149,7 +166,7 @@ class Toolset(Generic[C]):
         for tool in self:
             if tool.human_only:
                 continue
-            if refusal := tool.unavailable(context):
+            if refusal := tool.forbidden(context, tool.name) or tool.unavailable(context):
                 absent.append({"name": tool.name, "why": refusal.message, "fix": self.with_hint(refusal).fix})
             else:
                 tools.append(tool.declaration(context))

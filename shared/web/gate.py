@@ -1,13 +1,13 @@
-"""Who is calling: the owner's browser, the owner's terminal, or an agent."""
+"""Who is calling: a person's browser, the owner's terminal, or an agent."""
 
 import hmac
 import secrets
-from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import urlencode, urlsplit
 
-from flask import Flask, make_response, redirect, render_template, request, send_file
+from flask import Flask, g, make_response, redirect, render_template, request, send_file
 from werkzeug import Response
 
 from shared.http import is_loopback
@@ -18,12 +18,15 @@ from shared.protocol.signing import BadSignature, PublicKey
 from shared.protocol.site_config import SiteConfig
 from shared.refusal import Refusal
 from shared.times import real_clock
-from shared.tools.dispatch import AGENT, Caller
+from shared.tools.dispatch import BROWSER_AGENT, OWNER, Caller, Identity, Link
+from shared.web.site import json_response
 
 SESSION = timedelta(days=90)
 # Marks the way back from the coordinator, so that a browser that drops the cookie is not sent round again.
 RETURNED = "returned"
 STATIC = Path(__file__).parent / "static"
+# Chat and mail apps fetch a link to preview it. Only these clients use one up by fetching it; others post.
+_SCRIPTS = ("curl", "wget", "httpie", "python", "node", "werkzeug")
 
 
 def check_ticket(token: str, key: PublicKey, purpose: str, audience: str) -> bool:
@@ -46,25 +49,26 @@ def _is_from_this_machine() -> bool:
     return not is_forwarded and all(map(is_loopback, addresses))
 
 
+class Identities(Protocol):
+    """Whom a site's credentials stand for. Each answers None for one that is not live."""
+
+    def bearer(self, token: str) -> Identity | None: ...
+
+    def session(self, secret: str) -> Identity | None: ...
+
+    def link(self, ticket: str) -> Link | None: ...
+
+    def redeem(self, ticket: str) -> str | None:
+        """Exchanges a sign-in link's ticket for a session."""
+
+
 class Gate:
-    def __init__(
-        self,
-        site: str,
-        origin: str,
-        journal: Journal,
-        coordinator_key: Callable[[], PublicKey],
-        hint: str,
-        local_hint: str = "",
-    ) -> None:
+    def __init__(self, origin: str, identities: Identities, hint: str, local_hint: str = "") -> None:
         """`hint` tells a signed-out person how to get in. Only `local_hint` may name this machine's paths."""
-        self.owner_token = journal.secret("owner_token", secrets.token_urlsafe)
-        self.agent_token = journal.secret("agent_token", secrets.token_urlsafe)
-        self._session = journal.secret("session", secrets.token_urlsafe)
         # Cookies ignore ports, so two sites on one host need two names.
         self._cookie = f"planpact_{urlsplit(origin).port}"
-        self._site = site
         self._origin = origin
-        self._coordinator_key = coordinator_key
+        self._identities = identities
         self._hints = hint, local_hint or hint
 
     @property
@@ -72,23 +76,18 @@ class Gate:
         return self._hints[_is_from_this_machine()]
 
     def install(self, app: Flask) -> None:
-        @app.get("/signin")
+        @app.route("/signin", methods=["GET", "POST"])
         def sign_in() -> Response:
-            if not check_ticket(
-                request.args.get("ticket", ""), self._coordinator_key(), "sign_in", self._site
-            ):
-                raise Refusal(
-                    "signed_out", "This sign-in link has expired or is not for this site.", self._hint
-                )
+            ticket = request.args.get("ticket", "")
             target = f"{self._origin}/{printable(request.args.get('next', '')).lstrip('/')}"
-            is_browser = request.headers.get("Sec-Fetch-Mode") == "navigate"
-            if is_browser and "with_cookie" not in request.args:
-                return self._sign_in_without_cookie(target)
-            response = redirect(target)
-            secure = self._origin.startswith("https:")
-            response.set_cookie(
-                self._cookie, self._session, SESSION, httponly=True, samesite="Lax", secure=secure
-            )
+            is_script = request.method == "GET" and request.user_agent.string.lower().startswith(_SCRIPTS)
+            if request.method == "POST" or is_script:
+                response = self._open_session(ticket, target)
+            elif link := self._identities.link(ticket):
+                response = make_response(render_template("shared/sign_in.html", link=link, next=target))
+            else:
+                raise self._dead_link()
+            response.headers["Cache-Control"] = "no-store"
             return response
 
         @app.get("/session-worker.js")
@@ -96,47 +95,82 @@ class Gate:
             """A worker sees only the addresses beside and below its own."""
             return send_file(STATIC / "session-worker.js")
 
-    def _sign_in_without_cookie(self, target: str) -> Response:
-        """A browser would send a cookie to every other server on this host too, whatever its port."""
-        with_cookie = f"{request.full_path}&with_cookie"
-        page = render_template(
-            "shared/sign_in.html", secret=self._session, next=target, with_cookie=with_cookie
-        )
-        response = make_response(page)
-        response.delete_cookie(self._cookie)
+    def _open_session(self, ticket: str, target: str) -> Response:
+        secret = self._identities.redeem(ticket)
+        if secret is None:
+            raise self._dead_link()
+        # A browser would send a cookie to every other server on this host too, whatever its port.
+        if "without_cookie" in request.args:
+            kept = json_response({"session": secret})
+            kept.delete_cookie(self._cookie)
+            return kept
+        response, secure = redirect(target), self._origin.startswith("https:")
+        response.set_cookie(self._cookie, secret, SESSION, httponly=True, samesite="Lax", secure=secure)
         return response
 
+    def identity(self) -> Identity:
+        """Looked up once a request."""
+        if "identity" not in g:
+            g.identity = self._identities.bearer(bearer_token()) or self._session()
+        found: Identity | None = g.identity
+        if found is None:
+            raise Refusal("signed_out", "You are not signed in.", self._hint)
+        return found
+
+    def forget(self) -> None:
+        g.pop("identity", None)
+
     def agent(self) -> Caller:
-        """On a tool route every credential acts as the agent, the owner's page included."""
-        token = bearer_token()
-        if _same(token, self.agent_token) or _same(token, self.owner_token) or self._has_session():
-            return AGENT
-        raise self._signed_out()
+        """On a tool route every credential acts as an agent, the person's page included."""
+        person, kind, label = self.identity()
+        return Caller("agent", "tools", person, BROWSER_AGENT if kind == "session" else label)
 
     def person(self) -> Caller:
-        token = bearer_token()
-        if _same(token, self.owner_token):
-            return Caller("human", "scripted" if request.headers.get("Planpact-Scripted") else "terminal")
-        if _same(token, self.agent_token):
+        person, kind, _ = self.identity()
+        if kind == "token":
             raise Refusal("human_only", "An agent's token cannot do this.", "Ask the person to do it.")
-        if self._has_session():
-            return Caller("human", "page")
-        raise self._signed_out()
+        if kind == "session":
+            return Caller("human", "page", person)
+        return Caller("human", "scripted" if request.headers.get("Planpact-Scripted") else "terminal", person)
 
-    def _has_session(self) -> bool:
+    def _session(self) -> Identity | None:
         # A browser names the origin of every POST, so one without it did not come from our page.
-        from_page = request.method in ("GET", "HEAD") or request.origin == self._origin
+        if request.method not in ("GET", "HEAD") and request.origin != self._origin:
+            return None
         given = (request.headers.get("Planpact-Session", ""), request.cookies.get(self._cookie, ""))
-        return from_page and any(_same(each, self._session) for each in given)
+        return next(filter(None, map(self._identities.session, given)), None)
 
-    def _signed_out(self) -> Refusal:
-        return Refusal("signed_out", "You are not signed in.", self._hint)
+    def _dead_link(self) -> Refusal:
+        message = "This sign-in link has been used, has expired or is not for this site."
+        return Refusal("signed_out", message, self._hint)
+
+
+class _Visitors:
+    """A site that only the owner visits, with a ticket from the coordinator."""
+
+    def __init__(self, config: SiteConfig, journal: Journal) -> None:
+        self._config = config
+        self._secret = journal.secret("session", secrets.token_urlsafe)
+
+    def bearer(self, token: str) -> Identity | None:
+        return None
+
+    def session(self, secret: str) -> Identity | None:
+        is_ours = hmac.compare_digest(secret.encode(), self._secret.encode())
+        return Identity(OWNER, "session", "") if is_ours else None
+
+    def link(self, ticket: str) -> Link | None:
+        is_live = check_ticket(ticket, self._config.trusted_key, "sign_in", self._config.name)
+        return Link(OWNER) if is_live else None
+
+    def redeem(self, ticket: str) -> str | None:
+        return self._secret if self.link(ticket) else None
 
 
 def visitors_gate(app: Flask, config: SiteConfig, journal: Journal) -> Gate:
     """The gate of a site that the coordinator signs the owner in to. A signed-out page goes there, once."""
     hint = f"Allow cookies for this site, then open it from {config.coordinator_origin}."
-    gate = Gate(config.name, config.origin, journal, lambda: config.trusted_key, hint)
+    gate = Gate(config.origin, _Visitors(config, journal), hint)
     gate.install(app)
 
     @app.after_request
@@ -153,7 +187,3 @@ def visitors_gate(app: Flask, config: SiteConfig, journal: Journal) -> Gate:
         return response
 
     return gate
-
-
-def _same(given: str, secret: str) -> bool:
-    return hmac.compare_digest(given.encode(), secret.encode())

@@ -25,10 +25,12 @@ _STATUS = {
     "invalid_scenario": 400,
     "signed_out": 401,
     "human_only": 403,
+    "forbidden": 403,
     "wrong_origin": 403,
     "not_found": 404,
     "unknown_tool": 404,
     "too_large": 413,
+    "rate_limited": 429,
     "internal_error": 500,
     "storage_failed": 503,
 }
@@ -125,4 +127,7 @@ def explain(error: Exception) -> Response:
     # A browser's navigation ranks HTML above JSON. A client that takes anything gets JSON.
     if request.accept_mimetypes.best_match(["application/json", "text/html"]) == "text/html":
         return Response(render_template("refusal.html", refusal=refusal), status)
-    return json_response(refused(refusal), status)
+    response = json_response(refused(refusal), status)
+    if "retry_after" in refusal.data:
+        response.headers["Retry-After"] = refusal.data["retry_after"]
+    return response

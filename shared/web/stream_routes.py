@@ -43,8 +43,7 @@ def stream_routes(dispatcher: Dispatcher[Any, Any], gate: Gate, prefix: str) -> 
 
     @routes.get("/tools")
     def list_tools(stream: str) -> Response:
-        gate.agent()
-        return json_response(dispatcher.listing(stream))
+        return json_response(dispatcher.listing(stream, gate.agent()))
 
     @routes.post("/tools/<name>")
     def call_tool(stream: str, name: str) -> Response:
@@ -56,9 +55,8 @@ def stream_routes(dispatcher: Dispatcher[Any, Any], gate: Gate, prefix: str) -> 
 
     @routes.get("/live")
     def live(stream: str) -> Response:
-        gate.agent()
+        dispatcher.context(stream, gate.agent())
         seen = request.args.get("version", type=int)
-        dispatcher.context(stream)
         with allowed_wait() as seconds:
             state = dispatcher.store.wait(stream, lambda state: state.version != seen, seconds)
         return json_response({"version": state.version})

@@ -19,13 +19,13 @@ def neighbour(seen, page=""):
 
 
 def test_a_server_on_another_port_is_sent_no_credential(plain_tab, stack, move):
-    secret, seen = stack.cookie().partition("=")[2], []
+    secret, seen = plain_tab.page.evaluate("localStorage.session"), []
     plain_tab.page.goto(f"{stack.origin}/visit/process")
     plain_tab.page.goto(move.page)
     with neighbour(seen) as origin:
         for address in (origin, origin.replace("127.0.0.1", "localhost")):
             plain_tab.page.goto(f"{address}/w/{move.id}")
-    assert seen
+    assert seen and secret
     assert secret not in str(seen)
     assert plain_tab.page.context.cookies() == []
 

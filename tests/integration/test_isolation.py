@@ -17,6 +17,7 @@ from coordinator.app.runner import ThreadRunner
 from coordinator.app.sweep import FactWatch
 from coordinator.scenario_file import bundled, read_scenario
 from shared.times import real_clock
+from shared.tools.dispatch import Caller
 from tests.support.faulty import InProcess, stand_in
 from tests.support.stack import eventually
 
@@ -121,7 +122,7 @@ def test_a_hung_source_of_facts_stalls_no_other(stack, tmp_path):
     move, answer, read = InProcess(stack, tmp_path), threading.Event(), []
     file = read_scenario(bundled()["launch-recovery"].read_bytes(), "launch-recovery.toml")
     store, workspaces = move.coordinator.store, move.coordinator.services.workspaces
-    hung, healthy = (workspaces.open(file, "human") for _ in range(2))
+    hung, healthy = (workspaces.open(file, Caller("human", "scripted")) for _ in range(2))
     hung.scenario = hung.scenario.model_copy(update={"facts_from": ("elsewhere",)})
 
     class Reader:

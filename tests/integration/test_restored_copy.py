@@ -9,6 +9,7 @@ from coordinator.accounts.keys import journal_key
 from coordinator.receipt.document import issue
 from coordinator.receipt.verifying import verify
 from coordinator.scenario_file import read_scenario
+from shared.tools.dispatch import Caller
 from tests.support.faulty import InProcess, stand_in
 from tests.support.stack import eventually
 
@@ -180,7 +181,7 @@ def test_a_booking_at_one_provider_keeps_its_competitor_from_being_booked(stack,
     need = {"id": "visit", "provider": ["mail", "internet"]}
     plan = {"title": "Either", "currency": "INR", "timezone": "UTC", "needs": [need]}
     file = read_scenario(json.dumps(plan).encode(), "either.json")
-    move.id = move.coordinator.services.workspaces.open(file, "human").id
+    move.id = move.coordinator.services.workspaces.open(file, Caller("human", "scripted")).id
     move.ok("create_proposal")
     shutil.copytree(tmp_path / "live", tmp_path / "copy")
     assert state_of(move).proposals["A"].choices["visit"].provider == "mail"

@@ -3,6 +3,7 @@
 import pytest
 
 from shared.refusal import Refusal
+from shared.tools.dispatch import Caller
 from tests.support.receipts import problems, reissued
 from tests.support.stack import eventually
 
@@ -173,6 +174,6 @@ def test_a_disconnected_provider_is_no_different_and_the_workspace_can_then_be_d
     town.stalled()
     assert (town.carry_out("propose_undo"), shops[1].ids) == ("partial", [])
     with pytest.raises(Refusal, match="under way"):
-        services.workspaces.delete(town.id)
+        services.workspaces.delete(town.id, Caller("human", "page"))
     assert settle(town, False)["ok"]
-    services.workspaces.delete(town.id)
+    services.workspaces.delete(town.id, Caller("human", "page"))

@@ -71,7 +71,7 @@ class InProcess(Judged):
         self.coordinator = build(settings, lambda: real_clock() + self.offset)
         if workspace_id is None:
             file = read_scenario(bundled()["move"].read_bytes(), "move.toml")
-            workspace_id = self.coordinator.services.workspaces.open(file, "human").id
+            workspace_id = self.coordinator.services.workspaces.open(file, Caller("human", "scripted")).id
         super().__init__(stack, workspace_id, data)
 
     def call(self, tool, **arguments):

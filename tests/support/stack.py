@@ -26,6 +26,10 @@ def eventually(condition, seconds=20):
     return result
 
 
+def sign_in(link):
+    return urllib3.request("GET", link, redirect=False).headers["Set-Cookie"].split(";")[0]
+
+
 class Stack:
     """A running coordinator, found through its data folder."""
 
@@ -36,6 +40,7 @@ class Stack:
         self.env = {**os.environ, "PLANPACT_DATA": str(data)}
         self.agent = Remote.as_agent(data)
         self.terminal = Remote.as_owner(data)
+        self._cookie = None
         self.script = Remote.as_owner(data, scripted=True)
 
     def cli(self, *arguments, **options):
@@ -55,7 +60,8 @@ class Stack:
         return self.terminal.act("make_link")["link"]
 
     def cookie(self):
-        return urllib3.request("GET", self.link(), redirect=False).headers["Set-Cookie"].split(";")[0]
+        self._cookie = self._cookie or sign_in(self.link())
+        return self._cookie
 
     def click(self, path, **arguments):
         """Sends what a button on the owner's page sends, with its cookie and its origin."""

@@ -132,7 +132,7 @@ class Town(Workspace):
         needs = [{"id": need, "provider": need} if isinstance(need, str) else need for need in needs]
         written = {"title": "Test", "currency": "INR", "timezone": "UTC", "needs": needs, "rules": rules}
         file = read_scenario(json.dumps(written).encode(), "test.json")
-        self.id = self.coordinator.services.workspaces.open(file, "human").id
+        self.id = self.coordinator.services.workspaces.open(file, Caller("human", "scripted")).id
 
     def call(self, tool, **arguments):
         return dispatcher_of(self.coordinator).call(self.id, tool, arguments)
@@ -164,7 +164,7 @@ class Town(Workspace):
         self.coordinator.store.change(self.id, "agent", lambda s: start_commit(s, proposal_id, self.now()))
 
     def enrol_passkey(self):
-        device, passkeys = Authenticator(self.origin), self.coordinator.services.guard.passkeys
+        device, passkeys = Authenticator(self.origin), self.coordinator.services.guard.passkeys("owner")
         code = passkeys.issue_code()
         with pytest.raises(Refusal) as asked:
             passkeys.enrol(code, "Laptop", None)

@@ -28,14 +28,16 @@ class Owner:
     def __init__(self, path):
         self.now = datetime(2027, 3, 1, tzinfo=UTC)
         self.guard, self.replica = (Guard(SqliteJournal(path), ORIGIN, lambda: self.now) for _ in range(2))
-        self.passkeys = self.guard.passkeys
+        self.passkeys = self.guard.passkeys("owner")
         self.device = Authenticator(ORIGIN)
 
     def creation_options(self, code):
         return refusal(self.passkeys.enrol, code, "Laptop", None).data["options"]
 
     def enrol(self, code, **how):
-        self.replica.passkeys.enrol(code, "Laptop", self.device.create(self.creation_options(code), **how))
+        self.replica.passkeys("owner").enrol(
+            code, "Laptop", self.device.create(self.creation_options(code), **how)
+        )
 
     def options(self, decision=UNLOCK):
         return refusal(self.guard.consent, PAGE, decision, None).data["options"]
@@ -59,7 +61,7 @@ def owner(newcomer):
 
 def test_without_a_passkey_only_the_terminal_approves_a_real_booking(newcomer):
     guard = newcomer.guard
-    assert (guard.method(real=False), guard.method(real=True)) == ("click", "terminal")
+    assert (guard.method("owner", real=False), guard.method("owner", real=True)) == ("click", "terminal")
     assert guard.consent(PAGE, UNLOCK, None).how == "page"
     assert guard.consent(TERMINAL, UNLOCK, None, real=True).how == "terminal"
     for caller in (PAGE, SCRIPT):
@@ -71,7 +73,7 @@ def test_without_a_passkey_only_the_terminal_approves_a_real_booking(newcomer):
 
 @pytest.mark.parametrize("caller", [PAGE, TERMINAL, SCRIPT])
 def test_once_enrolled_nothing_else_will_do(owner, caller):
-    assert owner.guard.method(real=False) == "passkey"
+    assert owner.guard.method("owner", real=False) == "passkey"
     assert refusal(owner.guard.consent, caller, UNLOCK, None).code == "passkey_required"
 
 
@@ -143,7 +145,7 @@ def test_a_code_enrols_once_and_only_a_verified_user(newcomer):
 
 def test_a_code_dies_of_age_of_a_newer_one_and_of_wrong_guesses(newcomer):
     def answer(code):
-        return refusal(newcomer.replica.passkeys.enrol, code, "Laptop", None).code
+        return refusal(newcomer.replica.passkeys("owner").enrol, code, "Laptop", None).code
 
     old, aged = newcomer.passkeys.issue_code(), newcomer.passkeys.issue_code()
     assert (answer(old), answer(aged)) == ("code_refused", "passkey_required")
@@ -165,4 +167,4 @@ def test_reset_is_the_way_back_from_a_lost_passkey(owner):
 
 def test_no_code_is_issued_where_browsers_offer_no_passkeys(tmp_path):
     guard = Guard(SqliteJournal(tmp_path / "journal.db"), "http://127.0.0.1:8400")
-    assert refusal(guard.passkeys.issue_code).code == "no_host_name"
+    assert refusal(guard.passkeys("owner").issue_code).code == "no_host_name"

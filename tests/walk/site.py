@@ -32,7 +32,8 @@ def coordinator_beside(stack, data, monkeypatch):
     def make(origin):
         coordinator = build(replace(settings, origin=origin))
         app = create_app(coordinator)
-        ServerFile(origin, app.extensions["gate"].agent_token, app.extensions["gate"].owner_token).write(data)
+        accounts = coordinator.services.accounts
+        ServerFile(origin, accounts.agent_token, accounts.owner_token).write(data)
         stops.append(coordinator.start_background())
         return app
 

@@ -37,13 +37,14 @@ def up(port: int, no_browser: bool, data: Path) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
         with running(Layout(data, port, cluster=Cluster.from_environment())) as children:
-            link = Remote.as_owner(data).act("make_link")["link"]
+            owner = Remote.as_owner(data)
+            link = owner.act("make_link")["link"]
             click.echo(
                 f"Planpact is ready, with {len(NAMES) - 1} sites on the ports after {port}. Data: {data}"
             )
             click.echo(f"Sign in: {link}")
             if not no_browser:
-                webbrowser.open(link)
+                webbrowser.open(owner.act("make_link")["link"])  # A link works once.
             wait([child.sentinel for child in children])
             raise Refusal(
                 "stopped", "A server stopped.", "Run `planpact up` again; unfinished commits resume."

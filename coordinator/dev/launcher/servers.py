@@ -108,8 +108,8 @@ def coordinator_app(settings: Settings, port: int) -> WSGIApplication:
 
     coordinator = build(settings)
     app = create_app(coordinator)
-    gate = app.extensions["gate"]
-    ServerFile(f"http://127.0.0.1:{port}", gate.agent_token, gate.owner_token).write(settings.data)
+    accounts = coordinator.services.accounts
+    ServerFile(f"http://127.0.0.1:{port}", accounts.agent_token, accounts.owner_token).write(settings.data)
     coordinator.start_background()
     planner.warm_up()
     return app

@@ -31,6 +31,7 @@ class WorkspaceOpened(Event):
     rules_by: Actor = "human"
     """Those of a bundled scenario or a file are the person's, whoever opened it."""
     request: str | None = None
+    sandbox_key: str = ""
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         state.scenario, state.opened_at = self.scenario, stamp.at
@@ -38,7 +39,7 @@ class WorkspaceOpened(Event):
         state.resources = {each.id: each for each in self.scenario.resources}
         state.providers = {provider.name: provider for provider in self.parties}
         state.rules = {rule.id: AuthoredRule(rule, self.rules_by) for rule in self.rules}
-        state.request = self.request
+        state.request, state.sandbox_key = self.request, self.sandbox_key
         needs = tuple(need.without_details() for need in self.scenario.needs)
         state.opened_with = Basis(rules=self.rules, locks={}, facts=(), needs=needs)
         for need in needs:

@@ -9,7 +9,7 @@ from coordinator.settings import CLUSTER_SETTINGS, Cluster, Settings, embedded_j
 from coordinator.ui.cli.options import data_option, json_option
 from coordinator.ui.cli.output import print_json
 from coordinator.ui.remote import Remote
-from shared.journal.copying import copy_streams
+from shared.journal.copying import copy_accounts, copy_streams
 from shared.refusal import Refusal
 
 
@@ -38,6 +38,7 @@ def copy_journal(database_url: str, as_json: bool, data: Path) -> None:
             copied["streams"] += 1
             copied["entries"] += stream.version
             status.update(f"Copied {copied['entries']:,} entries")
+    copy_accounts(source, target)
     if as_json:
         print_json(copied)
     else:

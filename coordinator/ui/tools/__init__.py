@@ -1,5 +1,6 @@
 """The tools of a workspace, in the order that an agent meets them."""
 
+from coordinator.accounts import rules
 from coordinator.app.services import Services, WorkspaceCall
 from coordinator.app.wiring import Coordinator
 from coordinator.domain.workspace import Workspace
@@ -14,6 +15,7 @@ from coordinator.ui.tools import (
     propose,
     providers,
     receipt,
+    sharing,
     simulations,
 )
 from coordinator.ui.tools.guidance import HINTS, next_tools
@@ -34,8 +36,11 @@ WORKSPACE_TOOLS = Toolset[WorkspaceCall](
         finish.tools,
         receipt.tools,
     ),
-    *(decide.tools, by_hand.tools, simulations.tools),
+    *(decide.tools, by_hand.tools, sharing.tools, simulations.tools),
     hints=HINTS,
+    forbidden=lambda call, name: call.services.accounts.access.refusal(
+        call.caller, rules.WORKSPACE_TOOLS.get(name), call.state.id
+    ),
 )
 add_tour(WORKSPACE_TOOLS)
 
@@ -53,6 +58,7 @@ def explain_tools(call: WorkspaceCall, arguments: Paged) -> Reply:
 class _Watching(Dispatcher[Workspace, Services]):
     def context(self, stream: str, caller: Caller = AGENT) -> WorkspaceCall:
         """Pages, tools and waits all start here, so each of them counts as reading the workspace."""
+        self.services.accounts.access.require(caller, "viewer", stream)
         call = super().context(stream, caller)
         call.state = self.services.watcher.read(call.state)
         return call

@@ -1,21 +1,19 @@
 """Tools that need no workspace."""
 
-from datetime import timedelta
-from urllib.parse import urlencode
-
 from pydantic import Base64Bytes, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from coordinator import planner
-from coordinator.accounts.keys import ticket
+from coordinator.accounts.rules import HOME_TOOLS
+from coordinator.app import simulating
 from coordinator.app.needs import with_id
 from coordinator.app.opening import open_plan
-from coordinator.app.services import HomeCall, Services
+from coordinator.app.services import HomeCall
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import PlanInput, bundled, read_scenario
 from coordinator.ui.solution_report import solution_report
-from coordinator.ui.tools import connectors, passkeys, providers, rows
+from coordinator.ui.tools import accounts, connectors, passkeys, providers, rows
 from coordinator.ui.tools.inputs import Guarded
 from coordinator.wording.planning import nothing_on_sale
 from coordinator.wording.situation import headline
@@ -26,9 +24,13 @@ from shared.tools.envelope import Reply
 from shared.tools.paging import Paged, fitting
 from shared.tools.registry import Toolset
 
-LINK_LIFETIME = timedelta(hours=12)
-
-tools = Toolset[HomeCall](providers.tools, passkeys.tools, connectors.tools)
+tools = Toolset[HomeCall](
+    providers.tools,
+    passkeys.tools,
+    connectors.tools,
+    accounts.tools,
+    forbidden=lambda call, name: call.services.accounts.access.refusal(call.caller, HOME_TOOLS.get(name)),
+)
 
 
 class OpenWorkspace(Model):
@@ -77,11 +79,6 @@ class ReadLedger(OfProvider):
     workspace_id: Id | None = Field(default=None, description="Only the sandbox that this workspace uses.")
 
 
-def sign_in_link(services: Services) -> str:
-    token = ticket(services.key, "sign_in", "coordinator", LINK_LIFETIME)
-    return f"{services.settings.origin}/signin?{urlencode({'ticket': token})}"
-
-
 @tools.add("List scenarios", read_only=True, untrusted=True)
 def list_scenarios(call: HomeCall, arguments: NoInput) -> Reply:
     """List the scenarios that a workspace can be opened from, and the latest workspaces. If one of those
@@ -89,7 +86,10 @@ def list_scenarios(call: HomeCall, arguments: NoInput) -> Reply:
     files = {name: read_scenario(path.read_bytes(), path.name).scenario for name, path in bundled().items()}
     scenarios = [{"scenario": name, "title": each.title} for name, each in files.items()]
     recent = fitting(
-        (each.model_dump(mode="json", exclude={"standing"}) for each in call.services.workspaces.recent(5)),
+        (
+            each.model_dump(mode="json", exclude={"standing"})
+            for each in call.services.workspaces.recent(call.caller, 5)
+        ),
         900,
     )
     return Reply(f"{len(scenarios)} scenarios.", {"scenarios": scenarios, "workspaces": recent})
@@ -105,29 +105,27 @@ def open_workspace(call: HomeCall, arguments: OpenWorkspace) -> Reply:
         fix = "list_scenarios shows the scenarios and the latest workspaces."
         raise Refusal("invalid_input", "Send exactly one of plan, scenario and workspace_id.", fix)
     if arguments.plan is not None:
-        return _opened(
-            call, *open_plan(call.services, arguments.plan, call.caller.actor, arguments.compete_with)
-        )
+        return _opened(call, *open_plan(call.services, arguments.plan, call.caller, arguments.compete_with))
     if arguments.workspace_id:
-        return _opened(call, call.services.workspaces.get(arguments.workspace_id))
+        return _opened(call, call.services.workspaces.get(arguments.workspace_id, call.caller))
     assert arguments.scenario
     path = bundled()[arguments.scenario]
     file = read_scenario(path.read_bytes(), path.name)
-    return _opened(call, call.services.workspaces.open(file, call.caller.actor, arguments.compete_with))
+    return _opened(call, call.services.workspaces.open(file, call.caller, arguments.compete_with))
 
 
 @tools.add("Start a plan", human_only=True)
 def start_plan(call: HomeCall, arguments: StartPlan) -> Reply:
     """Start a workspace with its first need."""
     plan = arguments.model_dump(exclude={"need"}, exclude_none=True) | {"needs": [with_id(arguments.need)]}
-    return _opened(call, *open_plan(call.services, plan, "human", None))
+    return _opened(call, *open_plan(call.services, plan, call.caller, None))
 
 
 @tools.add("Open a scenario file", human_only=True)
 def open_file(call: HomeCall, arguments: ScenarioUpload) -> Reply:
     """Start a workspace from a TOML or JSON scenario file."""
     file = read_scenario(arguments.content, arguments.filename)
-    return _opened(call, call.services.workspaces.open(file, "human", arguments.compete_with))
+    return _opened(call, call.services.workspaces.open(file, call.caller, arguments.compete_with))
 
 
 @tools.add("Solve a scenario file", human_only=True, read_only=True)
@@ -159,14 +157,14 @@ def _opened(call: HomeCall, state: Workspace, twin: Workspace | None = None) -> 
 @tools.add("List workspaces", human_only=True, read_only=True)
 def list_workspaces(call: HomeCall, arguments: ListWorkspaces) -> Reply:
     """List workspaces, newest first."""
-    found = call.services.workspaces.recent(arguments.limit, arguments.offset, arguments.search)
+    found = call.services.workspaces.recent(call.caller, arguments.limit, arguments.offset, arguments.search)
     return Reply(f"{len(found)} workspaces.", {"workspaces": [each.as_json() for each in found]})
 
 
 @tools.add("Delete a workspace", human_only=True)
 def delete_workspace(call: HomeCall, arguments: OfWorkspace) -> Reply:
     """Delete a settled workspace, with its journal and receipt."""
-    call.services.workspaces.delete(arguments.workspace_id)
+    call.services.workspaces.delete(arguments.workspace_id, call.caller)
     return Reply(f"Deleted {arguments.workspace_id}.")
 
 
@@ -192,16 +190,6 @@ def disconnect_provider(call: HomeCall, arguments: OfProvider) -> Reply:
 
 @tools.add("Read a simulation's ledger", human_only=True, read_only=True)
 def read_ledger(call: HomeCall, arguments: ReadLedger) -> Reply:
-    """A bundled provider's own record of the coordinator's reservations."""
-    sandbox = None
-    if arguments.workspace_id:
-        pinned = call.services.workspaces.get(arguments.workspace_id).providers.get(arguments.provider)
-        sandbox = pinned.sandbox if pinned else arguments.workspace_id
-    found = call.services.simulations.ledger(arguments.provider, sandbox)
+    """A bundled provider's own record of the reservations of the person's workspaces."""
+    found = simulating.ledger(call, arguments.provider, arguments.workspace_id)
     return Reply(f"{len(found)} reservations.", {"reservations": found})
-
-
-@tools.add("Make a sign-in link", human_only=True, read_only=True)
-def make_link(call: HomeCall, arguments: NoInput) -> Reply:
-    """A link that signs a browser in as the owner."""
-    return Reply("Open this link to sign in.", {"link": sign_in_link(call.services)})

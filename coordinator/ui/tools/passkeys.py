@@ -1,4 +1,4 @@
-"""The owner's actions on passkeys and keys. No agent's credential reaches them."""
+"""Actions on passkeys and keys. No agent's credential reaches them."""
 
 from contextlib import suppress
 
@@ -7,10 +7,11 @@ from pydantic import Field
 from coordinator.accounts.passkeys import CODE_LIFETIME
 from coordinator.accounts.proof import key_decision, key_name
 from coordinator.app.services import HomeCall
+from coordinator.ui.tools.accounts import ForUser, subject
 from coordinator.ui.tools.inputs import Guarded
 from shared.models import Id, Json, Label, Model
 from shared.refusal import Refusal
-from shared.tools.dispatch import NoInput
+from shared.tools.dispatch import OWNER, NoInput
 from shared.tools.envelope import Reply
 from shared.tools.registry import Toolset
 from shared.words import counted
@@ -39,9 +40,10 @@ def _outside_terminal(call: HomeCall) -> Refusal | None:
 
 
 @tools.add("Issue an enrolment code", human_only=True, unavailable=_outside_terminal)
-def issue_passkey_code(call: HomeCall, arguments: NoInput) -> Reply:
+def issue_passkey_code(call: HomeCall, arguments: ForUser) -> Reply:
     """Make the one-time code that lets a browser enrol a passkey."""
-    code, page = call.services.guard.passkeys.issue_code(), f"{call.services.settings.origin}/#passkeys"
+    code = call.services.guard.passkeys(subject(call, arguments)).issue_code()
+    page = f"{call.services.settings.origin}/#passkeys"
     minutes = CODE_LIFETIME.seconds // 60
     summary = f"Open {page} and enter this code within {minutes} minutes: {code}"
     return Reply(summary, {"code": code, "page": page})
@@ -50,12 +52,12 @@ def issue_passkey_code(call: HomeCall, arguments: NoInput) -> Reply:
 @tools.add("Enrol a passkey", human_only=True)
 def enrol_passkey(call: HomeCall, arguments: EnrolPasskey) -> Reply:
     """Enrol a passkey with the one-time code."""
-    call.services.guard.passkeys.enrol(arguments.code, arguments.label, arguments.passkey)
+    call.services.guard.passkeys(call.caller.person).enrol(arguments.code, arguments.label, arguments.passkey)
     return Reply("The passkey is enrolled. From now on, nothing is approved without it.")
 
 
 @tools.add("List passkeys", human_only=True, read_only=True)
-def list_passkeys(call: HomeCall, arguments: NoInput) -> Reply:
+def list_passkeys(call: HomeCall, arguments: ForUser) -> Reply:
     """List the enrolled passkeys."""
     rows = [
         {
@@ -63,7 +65,7 @@ def list_passkeys(call: HomeCall, arguments: NoInput) -> Reply:
             "enrolled": each.enrolled_at.date().isoformat(),
             "key": key_name(each.public_key),
         }
-        for each in call.services.guard.passkeys.enrolled().values()
+        for each in call.services.guard.passkeys(subject(call, arguments)).enrolled().values()
     ]
     summary = "No passkey is enrolled. A click approves simulated bookings; real ones need your terminal."
     if rows:
@@ -75,9 +77,9 @@ def list_passkeys(call: HomeCall, arguments: NoInput) -> Reply:
 
 
 @tools.add("Remove every passkey", human_only=True, unavailable=_outside_terminal)
-def reset_passkeys(call: HomeCall, arguments: NoInput) -> Reply:
+def reset_passkeys(call: HomeCall, arguments: ForUser) -> Reply:
     """The way back from a lost passkey. Old receipts still verify."""
-    call.services.guard.passkeys.reset()
+    call.services.guard.passkeys(subject(call, arguments)).reset()
     return Reply("Every passkey is removed. Enrol a new one with `planpact passkey enrol`.")
 
 
@@ -86,7 +88,10 @@ def list_keys(call: HomeCall, arguments: NoInput) -> Reply:
     """The public keys that this coordinator's receipts rely on. A simulation that is down is left out."""
     services = call.services
     keys = [("coordinator", services.key.public.text)]
-    keys += [("passkey", key_name(each.public_key)) for each in services.guard.passkeys.enrolled().values()]
+    people = services.accounts.people.all() if call.caller.person == OWNER else []
+    for person in dict.fromkeys([call.caller.person, *(each.name for each in people)]):
+        enrolled = services.guard.passkeys(person).enrolled().values()
+        keys += [("passkey", key_name(each.public_key)) for each in enrolled]
     for name in services.directory.sites():
         with suppress(Refusal):
             keys.append((name, services.directory.pin(name, "").key))

@@ -15,7 +15,7 @@ from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools.tour_position import OFF_SCRIPT, Position, faults_before, position
 from shared.models import Json, Model
 from shared.refusal import Refusal
-from shared.tools.dispatch import AGENT, Caller, Dispatcher
+from shared.tools.dispatch import Caller, Dispatcher
 from shared.tools.envelope import Envelope, Reply, raise_if_refused
 from shared.tools.registry import Toolset
 
@@ -41,7 +41,12 @@ def add_tour(tools: Toolset[WorkspaceCall]) -> None:
             if step.call is None:
                 return None
             is_persons = step.by == "person" and step.call in PERSONS_PART
-            caller = Caller("human", "scripted") if is_persons else AGENT
+            person = call.caller.person
+            caller = (
+                Caller("human", "scripted", person)
+                if is_persons
+                else Caller("agent", "tools", person, "tour")
+            )
             dispatcher = Dispatcher(call.store, tools, call.services)
             return raise_if_refused(dispatcher.call(call.state.id, step.call, step.arguments, caller))
 

@@ -8,6 +8,7 @@ from coordinator.adapters.providers.directory import origin_of
 from coordinator.app.wiring import Coordinator
 from coordinator.scenario_file import MAX_BYTES
 from coordinator.ui.tools import dispatcher_of
+from coordinator.ui.web.authorising import authorise_requests
 from coordinator.ui.web.home_routes import home_routes
 from coordinator.ui.web.nudge_routes import nudge_routes
 from coordinator.ui.web.pages import page_routes
@@ -32,10 +33,9 @@ def create_app(coordinator: Coordinator) -> Flask:
     )
     app.jinja_env.globals["command"] = settings.command
     hint = f"Run `{settings.command('link')}` and open the link that it prints."
-    gate = app.extensions["gate"] = Gate(
-        "coordinator", settings.origin, coordinator.store.journal, lambda: key, hint
-    )
+    gate = Gate(settings.origin, services.accounts, f"{hint} If you are a member, ask the owner for a link.")
     gate.install(app)
+    authorise_requests(app, gate, services.accounts.access)
     app.register_blueprint(stream_routes(dispatcher_of(coordinator), gate, "/w/<stream>"))
     app.register_blueprint(home_routes(services, gate))
     app.register_blueprint(nudge_routes(services.watcher))

@@ -22,8 +22,8 @@ def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
     key = coordinator.services.key
 
     def entries(stream: str) -> list[Entry]:
-        gate.person()
-        return coordinator.store.journal.read(dispatcher_of(coordinator).context(stream).state.id)
+        dispatcher_of(coordinator).context(stream, gate.person())
+        return coordinator.store.journal.read(stream)
 
     @routes.get("/receipt")
     def page(stream: str) -> str:
@@ -53,8 +53,7 @@ def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
 
     @routes.get("/scenario.toml")
     def scenario(stream: str) -> Response:
-        gate.person()
-        state = coordinator.services.workspaces.get(stream)
+        state = coordinator.services.workspaces.get(stream, gate.person())
         return _download(as_scenario_file(state), "application/toml", f"planpact-{stream}.toml")
 
     return routes

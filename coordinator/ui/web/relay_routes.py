@@ -29,18 +29,18 @@ class Delivery(Model):
 
 
 def relay_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
-    """Calls carry refs and mandates, so only the owner's page may collect them."""
+    """Calls carry refs and mandates, so only the holder's page may collect them."""
     routes = Blueprint("relay", __name__, url_prefix="/w/<stream>/relay")
     route = coordinator.page_route
 
     @routes.before_request
-    def owner_only() -> None:
+    def person_only() -> None:
         gate.person()
 
     @routes.post("/collect")
     def collect(stream: str) -> Response:
         tab = validate(Tab, json_body())
-        dispatcher_of(coordinator).context(stream)
+        dispatcher_of(coordinator).context(stream, gate.person())
         with allowed_wait() as seconds:
             calls = route.collect(stream, tab.tab, tab.providers, seconds) if seconds else None
         return json_response({"ok": calls is not None, "calls": calls or []})

@@ -1,4 +1,4 @@
-// Signs the owner's requests in. Unlike a cookie, it is bound to this port as well as to this host.
+// Signs the person's requests in. Unlike a cookie, it is bound to this port as well as to this host.
 const HEADER = "Planpact-Session";
 
 addEventListener("install", () => skipWaiting());

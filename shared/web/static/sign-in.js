@@ -1,17 +1,28 @@
-// Keeps the session where only this origin can reach it, then goes on to the page that was asked for.
-const { session, next, withCookie } = document.getElementById("sign-in").dataset;
+// Uses the link up, keeps the session where only this origin can reach it, and goes on to the page asked for.
+const { next } = document.getElementById("sign-in").dataset;
 
-// An unfinished frame holds back the load event, so the page counts as loaded only once it has signed in.
-document.body.appendChild(Object.assign(document.createElement("iframe"), { hidden: true })).contentDocument.open();
-
-async function keep() {
-  await (await caches.open("session")).put("/session", new Response(session));
-  localStorage.session = session;
+async function startWorker() {
+  const cache = await caches.open("session");
   if (!(await navigator.serviceWorker.register("/session-worker.js"))) throw new Error("Workers are blocked.");
   await navigator.serviceWorker.ready;
+  return cache;
 }
 
-keep().then(
-  () => location.replace(next),
-  () => location.replace(withCookie),
-);
+async function signIn() {
+  // An unfinished frame holds back the load event, so the page counts as loaded only once it has signed in.
+  document.body.appendChild(Object.assign(document.createElement("iframe"), { hidden: true })).contentDocument.open();
+  const cache = await startWorker().catch(() => null);
+  const answer = await fetch(`/signin${location.search}${cache ? "&without_cookie" : ""}`, { method: "POST", redirect: "manual" });
+  if (answer.status >= 400) return void (document.querySelector("h1").textContent = (await answer.json()).error.message);
+  if (cache) {
+    const { session } = await answer.json();
+    await cache.put("/session", new Response(session));
+    localStorage.session = session;
+  }
+  location.replace(next);
+}
+
+// Mail scanners run scripts, but they press no buttons.
+const button = document.querySelector("#sign-in button");
+if (button) button.addEventListener("click", signIn, { once: true });
+else signIn();

@@ -51,7 +51,7 @@ def decision(scene: Scene, call: WorkspaceCall) -> Decision | None:
         guarantees=weaker_guarantees(state, plan),
         all_or_nothing=all_or_nothing(state, plan),
         holds=holds_check(state),
-        method=call.services.guard.method(involves_real_provider(state)),
+        method=call.services.guard.method(call.caller.person, involves_real_provider(state)),
         command=call.services.settings.command(f"approve {state.id} {state.pending.fingerprint}"),
         seconds_left=max(0, int((state.pending.expires_at - call.now).total_seconds())),
     )

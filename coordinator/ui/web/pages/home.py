@@ -22,17 +22,19 @@ def home_page_routes(services: Services, gate: Gate) -> Blueprint:
     routes = Blueprint("home", __name__)
 
     @routes.before_request
-    def owner_only() -> None:
+    def person_only() -> None:
         gate.person()
 
     @routes.get("/")
     def home() -> str:
         offset = validate(Paged, {"offset": request.args.get("offset", 0)}).offset
         search = request.args.get("search", "")[:200].strip()
-        found = services.workspaces.recent(LISTED + 1, offset, search)
+        found = services.workspaces.recent(gate.person(), LISTED + 1, offset, search)
         return render_template(
             "coordinator/home.html",
             scenarios=[read_scenario(path.read_bytes(), path.name).scenario for path in bundled().values()],
+            me=gate.person().person,
+            holders={each.id: services.accounts.roles.holder(each.id) for each in found},
             workspaces=found[:LISTED],
             search=search,
             OVERVIEW=OVERVIEW,
@@ -56,7 +58,7 @@ def home_page_routes(services: Services, gate: Gate) -> Blueprint:
         names, workspace = request.args.getlist("provider"), request.args.get("workspace")
         return render_template(
             "coordinator/wares.html",
-            suppliers=services.on_sale.suppliers_for(services.workspaces.get(workspace), names)
+            suppliers=services.on_sale.suppliers_for(services.workspaces.get(workspace, gate.person()), names)
             if workspace
             else services.on_sale.suppliers(real_clock().date(), names),
             item=request.args.get("item", ""),

@@ -16,7 +16,7 @@ def unknown_steps(call: WorkspaceCall) -> list[Unknown]:
     state, services = call.state, call.services
 
     def command(step: Reservation) -> str:
-        if services.guard.method(state.is_real(step.offer)) != "terminal":
+        if services.guard.method(call.caller.person, state.is_real(step.offer)) != "terminal":
             return ""
         return services.settings.command(
             f'settle {state.id} {step.need} --not-booked --reason "How you know"'

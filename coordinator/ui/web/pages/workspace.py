@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from flask import Blueprint, Response, render_template, request
 
+from coordinator.app.needs import saved_details
 from coordinator.app.services import Services, WorkspaceCall
 from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.domain.workspace import PinnedProvider, Workspace
@@ -63,6 +64,10 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
             view=workspace_view(call, scene),
             unknown_steps=unknown_steps(call),
             frames=_frames(call),
+            me=call.caller.person,
+            roles=call.services.accounts.roles.at(stream),
+            can_share=call.services.accounts.people.has_members(),
+            saved_details=saved_details(call),
             usage=telemetry.of(stream),
             zone=ZoneInfo(call.state.scenario.timezone),
             **_VOCABULARY,
@@ -71,7 +76,7 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
     @routes.post("/again")
     def start_again(stream: str) -> Response:
         call = dispatcher.context(stream, gate.person())
-        fresh = call.services.workspaces.open(_original(call), "human")
+        fresh = call.services.workspaces.open(_original(call), call.caller)
         return envelope_response(accepted(Reply("Started again.", {"workspace_id": fresh.id})))
 
     return routes

@@ -59,10 +59,11 @@ def _view(dispatcher: Dispatcher[Company, None], call: DeskCall) -> Json:
         return dispatcher.tools.find(tool, "human").objection(call, About(employee=person.id))
 
     streams = dispatcher.store.journal.streams("", 3 * SHOWN_DESKS)
-    others = [{"id": each.id, **from_json(each.summary)} for each in streams if _is_workspace(each.id)]
+    others = [{"id": each.id, **from_json(each.summary)} for each in streams if _is_listed(each.id)]
     return {
         "state": state,
         "base": f"/s/{state.id}/desk",
+        "workspace": state.id.partition(".")[0],
         "is_workspace": _is_workspace(state.id),
         "person": person,
         "objection": objection,
@@ -79,6 +80,11 @@ def _last_touched(state: Company) -> Employee:
     if form := state.open_form:
         return state.staff[form.employee]
     return max(state.staff.values(), key=lambda person: person.papers[-1].version if person.papers else -1)
+
+
+def _is_listed(sandbox: str) -> bool:
+    """One with a key after its workspace's id may be a member's, and its name is what lets someone in."""
+    return _is_workspace(sandbox) and "." not in sandbox
 
 
 def _is_workspace(sandbox: str) -> bool:

@@ -1,0 +1,30 @@
+"""A spending limit, above which a plan needs two people."""
+
+from typing import NamedTuple
+
+from coordinator.domain.plan import Plan
+from shared.models import Model
+from shared.money import format_money
+
+
+class Limit(Model):
+    amount: int
+    currency: str
+    approver: str
+
+    @property
+    def text(self) -> str:
+        return format_money(self.amount, self.currency)
+
+    def is_exceeded_by(self, plan: Plan) -> bool:
+        """The total includes what is kept, so booking in small steps does not get round it.
+
+        There are no exchange rates, so any cost in another currency counts as above it.
+        """
+        allowed = self.amount if plan.currency == self.currency else 0
+        return bool(plan.confirms) and plan.total > allowed
+
+
+class Endorsement(NamedTuple):
+    person: str
+    all_or_nothing: bool
