@@ -3,6 +3,7 @@ FROM python:3.11-slim
 ARG EXTRAS=""
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY coordinator /src/coordinator
+COPY planpact /src/planpact
 COPY providers /src/providers
 COPY shared /src/shared
 COPY templates /src/templates

@@ -1,14 +1,5 @@
-"""The one way to say no: a code for programs, a cause and a fix for people."""
+"""The sites raise the very class that the client does."""
 
-from typing import Any
+from planpact.refusal import Refusal
 
-
-class Refusal(Exception):
-    """Raised anywhere below a tool; the registry turns it into an envelope."""
-
-    def __init__(self, code: str, message: str, fix: str, data: dict[str, Any] | None = None) -> None:
-        super().__init__(message)
-        self.code = code
-        self.message = message
-        self.fix = fix
-        self.data = data or {}
+__all__ = ["Refusal"]

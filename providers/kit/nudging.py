@@ -3,7 +3,7 @@
 import logging
 import threading
 
-from shared.http import Unreachable, fetch
+from planpact.http import Unreachable, fetch
 from shared.protocol.messages import Nudge
 from shared.protocol.site_config import SiteConfig
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from shared.http import Unreachable, fetch
+from planpact.http import Unreachable, fetch
 from shared.protocol.messages import MANIFEST_PATH, Manifest
 from shared.protocol.signing import BadSignature, PublicKey
 from shared.refusal import Refusal

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from shared.refusal import Refusal
+from planpact.refusal import Refusal
+from planpact.refusal import raise_if_refused as raise_if_refused
 
 Envelope = dict[str, Any]
 
@@ -19,9 +20,3 @@ def accepted(reply: Reply) -> Envelope:
 def refused(refusal: Refusal) -> Envelope:
     error = {"code": refusal.code, "message": refusal.message, "fix": refusal.fix}
     return {"ok": False, "summary": refusal.message, "data": refusal.data, "error": error}
-
-
-def raise_if_refused(envelope: Envelope) -> Envelope:
-    if not envelope["ok"]:
-        raise Refusal(**envelope["error"], data=envelope["data"])
-    return envelope

@@ -10,7 +10,7 @@ from urllib.parse import urlencode, urlsplit
 from flask import Flask, g, make_response, redirect, render_template, request, send_file
 from werkzeug import Response
 
-from shared.http import is_loopback
+from planpact.http import is_loopback
 from shared.journal.entries import Journal
 from shared.models import printable
 from shared.protocol.messages import Ticket

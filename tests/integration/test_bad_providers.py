@@ -11,7 +11,7 @@ import pytest
 
 from coordinator.adapters.providers import health
 from coordinator.app import committing
-from shared.http import fetch
+from planpact.http import fetch
 from shared.protocol.messages import MAX_REPLY_BYTES, Answer
 from shared.protocol.signing import SigningKey, new_private_key
 from shared.refusal import Refusal

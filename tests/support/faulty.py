@@ -13,7 +13,7 @@ from coordinator.app.wiring import build
 from coordinator.scenario_file import bundled, read_scenario
 from coordinator.settings import Site, open_journal
 from coordinator.ui.tools import dispatcher_of
-from shared.http import fetch
+from planpact.http import fetch
 from shared.models import parse_json
 from shared.times import real_clock
 from shared.tools.dispatch import Caller

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from coordinator.accounts.keys import ticket
 from coordinator.settings import Settings
+from planpact.http import Unreachable, fetch
 from shared.connector_file import SITE, AddConnector, Added
-from shared.http import Unreachable, fetch
 from shared.models import Json, parse_json
 from shared.protocol.messages import MAX_REPLY_BYTES
 from shared.protocol.signing import SigningKey

@@ -8,7 +8,7 @@ from coordinator.adapters.providers.client import Silence
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.health import READS, Health
 from coordinator.domain.workspace import PinnedProvider
-from shared.http import Response, TimedOut, Unreachable, fetch
+from planpact.http import Response, TimedOut, Unreachable, fetch
 from shared.models import Json, parse_json
 from shared.protocol.messages import MAX_REPLY_BYTES
 from shared.refusal import Refusal

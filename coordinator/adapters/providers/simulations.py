@@ -6,7 +6,7 @@ from datetime import timedelta
 from coordinator.accounts.keys import ticket
 from coordinator.domain.workspace import PinnedProvider
 from coordinator.settings import Settings
-from shared.http import Unreachable, fetch
+from planpact.http import Unreachable, fetch
 from shared.models import Json, parse_json
 from shared.protocol.signing import SigningKey
 from shared.refusal import Refusal

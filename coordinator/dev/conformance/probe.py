@@ -12,8 +12,8 @@ from coordinator.adapters.providers.client import ProviderClient, Silence, Verif
 from coordinator.adapters.providers.connectors import credentials
 from coordinator.adapters.providers.directory import ProviderConnected
 from coordinator.domain.workspace import PinnedProvider
+from planpact.http import Unreachable, fetch
 from shared.canonical import digest
-from shared.http import Unreachable, fetch
 from shared.models import Json, parse_json
 from shared.protocol.messages import (
     CANCEL_TERMS,

@@ -12,7 +12,7 @@ from random import SystemRandom
 from coordinator.dev.launcher.layout import COORDINATOR, NAMES, Layout
 from coordinator.dev.launcher.machine import claimed, require_room
 from coordinator.dev.launcher.servers import die_with_parent, require_free_port, serve_site, serve_together
-from shared.http import Unreachable, fetch
+from planpact.http import Unreachable, fetch
 from shared.refusal import Refusal
 
 START_SECONDS = 90

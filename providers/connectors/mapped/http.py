@@ -8,13 +8,13 @@ from urllib.parse import quote, urlencode, urljoin, urlsplit
 from pydantic import model_validator
 from pydantic_core import from_json
 
+from planpact.http import NotSent, Unreachable, fetch
 from providers.connectors.kind import Connector, Context, WebSettings
 from providers.connectors.mapped.connector import mapped_connector
 from providers.connectors.mapped.credentials import standing_headers
 from providers.connectors.mapped.mapping import Call, Mapping, Write
 from providers.connectors.mapped.picking import NotDone, Reply, Unclear
 from providers.connectors.mapped.templates import Values, as_text, fill, fill_text, names_in
-from shared.http import NotSent, Unreachable, fetch
 
 MAX_REPLY_BYTES = 8 * 2**20
 _CALL = re.compile(r"(GET|POST|PUT|PATCH|DELETE) +(/[!-~]*)")

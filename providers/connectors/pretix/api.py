@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
+from planpact.http import Unreachable, fetch
 from providers.connectors.pretix.settings import Settings
-from shared.http import Unreachable, fetch
 from shared.models import Json, describe_errors, printable
 from shared.refusal import Refusal
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import pycurl
 
-from shared.connections import IdleConnections
+from planpact.connections import IdleConnections
 
 # For DNS, TCP and TLS. A resolver tries again after 5 s, so one lost packet must not use it up.
 CONNECT_SECONDS = 8.0
