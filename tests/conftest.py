@@ -31,3 +31,10 @@ def postgres():
 def town(tmp_path):
     with a_town(tmp_path) as made:
         yield made
+
+
+@pytest.fixture(scope="session")
+def crowd(tmp_path_factory):
+    """Another, to which tests may add members. Its sandboxes are not named after their workspaces."""
+    with planpact_up(tmp_path_factory.mktemp("crowd")) as running:
+        yield running

@@ -59,7 +59,7 @@ def ledger(call: HomeCall, provider: str, workspace: str | None) -> list[Json]:
 
     @cache
     def holder(sandbox: str) -> str | None:
-        name, _, key = sandbox.partition(".")
+        name, _, key = sandbox.partition("--")
         return services.accounts.roles.holder(name) or (None if key else OWNER)
 
     rows = services.simulations.ledger(provider, None)

@@ -103,7 +103,7 @@ class Workspaces:
     def _prepare(self, file: ScenarioFile, rival: Workspace | None) -> tuple[Workspace, list[Event]]:
         draft = Workspace(ID_PREFIX + secrets.token_hex(5))
         if self._accounts.people.has_members():  # A sandbox's page is open to whoever knows its name.
-            draft.sandbox_key = secrets.token_hex(16)
+            draft.sandbox_key = secrets.token_hex(12)
         try:
             return draft, self._fill(draft, file, rival)
         except Refusal:

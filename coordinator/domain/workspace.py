@@ -353,7 +353,7 @@ class Workspace(Approving, Locking):
 
     @property
     def sandbox(self) -> str:
-        return f"{self.id}.{self.sandbox_key}" if self.sandbox_key else self.id
+        return f"{self.id}--{self.sandbox_key}" if self.sandbox_key else self.id
 
     def summary(self) -> Json:
         return {"title": self.scenario.title, "scenario": self.scenario.name, "request": self.request}

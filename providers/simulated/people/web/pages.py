@@ -63,7 +63,7 @@ def _view(dispatcher: Dispatcher[Company, None], call: DeskCall) -> Json:
     return {
         "state": state,
         "base": f"/s/{state.id}/desk",
-        "workspace": state.id.partition(".")[0],
+        "workspace": state.id.partition("--")[0],
         "is_workspace": _is_workspace(state.id),
         "person": person,
         "objection": objection,
@@ -84,7 +84,7 @@ def _last_touched(state: Company) -> Employee:
 
 def _is_listed(sandbox: str) -> bool:
     """One with a key after its workspace's id may be a member's, and its name is what lets someone in."""
-    return _is_workspace(sandbox) and "." not in sandbox
+    return _is_workspace(sandbox) and "--" not in sandbox
 
 
 def _is_workspace(sandbox: str) -> bool:
