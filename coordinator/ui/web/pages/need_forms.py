@@ -65,6 +65,7 @@ def open_need_form(services: Services, state: Workspace, focus: Focus) -> NeedFo
     others = {each.id: each.label for each in scenario.asked if each.id != focus.edit}
     if need is None:
         return NeedForm(sellers(services), state.id, others=others)
+    others |= {name: scenario.label(name) for name in need.after}
     parties = [state.providers[name] for name in need.providers]
     gone = {each.name: Seller(each.title, not each.sandbox) for each in parties}
     asked = {name: "" for each in parties if each.details for name in each.details.properties}
