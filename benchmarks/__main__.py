@@ -2,7 +2,7 @@
 
 import click
 
-from benchmarks import interfaces, isolation, planning, receipts, scaling
+from benchmarks import connectors, interfaces, isolation, planning, receipts, scaling
 from benchmarks.commit import measure
 from benchmarks.report import markdown
 
@@ -13,6 +13,7 @@ PARTS = {
     "isolation": isolation.run,
     "memory": scaling.memory,
     "receipts": receipts.run,
+    "connectors": connectors.run,
     "interfaces": interfaces.run,
 }
 

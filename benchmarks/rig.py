@@ -77,7 +77,7 @@ def _serve(create: Callable[[], WSGIApplication], port: int) -> None:
 
 
 @contextmanager
-def _servers(apps: dict[int, Callable[[], WSGIApplication]]) -> Iterator[list[BaseProcess]]:
+def servers(apps: dict[int, Callable[[], WSGIApplication]]) -> Iterator[list[BaseProcess]]:
     spawn = multiprocessing.get_context("spawn")
     processes = [spawn.Process(target=_serve, args=(create, port)) for port, create in apps.items()]
     for process in processes:
@@ -101,7 +101,7 @@ def shops(*, items: int = 1, offers: int = 3, delay: float = 0) -> Iterator[Sett
             sites[name] = Site(*[f"http://127.0.0.1:{port}"] * 2)
             config = SiteConfig(name, sites[name].origin, data / name, origin, key)
             apps[port] = partial(_shop_app, config, items, offers, delay)
-        with _servers(apps):
+        with servers(apps):
             yield Settings(data, origin, sites)
 
 
@@ -110,7 +110,7 @@ def served(*, items: int = 1, offers: int = 3) -> Iterator[tuple[Stack, int]]:
     """The shops and a coordinator as `planpact serve` runs it, with the id of its process."""
     with shops(items=items, offers=offers) as settings:
         port = urlsplit(settings.origin).port
-        with _servers({port: partial(coordinator_app, settings, port)}) as (process,):
+        with servers({port: partial(coordinator_app, settings, port)}) as (process,):
             yield Stack(settings.data, port), process.pid
 
 

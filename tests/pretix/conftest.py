@@ -3,8 +3,8 @@ import pytest
 from providers.connectors.pretix.settings import Settings
 from providers.connectors.pretix.site import Site
 from tests.pretix.server import ORGANIZER, TOKEN, pretix_server
-from tests.pretix.wire import wire_to
 from tests.support.signer import site_config
+from tests.support.wire import wire_to
 
 
 @pytest.fixture(scope="session")

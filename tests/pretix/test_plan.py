@@ -102,7 +102,7 @@ def test_a_mixed_plan_survives_a_sell_out_a_lost_reply_a_repair_and_an_undo(pret
 
         proposal, fingerprint = ask(plan, "propose_repair")
         approve_at_terminal(plan, fingerprint)
-        wire.lose_reply("mark_paid")
+        wire.lose_reply("^POST [^ ]*/mark_paid/ ")
         assert commit(plan, proposal) == "committed"
         assert office.statuses() == ["c", "p", "p"]
         booked = office.orders()[2]
@@ -113,7 +113,7 @@ def test_a_mixed_plan_survives_a_sell_out_a_lost_reply_a_repair_and_an_undo(pret
         proposal, fingerprint = ask(plan, "propose_undo")
         assert office.statuses() == ["c", "p", "p"]
         approve_at_terminal(plan, fingerprint)
-        wire.lose_reply("mark_canceled")
+        wire.lose_reply("^POST [^ ]*/mark_canceled/ ")
         assert commit(plan, proposal) != "partial"
         assert office.statuses() == ["c", "p", "c"]
         assert plan.confirmed(["hotels", "transfers"]) == {"hotels": 0, "transfers": 0}

@@ -42,9 +42,9 @@ def expire_and_resell(office, ticket):
 
 def test_lost_replies_make_one_order_and_one_payment(site, office, wire):
     customer = customer_of(site)
-    wire.lose_reply("orders")
+    wire.lose_reply("^POST [^ ]*/orders/ ")
     assert customer.hold().status == "pending"
-    wire.lose_reply("mark_paid")
+    wire.lose_reply("^POST [^ ]*/mark_paid/ ")
     assert customer.holding().confirm().status == "pending"
     assert customer.release().status == "confirmed"
     (order,) = office.orders()
@@ -54,7 +54,7 @@ def test_lost_replies_make_one_order_and_one_payment(site, office, wire):
 def test_an_order_that_lands_after_the_fence_is_cancelled_and_no_other(site, office, ticket, wire):
     late = customer_of(site, 1)
     customer_of(site, 1).holding()
-    wire.delay("orders")
+    wire.delay("^POST [^ ]*/orders/ ")
     assert (late.hold().status, late.release().status) == ("pending", "released")
     assert wire.delayed.pop()().status == 201
     site.tidy()
@@ -63,7 +63,7 @@ def test_an_order_that_lands_after_the_fence_is_cancelled_and_no_other(site, off
 
 def test_a_late_payment_does_not_revive_a_cancelled_booking(site, office, wire):
     customer = customer_of(site).holding()
-    wire.delay("mark_paid")
+    wire.delay("^POST [^ ]*/mark_paid/ ")
     assert (customer.confirm().status, customer.status()) == ("pending", "confirmed")
     assert customer.cancel().status == "cancelled"
     assert wire.delayed.pop()().status == 400
@@ -86,7 +86,7 @@ def test_an_order_that_staff_changed_is_not_paid(site, office):
 
 
 def test_seats_that_go_just_before_the_hold_are_sold_out(site, office, ticket, wire):
-    wire.on_next("orders", lambda deliver: office.sell(ticket, 1) and deliver())
+    wire.on_next("^POST [^ ]*/orders/ ", lambda deliver: office.sell(ticket, 1) and deliver())
     assert said(customer_of(site).hold()) == ("sold_out", "released")
     assert office.statuses() == ["p"]
 
@@ -100,7 +100,7 @@ def test_an_expired_order_is_booked_if_its_seats_remain(site, office):
 
 def test_the_payment_that_a_refused_mark_paid_records_is_taken_back(site, office, ticket, wire):
     customer = customer_of(site).holding()
-    wire.on_next("mark_paid", lambda deliver: expire_and_resell(office, ticket) or deliver())
+    wire.on_next("^POST [^ ]*/mark_paid/ ", lambda deliver: expire_and_resell(office, ticket) or deliver())
     assert said(customer.confirm()) == ("sold_out", "released")
     order = office.orders()[0]
     assert (order["status"], payments(order)) == ("c", [("confirmed", "2401.00")])
@@ -110,7 +110,7 @@ def test_the_payment_that_a_refused_mark_paid_records_is_taken_back(site, office
 def test_a_cancellation_with_a_fee_counts_though_the_order_stays_paid(front, office, ticket, wire):
     site = front(office, cancel_fee_percent=10)
     customer = customer_of(site).booked()
-    wire.lose_reply("mark_canceled")
+    wire.lose_reply("^POST [^ ]*/mark_canceled/ ")
     assert customer.cancel().status == "pending"
     answer = customer.cancel()
     assert (answer.status, answer.fee) == ("cancelled", 24010)

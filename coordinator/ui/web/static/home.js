@@ -3,6 +3,7 @@ import { get, post } from "/shared/calls.js";
 import { refusalText, wireActions } from "/shared/forms.js";
 import { morph } from "/shared/morph.js";
 import { Registry, modelContext } from "/shared/webmcp.js";
+import { wireConnectors } from "./connectors.js";
 import { send } from "./passkey.js";
 
 // Leaving the page would reject a call that is still delivering its result.
@@ -30,5 +31,6 @@ document.getElementById("upload").addEventListener("change", ({ target }) => {
 });
 
 wireActions({ send, after });
+wireConnectors(after);
 new Registry("/tools", { onResult: (_, envelope) => void setTimeout(enter, DELIVERY_MS, envelope) }).refresh();
 document.documentElement.dataset.webmcp = modelContext ? "on" : "off";

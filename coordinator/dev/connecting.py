@@ -2,7 +2,7 @@
 
 import os
 import sys
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from pathlib import Path
 
 import click
@@ -20,13 +20,18 @@ MAX_FILE_BYTES = MAX_UPLOAD_BYTES // 2  # Base64 makes it longer.
 @click.command(epilog="Example: planpact connect room.toml")
 @click.argument("target", metavar="URL|FILE")
 @click.option("--address", help="How the coordinator's server reaches URL, if that differs.")
+@click.option("--draft", is_flag=True, help="FILE is an OpenAPI description: print a mapping to start from.")
 @json_option
 @data_option
-def connect(target: str, address: str | None, as_json: bool, data: Path) -> None:
+def connect(target: str, address: str | None, draft: bool, as_json: bool, data: Path) -> None:
     """Trust the provider at URL, or the service that a connector FILE describes, so that plans can name it.
 
     FILE is TOML or a spreadsheet; `-` reads TOML from standard input.
     """
+    if draft:
+        from providers.connectors.mapped.draft import draft as drafted
+
+        return click.echo(drafted(b64decode(_read(Path(target)))), nl=False)
     is_file = target == "-" or target.lower().endswith((".toml", *SHEETS)) or os.path.isfile(target)  # noqa: PTH113
     if "://" in target or not is_file:
         envelope = Remote.as_owner(data).try_act("connect_provider", {"url": target, "address": address})
@@ -35,7 +40,7 @@ def connect(target: str, address: str | None, as_json: bool, data: Path) -> None
     else:
         upload = _upload(Path(target))
         envelope = Remote.as_owner(data).try_act("connect_file", upload)
-    report(envelope, as_json)
+    return report(envelope, as_json)
 
 
 def _upload(path: Path) -> Json:
