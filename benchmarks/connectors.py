@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from shared.http import fetch
+
 from benchmarks.report import Row
 from benchmarks.rig import milliseconds, servers
 from coordinator.adapters.providers.directory import ProviderConnected
 from coordinator.dev.conformance.probe import Probe
 from coordinator.dev.launcher.stack import free_port_range
-from shared.http import fetch
 from shared.times import real_clock
 from tests.support import courts
 from tests.support.connectors import upload
@@ -41,7 +42,7 @@ def _slow_service() -> WSGIApplication:
 
 
 def run() -> Iterator[Row]:
-    """Through `planpact up`, with the coordinator's own signing and verifying counted against the connector."""
+    """Through `planpact up`, with the caller's signing and verifying counted as the connector's."""
     with tempfile.TemporaryDirectory() as folder, planpact_up(Path(folder)) as stack:
         port = free_port_range(1)
         url, headers = f"http://127.0.0.1:{port}", {"Authorization": f"Bearer {courts.TOKEN}"}

@@ -56,6 +56,7 @@ HOME_TOOLS: dict[str, Rule] = {
     **_each("member", "issue_token list_tokens revoke_token save_details"),
     **_each("owner", "issue_passkey_code reset_passkeys"),
     **_each("owner", "add_user list_users remove_user"),
+    **_each("owner", "check_provider"),
     **_each("owner", "connect_provider connect_file list_connected disconnect_provider accept_key"),
 }
 

@@ -1,5 +1,6 @@
 """What the coordinator's tools work with, besides a workspace's state."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from coordinator.accounts.accounts import Accounts
@@ -13,8 +14,12 @@ from coordinator.app.watcher import Watcher
 from coordinator.app.workspaces import Workspaces
 from coordinator.domain.workspace import Workspace
 from coordinator.settings import Settings
+from shared.models import Json
 from shared.protocol.signing import SigningKey
 from shared.tools.dispatch import Call, Caller
+
+Examine = Callable[["Services", str, Callable[[str], bool]], Json]
+"""Runs check-provider on a connected provider. The last argument gets a warning, and allows test bookings."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Services:
     on_sale: OnSale
     watcher: Watcher
     freshness: Freshness
+    examine: Examine | None = None
+    """The launcher supplies it, since the checks are in a layer above this one."""
 
     def page(self, workspace: str) -> str:
         """Carries no credential, so it is safe to give to an agent."""

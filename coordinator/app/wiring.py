@@ -25,7 +25,7 @@ from coordinator.app.on_sale import OnSale
 from coordinator.app.reconciler import Reconciler
 from coordinator.app.restored import RestoredFolder
 from coordinator.app.runner import Runner, ThreadRunner
-from coordinator.app.services import Services
+from coordinator.app.services import Examine, Services
 from coordinator.app.sweep import FACTS_SECONDS, SWEEP_SECONDS, FactWatch, repeat, sweep
 from coordinator.app.watcher import TICK_SECONDS, Watcher
 from coordinator.app.workspaces import Workspaces
@@ -82,7 +82,7 @@ def workspace_store(journal: Journal, key: SigningKey, clock: Clock) -> Store[Wo
     return Store(journal, Workspace, WORKSPACE_EVENTS, clock, reactions, ID_PREFIX)
 
 
-def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
+def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None = None) -> Coordinator:
     journal = open_journal(settings)
     key = journal_key(journal)
     store = workspace_store(journal, key, clock)
@@ -124,6 +124,7 @@ def build(settings: Settings, clock: Clock = real_clock) -> Coordinator:
         on_sale,
         watcher,
         freshness,
+        examine=examine,
     )
     fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
     return Coordinator(services, store, driver, runner, page_route, fact_watch, backoff, restored)

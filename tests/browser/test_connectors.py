@@ -21,9 +21,7 @@ def test_a_connector_is_added_tested_and_disconnected_on_the_home_page(tab, stac
         page.get_by_role("button", name="Test Riverside Courts").click()
         expect(page.locator("#provider-test")).to_contain_text("passed Searches and pages")
         expect(page.locator("#provider-test pre")).to_contain_text("planpact check-provider courts")
-        page.screenshot(path="/tmp/connect_test.png")  # SHOT
         page.get_by_role("button", name="Close").click()
-        page.screenshot(path="/tmp/connect_home.png", full_page=True)  # SHOT
         page.locator("#provider-courts").get_by_role("button", name="Disconnect").click()
         expect(page.locator("#provider-courts")).to_have_count(0)
     assert app.bookings == []

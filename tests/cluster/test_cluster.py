@@ -14,6 +14,8 @@ from coordinator.dev.launcher.layout import NAMES
 from coordinator.dev.launcher.stack import free_port_range
 from coordinator.domain.workspace import PinnedProvider
 from shared.refusal import Refusal
+from tests.support import courts
+from tests.support.connectors import upload
 from tests.support.servers import Service, temporal_server
 from tests.support.stack import Stack, Workspace, eventually, owner_key, planpact_up
 
@@ -45,7 +47,7 @@ def cluster(postgres, tmp_path_factory):
             cleanup.callback(service.kill)
             return service
 
-        providers = [serve(name, data, alone.layout.port_of(name)) for name in PROVIDERS]
+        providers = [serve(name, data, alone.layout.port_of(name)) for name in (*PROVIDERS, "connectors")]
         coordinators = [serve("coordinator", data, port), serve("coordinator", other_data, port + len(NAMES))]
         workers = [serve("worker", other_data), serve("worker", other_data)]
         for service in providers + coordinators:
@@ -62,6 +64,22 @@ def test_a_copied_workspace_is_repaired_and_its_receipt_verifies(cluster, tmp_pa
     assert move.confirmed() == dict.fromkeys(PROVIDERS, 1)
     (tmp_path / "receipt.json").write_text(move.stack.cli("receipt", move.id, "--json").stdout)
     assert move.stack.cli("verify", tmp_path / "receipt.json").returncode == 0
+
+
+def test_a_connector_added_at_one_replica_is_booked_from_the_other(cluster):
+    first, second = cluster.replicas
+    with courts.courts_on_a_wire() as (app, wire):
+        first.terminal.act("connect_file", upload(courts.mapping(wire.url), COURTS_TOKEN=courts.TOKEN))
+        needs = [{"id": "game", "provider": "courts", "details": {"name": "Ann"}}]
+        written = {"title": "A game", "currency": "EUR", "timezone": "UTC", "needs": needs}
+        plan = Workspace(
+            second, second.agent.call(None, "open_workspace", {"plan": written})["data"]["workspace_id"]
+        )
+        plan.ok("create_proposal")
+        second.terminal.act("approve", {"fingerprint": plan.ok("request_approval")["fingerprint"]}, plan.id)
+        wire.lose_reply("^POST")
+        plan.ok("commit_proposal")
+        assert (plan.settled(), len(app.bookings), wire.armed) == ("committed", 1, {})
 
 
 def test_a_page_on_one_replica_follows_a_change_on_the_other(cluster):

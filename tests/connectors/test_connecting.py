@@ -161,9 +161,9 @@ def test_the_example_by_the_command_line_and_never_by_an_agent(stack, courts, tm
     monkeypatch.setitem(stack.env, "COURTS_TOKEN", TOKEN)
     assert "Connected Riverside Courts" in stack.cli("connect", tmp_path / "courts.toml").stdout
     try:
-        first = stack.click("/checks/actions/check_provider", provider="courts")["data"]
+        first = stack.click("/actions/check_provider", provider="courts")["data"]
         assert "failed" not in [each["outcome"] for each in first["results"]]
-        clicked = stack.click("/checks/actions/check_provider", provider="courts", agreed=first["warning"])
+        clicked = stack.click("/actions/check_provider", provider="courts", agreed=first["warning"])
         assert clicked["error"]["code"] == "stronger_approval_required"
         assert not wire.count("^POST")
     finally:

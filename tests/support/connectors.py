@@ -63,7 +63,7 @@ class ConnectedTown(Town):
         needs = [{"id": provider, "provider": provider, **need}]
         written = {"title": "Test", "currency": currency, "timezone": "Europe/Berlin", "needs": needs}
         file = read_scenario(json.dumps(written).encode(), "test.json")
-        self.id = self.coordinator.services.workspaces.open(file, "human").id
+        self.id = self.coordinator.services.workspaces.open(file, Caller("human", "scripted")).id
 
     def run(self, maker="create_proposal", **arguments):
         self.start(maker, **arguments)

@@ -103,10 +103,11 @@ def _create_app(layout: Layout, name: str, port: int) -> WSGIApplication:
 def coordinator_app(settings: Settings, port: int) -> WSGIApplication:
     from coordinator import planner
     from coordinator.app.wiring import build
+    from coordinator.dev.conformance.connected import examine_connected
     from coordinator.ui.server_file import ServerFile
     from coordinator.ui.web.app import create_app
 
-    coordinator = build(settings)
+    coordinator = build(settings, examine=examine_connected)
     app = create_app(coordinator)
     accounts = coordinator.services.accounts
     ServerFile(f"http://127.0.0.1:{port}", accounts.agent_token, accounts.owner_token).write(settings.data)

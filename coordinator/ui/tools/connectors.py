@@ -1,10 +1,14 @@
 """The owner's actions on connectors. None is a tool: an agent never supplies an address or a command."""
 
+from pydantic import Field
+
 from coordinator.app.services import HomeCall
 from coordinator.ui.tools.inputs import Guarded
 from coordinator.wording.guarantees import GUARANTEES
 from shared.canonical import sha256
 from shared.connector_file import ConnectorFile
+from shared.models import Id, Text
+from shared.refusal import Refusal
 from shared.tools.dispatch import NoInput
 from shared.tools.envelope import Reply
 from shared.tools.registry import Toolset
@@ -14,6 +18,11 @@ tools = Toolset[HomeCall]()
 
 class ConnectFile(ConnectorFile, Guarded):
     pass
+
+
+class CheckProvider(Guarded):
+    provider: Id
+    agreed: Text = Field(default="", description="The warning of an earlier call, to allow test bookings.")
 
 
 @tools.add("List connected providers", human_only=True, read_only=True)
@@ -39,3 +48,30 @@ def connect_file(call: HomeCall, arguments: ConnectFile) -> Reply:
     known, found = call.services.directory.connect_file(file)
     said = [f"Connected {known.title} as {known.name!r}.", found, GUARANTEES[known.guarantee]]
     return Reply(" ".join(filter(None, said)), known.as_json())
+
+
+@tools.add(
+    "Test a provider",
+    human_only=True,
+    targets=lambda call: {"provider": list(call.services.directory.connected())},
+)
+def check_provider(call: HomeCall, arguments: CheckProvider) -> Reply:
+    """Run the checks that reserve nothing, and the others once their warning is agreed to."""
+    services, warnings = call.services, []
+    command = services.settings.command(f"check-provider {arguments.provider}")
+    if services.examine is None:
+        raise Refusal("unavailable", "This server cannot test providers.", f"Run `{command}`.")
+    if arguments.agreed:  # These are real bookings, so they ask for as much as approving one does.
+        decision = {"action": "check-provider", "provider": arguments.provider, "agreed": arguments.agreed}
+        services.guard.consent(call.caller, decision, arguments.passkey, real=True)
+
+    def consent(warning: str) -> bool:
+        if warning != arguments.agreed:
+            warnings.append(warning)
+        return not warnings
+
+    report = services.examine(services, arguments.provider, consent)
+    is_by_terminal = services.guard.method(call.caller.person, real=True) == "terminal"
+    return Reply(
+        "Tested.", report | {"warning": "".join(warnings), "command": command if is_by_terminal else ""}
+    )

@@ -72,7 +72,7 @@ def _head(api: Description) -> Iterator[str]:
     )
     variable = "_" * name[0].isdigit() + name.upper().replace("-", "_")
     url = next((api.at(each).get("url") for each in as_list(api.root.get("servers"))), None)
-    yield "# A draft, guessed from names. Check every line against the service's documentation, and fill in each ???."
+    yield "# A draft, guessed from names. Check every line, and fill in each ???."
     yield 'kind = "http"'
     yield f'name = "{name}"'
     yield f"url = {_text(url if isinstance(url, str) and '://' in url else '???')}"
@@ -89,7 +89,7 @@ def _head(api: Description) -> Iterator[str]:
 
 def _search(call: Operation | None) -> Iterator[str]:
     yield from _table("search", call, _SEARCH)
-    yield f"offers = {_pick(call and call.listed_at)}  # Where the list is in the reply"
+    yield f"offers = {_pick(call.listed_at if call else None)}  # Where the list is in the reply"
     is_paged = call and _named(_SEARCH["{page}"], [*call.query, *call.body])
     yield f'{"" if is_paged else "# "}next = "???"  # Where the reply names the next {{page}}'
     yield from ("", "[search.offer]")
@@ -97,12 +97,12 @@ def _search(call: Operation | None) -> Iterator[str]:
         yield f"# An entry has: {', '.join(call.fields)}"[:300]
     for key, pattern in _FIELDS.items():
         hint = "  # If it is in cents, write price_minor" if key == "price" else ""
-        yield f"{key} = {_pick(call and _named(pattern, call.fields))}{hint}"
+        yield f"{key} = {_pick(_named(pattern, call.fields if call else ()))}{hint}"
 
 
 def _book(call: Operation | None) -> Iterator[str]:
     yield from _table("book", call, _BOOK)
-    yield f"confirmation = {_pick(call and _named(_CODE, call.fields))}  # The service's code for the booking"
+    yield f"confirmation = {_pick(_named(_CODE, call.fields if call else ()))}  # The service's own code"
     yield "# declined = [409]  # Replies that are a certain no. Any other failure counts as unknown."
 
 
@@ -138,7 +138,8 @@ def _parameters(key: str, taken: Json, guesses: dict[str, str]) -> Iterator[str]
     values = {name: "???" for name, is_required in taken.items() if is_required}
     values |= {name: value for value, pattern in guesses.items() if (name := _named(pattern, taken))}
     if values:
-        yield f"{key} = {{ {', '.join(f'{_text(name)} = {_text(value)}' for name, value in values.items())} }}"
+        pairs = ", ".join(f"{_text(name)} = {_text(value)}" for name, value in values.items())
+        yield f"{key} = {{ {pairs} }}"
     if unused := [name for name in taken if name not in values]:
         yield f"# Its {key} may also have: {', '.join(unused)}"[:300]
 

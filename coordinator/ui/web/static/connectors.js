@@ -51,6 +51,7 @@ async function add() {
 }
 
 export function wireConnectors(after) {
+  if (!form) return; // Only the owner has it.
   picker.addEventListener("change", askForSecrets);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();

@@ -33,7 +33,7 @@ function* parts({ provider, results, warning, command, left_behind }) {
 
 async function run(provider, agreed) {
   report.replaceChildren(agreed ? "Booking and cancelling. This can take a minute…" : "Testing…");
-  const asked = (latest = send("/checks/actions/check_provider", { provider, agreed }));
+  const asked = (latest = send("/actions/check_provider", { provider, agreed }));
   const envelope = await asked;
   if (asked !== latest) return;
   report.replaceChildren(...(envelope.ok ? parts(envelope.data) : [make("p", "toned", "bad", refusalText(envelope))]));
