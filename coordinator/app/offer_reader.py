@@ -226,5 +226,8 @@ def _check_terms(state: Workspace, need: Need, provider: str, query: Query, list
                     f"{provider}'s offer {listing.terms.id!r} has {field} {got}, but {need.id} needs {value}."
                 )
                 raise Refusal(
-                    "provider_faulty", message, f"Make the scenario and the provider agree on {field}."
+                    "provider_faulty",
+                    message,
+                    f"Make the scenario and the provider agree on {field}.",
+                    {"field": "provider"},
                 )

@@ -53,3 +53,12 @@ def test_a_ticket_for_a_provider_does_not_sign_in_to_the_coordinator(stack):
     sent = urllib3.request("GET", f"{stack.origin}/visit/movers", headers={"Cookie": cookie}, redirect=False)
     query = urlsplit(sent.headers["Location"]).query
     assert urllib3.request("GET", f"{stack.origin}/signin?{query}", redirect=False).status == 401
+
+
+def test_only_a_caller_on_this_machine_is_told_where_the_data_is(stack):
+    def page(**headers):
+        return urllib3.request("GET", stack.origin, headers={"Accept": "text/html", **headers}).data.decode()
+
+    assert str(stack.data) in page()
+    through_a_proxy = page(**{"X-Forwarded-For": "192.0.2.7"})
+    assert "planpact link" in through_a_proxy and str(stack.data) not in through_a_proxy

@@ -146,3 +146,11 @@ def test_the_timeline_and_the_receipt_name_providers_and_needs_as_people_do(book
         assert "Monsoon Fibre answered the booking" in text
         assert "Changed Mail forwarding in proposal B" in text
         assert not re.search(r"\b(mail|internet|movers|electricity) (answered|to)\b", text)
+
+
+def test_a_date_in_another_year_says_so_and_a_need_says_why_nothing_is_on_sale(move):
+    move.act("set_rule", rule={"id": "typo", "kind": "deadline", "at": "2020-03-05 10:00"})
+    assert Page(move).text("#check-typo").count("Thu 5 Mar 2020 10:00") >= 2
+    need = {"label": "Cleaner", "provider": "cleaners", "query": {"earliest": "+900d"}}
+    assert move.act("add_need", need=need)["ok"]
+    assert "Nothing is on sale for Cleaner, because of its dates" in Page(move).text("#need-cleaner")

@@ -1,5 +1,6 @@
 """Options that many commands take."""
 
+import re
 from pathlib import Path
 
 import click
@@ -12,11 +13,36 @@ def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
     return value
 
 
+def _remember_data(ctx: click.Context, _: click.Parameter, value: Path) -> Path:
+    if ctx.get_parameter_source("data") is click.core.ParameterSource.COMMANDLINE:
+        ctx.meta["data"] = value
+    return value
+
+
+def with_data(fix: str, ctx: click.Context) -> str:
+    """The commands that a refusal quotes, with the --data that this one was given, if they take it."""
+    if "data" not in ctx.meta:
+        return fix
+    from coordinator.settings import Settings  # Slow to import, and only a refusal needs it.
+
+    def rewrite(quoted: re.Match[str]) -> str:
+        command: click.Command | None = ctx.find_root().command
+        for word in quoted[1].split():
+            if isinstance(command, click.Group):
+                command = command.get_command(ctx, word)
+        takes_it = command and any(each.name == "data" for each in command.params)
+        is_lacking = takes_it and "--data" not in quoted[1]
+        return f"`{Settings(ctx.meta['data']).command(quoted[1])}`" if is_lacking else quoted[0]
+
+    return re.sub(r"`planpact ([^`]+)`", rewrite, fix)
+
+
 data_option = click.option(
     "--data",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     default=default_data,
     envvar="PLANPACT_DATA",
+    callback=_remember_data,
     help="The data folder. [env: PLANPACT_DATA]",
 )
 json_option = click.option(

@@ -4,6 +4,7 @@ import json
 
 import click
 
+from coordinator.ui.cli.options import with_data
 from shared.tools.envelope import Envelope, raise_if_refused
 
 _BAD_INPUT = frozenset({"invalid_input", "invalid_scenario", "too_large", "unknown_tool", "not_found"})
@@ -18,9 +19,12 @@ def print_json(value: object) -> None:
 
 
 def print_envelope(envelope: Envelope) -> None:
+    ctx = click.get_current_context()
+    if not envelope["ok"]:
+        envelope["error"]["fix"] = with_data(envelope["error"]["fix"], ctx)
     print_json(envelope)
     if not envelope["ok"]:
-        click.get_current_context().exit(exit_status(envelope["error"]["code"]))
+        ctx.exit(exit_status(envelope["error"]["code"]))
 
 
 def report(envelope: Envelope, as_json: bool) -> None:

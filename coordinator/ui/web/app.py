@@ -32,8 +32,9 @@ def create_app(coordinator: Coordinator) -> Flask:
         },
     )
     app.jinja_env.globals["command"] = settings.command
-    hint = f"Run `{settings.command('link')}` and open the link that it prints."
-    gate = Gate(settings.origin, services.accounts, f"{hint} If you are a member, ask the owner for a link.")
+    hint = "Run `{}` and open the link that it prints. If you are a member, ask the owner for a link."
+    hints = hint.format(settings.link_command), hint.format(settings.command("link"))
+    gate = Gate(settings.origin, services.accounts, *hints)
     gate.install(app)
     authorise_requests(app, gate, services.accounts.access)
     app.register_blueprint(stream_routes(dispatcher_of(coordinator), gate, "/w/<stream>"))
@@ -50,7 +51,7 @@ def create_app(coordinator: Coordinator) -> Flask:
     @app.before_request
     def admit_calendars() -> None:
         """The person's rule may bring a whole calendar. Nobody else's body is read at this address."""
-        if request.path.endswith("/actions/set_rule"):
+        if request.path.endswith(("/actions/set_rule", "/actions/try_rule")):
             request.max_content_length = MAX_BYTES
 
     @app.after_request

@@ -7,6 +7,7 @@ from coordinator.domain.needs import cannot_edit
 from coordinator.domain.scenario import Need
 from coordinator.ui.web.pages.scene import Scene
 from coordinator.wording.needs import describe_need, removal_question
+from coordinator.wording.planning import nothing_on_sale
 
 
 class Asked(NamedTuple):
@@ -14,6 +15,8 @@ class Asked(NamedTuple):
     text: str
     can_edit: bool
     removal_question: str
+    scarcity: str
+    """Why nothing is on sale for it, if nothing is."""
 
 
 class Detail(NamedTuple):
@@ -39,6 +42,7 @@ def request_of(scene: Scene) -> Request:
             describe_need(state.scenario, need),
             cannot_edit(state, need.id) is None,
             removal_question(state, need),
+            nothing_on_sale(state, [need.id]) if need.id in state.scarcity else "",
         )
         for need in state.scenario.asked
     }
