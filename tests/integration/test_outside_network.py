@@ -13,8 +13,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from planpact import connections, http
 from planpact.http import fetch
-from shared import connections, http
 from shared.refusal import Refusal
 from tests.support.faulty import InProcess, stand_in
 from tests.support.stack import eventually
