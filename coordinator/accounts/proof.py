@@ -23,6 +23,11 @@ def settlement_decision(workspace: str, mandate: str | None, booked: bool, reaso
     return {"action": "settle", "workspace": workspace, "step": step, "booked": booked, "reason": reason}
 
 
+def record_decision(workspace: str, mandate: str | None, outcome: str, confirmation: str, note: str) -> Json:
+    said = {"outcome": outcome, "confirmation": confirmation, "note": note}
+    return {"action": "record", "workspace": workspace, "step": sha256((mandate or "").encode()), **said}
+
+
 def key_decision(provider: str, key: str) -> Json:
     return {"action": "accept-key", "provider": provider, "key": key}
 

@@ -66,6 +66,7 @@ WORKSPACE_TOOLS: dict[str, Rule] = {
     **_each("approver", "approve reject revoke commit_proposal"),
     **_each("holder", "create_proposal propose_repair propose_undo modify_proposal choose_offer"),
     **_each("holder", "simulate_proposal request_approval discard_proposal settle_step keep_as_it_is"),
+    **_each("holder", "record_step"),
     **_each("holder", "add_need set_need remove_need set_details use_saved_details"),
     **_each("holder", "rename_workspace share_workspace"),
     **_each("holder", "add_rule try_rule set_rule remove_rule relax lock_need unlock_need"),

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from coordinator.accounts.proof import approval_decision, settlement_decision
+from coordinator.accounts.proof import approval_decision, record_decision, settlement_decision
 from coordinator.app.services import WorkspaceCall
-from coordinator.domain import approving, settling
+from coordinator.domain import approving, recording, settling
 from coordinator.domain.plan import Plan
 from coordinator.domain.progress import step_states
 from coordinator.domain.workspace import Run, Workspace
@@ -82,6 +82,17 @@ def settle(call: WorkspaceCall, need: str, booked: bool, reason: str, passkey: J
     call.change(lambda state: settling.settle(state, step, booked, reason, how, proof))
 
 
+def record(
+    call: WorkspaceCall, need: str, number: int | None, word: recording.Word, passkey: Json | None
+) -> None:
+    """It renews the approval, so where real steps follow it takes what approving them takes."""
+    step = recording.step_for(call.state, need, word.outcome, number)
+    decision = record_decision(call.state.id, step.mandate, *word)
+    real = recording.sets_off_real_steps(call.state, step)
+    how, proof = call.services.guard.consent(call.caller, decision, passkey, real=real)
+    call.change(lambda state: recording.record(state, step, word, how, proof))
+
+
 def reject(call: WorkspaceCall, fingerprint: str, reason: str) -> None:
     call.change(lambda state: approvals.reject(state, fingerprint, reason, call.now))
 
@@ -100,7 +111,11 @@ def commit(call: WorkspaceCall, name: str) -> Run:
     if not is_started(call.state, name):
         call.state = call.services.reader.refresh_facts(call.state)
         call.change(lambda state: approving.start_commit(state, name, call.now))
-    state = call.state = call.store.wait(call.state.id, lambda now: name in now.commits, COMMIT_WAIT_SECONDS)
+
+    def has_stopped(state: Workspace) -> bool:
+        return name in state.commits or (state.approval_waits and not state.is_busy)
+
+    state = call.state = call.store.wait(call.state.id, has_stopped, COMMIT_WAIT_SECONDS)
     run = state.commits.get(name) or state.run
     assert run
     return run

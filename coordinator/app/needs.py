@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 
 from coordinator.app.services import WorkspaceCall
-from coordinator.domain import needs
+from coordinator.domain import needs, recording
 from coordinator.domain.scenario import Need
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import read_need, write_scenario
@@ -40,7 +40,9 @@ def set_need(call: WorkspaceCall, written: Json) -> Need:
         return need
     if refusal := needs.cannot_edit(state, need.id):
         raise refusal
-    parties = services.workspaces.enlist(state, need.providers)
+    listed = recording.listed_providers([need])
+    recording.require_distinct([*state.providers.values(), *listed], need.providers)
+    parties = [*services.workspaces.enlist(state, need.providers), *listed]
     draft = state.fork()
     draft.providers.update({provider.name: provider for provider in parties})
     on_sale = {}

@@ -62,7 +62,9 @@ class Reconciler:
             return []
         needs = state.scenario.needs
         return [
-            (state.id, name, tuple(n.id for n in needs if name in n.providers)) for name in state.providers
+            (state.id, name, tuple(n.id for n in needs if name in n.providers))
+            for name, pinned in state.providers.items()
+            if pinned.guarantee != "by_hand"
         ]
 
     def _begin(self, state: Workspace) -> list[_Check]:

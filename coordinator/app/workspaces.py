@@ -19,6 +19,7 @@ from coordinator.domain.evaluation import problem_of
 from coordinator.domain.events.keys import KeyAccepted
 from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.domain.problem import Problem
+from coordinator.domain.recording import listed_providers, require_distinct
 from coordinator.domain.situation import Overview, Situation
 from coordinator.domain.workspace import ID_PREFIX, PinnedProvider, Workspace
 from coordinator.scenario_file import ScenarioFile
@@ -81,11 +82,6 @@ class Workspaces:
         self, file: ScenarioFile, caller: Caller, compete_with: str | None = None, request: str | None = None
     ) -> Workspace:
         """Nothing is journalled until every provider has answered. With `request`, `caller` wrote it."""
-        if unbookable := [need.id for need in file.scenario.needs if not (need.providers or need.arranged)]:
-            message = f"No provider can book these needs: {', '.join(unbookable[:10])}."
-            raise Refusal(
-                "invalid_scenario", message, "Give each a `provider`, or plan it with `planpact solve`."
-            )
         rival = self.get(compete_with, caller, "holder") if compete_with else None
         draft, (opened, *readings) = self._prepare(file, rival)
         if request:
@@ -97,7 +93,7 @@ class Workspaces:
     def problem(self, file: ScenarioFile) -> Problem:
         """The file with its providers' offers, and no workspace."""
         draft, _ = self._prepare(file, None)
-        self._remove_sandboxes((name, draft.sandbox) for name in draft.providers)
+        self._remove_sandboxes((name, draft.sandbox) for name in file.scenario.providers)
         return problem_of(draft)
 
     def _prepare(self, file: ScenarioFile, rival: Workspace | None) -> tuple[Workspace, list[Event]]:
@@ -111,11 +107,12 @@ class Workspaces:
             raise
 
     def _fill(self, draft: Workspace, file: ScenarioFile, rival: Workspace | None) -> list[Event]:
-        rivals = rival.providers if rival else {}
+        rivals = {name: each for name, each in rival.providers.items() if each.key} if rival else {}
         names, today = file.scenario.providers, file.scenario.today
+        require_distinct(listed := listed_providers(file.scenario.needs), names)
         own = self.pin([name for name in names if name not in rivals], draft.sandbox, today)
         pinned = rivals | {provider.name: provider for provider in own}
-        parties = tuple(pinned[name] for name in names)
+        parties = (*(pinned[name] for name in names), *listed)
         opened = WorkspaceOpened(
             scenario=file.scenario,
             rules=tuple(file.rules),

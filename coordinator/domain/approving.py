@@ -31,6 +31,9 @@ def outcome_unknown(state: Workspace) -> Refusal | None:
     if not (doubts := state.doubts):
         return commit_unsettled(state)
     needs = listed(list(dict.fromkeys(state.label(each.need) for each in doubts[:5])))
+    if all(each.by_hand for each in doubts):
+        message = f"The person has yet to record {needs}, so nothing may replace it."
+        return Refusal("commit_unsettled", message, "Wait until they have.")
     fix = "Wait for the provider. If it is gone, the person can settle the step by hand."
     return Refusal("commit_unsettled", f"The outcome for {needs} is unknown, so nothing may replace it.", fix)
 

@@ -45,6 +45,7 @@ def next_effects(state: Workspace, now: datetime) -> list[Effect]:
     return [
         Effect(tool, each, state.providers[each.offer.provider].capabilities)
         for each in state.reservations.values()
+        if not each.by_hand
         for tool in _owed(state, each, now)
     ]
 
@@ -65,7 +66,7 @@ def _owed(state: Workspace, each: Reservation, now: datetime) -> Iterator[str]:
 def looks(state: Workspace, now: datetime) -> list[Effect]:
     """The calls that keep watch: on bookings until they have ended, and on what is only the person's word."""
     on_word = (each for each in state.past_reservations.values() if each.on_word)
-    booked = (each for each in state.reservations.values() if each.status == "booked")
+    booked = (each for each in state.reservations.values() if each.status == "booked" and not each.by_hand)
     return [
         # Of a booking that may never have been made, only the fence gets a sure answer.
         Effect("release_hold" if each.on_word == "releasing" else "get_status", each)

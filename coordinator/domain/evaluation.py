@@ -11,7 +11,7 @@ from coordinator.domain.details import details_for
 from coordinator.domain.ordering import in_waves
 from coordinator.domain.plan import Basis, Plan, Step
 from coordinator.domain.problem import Problem
-from coordinator.domain.reservation import Reservation
+from coordinator.domain.reservation import FELL_THROUGH, Reservation
 from coordinator.domain.scenario import Need, Scenario
 from coordinator.domain.workspace import Proposal, Workspace, intents_of
 from shared.protocol.offers import Listing, Offer
@@ -27,7 +27,7 @@ def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]
     reserved: Counter[tuple[str, str]] = Counter()
     for each in ours:
         reserved[each.offer.key] += each.offer.quantity
-        units[each.offer.key] += each.offer.quantity if each.is_booked else 0
+        units[each.offer.key] += each.offer.quantity if each.is_booked and not each.by_hand else 0
     # The provider counts our holds as free itself, but may miss one that is in mid-flight.
     units |= reserved
     terms |= {(each.offer.key, each.offer.quantity): each.offer for each in ours if each.need == need}
@@ -39,8 +39,15 @@ def with_own_reservations(state: Workspace, need: str, listed: Iterable[Listing]
 
 def problem_of(state: Workspace) -> Problem:
     scenario = _with_empty_places(state.scenario)
+    # A sheet or a list goes on showing what the person has found cannot be had.
+    past = state.past_reservations.values()
+    lost = [each.offer for each in past if each.failure and each.failure.code == FELL_THROUGH]
     offers = {
-        need.id: [each.terms for each in state.listings.get(need.id, ()) if not state.has_started(each.terms)]
+        need.id: [
+            each.terms
+            for each in state.listings.get(need.id, ())
+            if not (state.has_started(each.terms) or each.terms in lost)
+        ]
         for need in scenario.needs
     }
     unknown = unknown_choices(state)

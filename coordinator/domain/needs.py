@@ -110,7 +110,7 @@ def _still_fits(reservation: Reservation, need: Need, on_sale: OnSale) -> bool:
     """Only the provider knows an offer's item, or what stay two dates ask for, so its word comes first."""
     offer, was, query = reservation.offer, reservation.query, need.query
     if offer.provider not in need.providers:
-        return False
+        return offer in need.offers
     if was == query or _is_among(offer, on_sale.get(query, ())):
         return True
     if was is None or _is_among(offer, on_sale.get(was, ())):

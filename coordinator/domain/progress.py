@@ -27,7 +27,7 @@ class StepState(NamedTuple):
 
     @property
     def is_in_flight(self) -> bool:
-        return self.status in ("confirming", "cancelling", "unknown")
+        return self.status in ("confirming", "cancelling", "unknown", "awaited")
 
     @property
     def is_done(self) -> bool:
@@ -95,6 +95,8 @@ def _of_cancel(run: Run, step: Step, booking: Reservation) -> StepState:
 
 
 def _state(step: Step, status: Status, each: Reservation) -> StepState:
+    if each.by_hand and each.is_unsettled and status != "booked":
+        return StepState(step, "awaited", reservation=each)
     note = each.doubt or (each.failure.message if each.failure else "")
     if status in (_goal(step), "held", "to cancel"):
         note = ""

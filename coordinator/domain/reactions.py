@@ -59,6 +59,8 @@ class Reactions:
 
     def _commit(self, state: Workspace, run: Run, approval: Approval, now: datetime) -> Sequence[Event]:
         """After a failure only the wave that is under way goes on; before any mandate, nothing does."""
+        if approval.expires_at <= now:  # Only the person's word on a step by hand renews it.
+            return []
         steps = step_states(state, run)[len(run.results) :]
         if approval.all_or_nothing and any(
             s.status == "failed" and s.step.action == "confirm" for s in steps
@@ -72,7 +74,7 @@ class Reactions:
         if not left or (has_failed and not has_started):
             return _wind_down(state, run)
         may_send = has_started or all(each.is_ready or each.is_done for each in steps)
-        return self._holds(state, left if has_failed else steps) or [
+        return self._holds(state, left if has_failed or state.approval_waits else steps) or [
             self._authorise(state, approval, each, now) for each in left if may_send and each.is_ready
         ]
 
@@ -84,6 +86,7 @@ class Reactions:
                 ref=self.new_ref(state, each.step.need, each.step.offer.provider),
                 need=each.step.need,
                 offer=each.step.offer,
+                by_hand=state.is_by_hand(each.step.offer),
             )
             for each in steps
             if each.status == "waiting" and each.step.offer.provider not in busy
@@ -116,6 +119,7 @@ class Reactions:
             approval=mandate.approval,
             mandate=self.sign(mandate),
             expires_at=mandate.expires_at,
+            by_hand=reservation.by_hand,
         )
 
 
@@ -129,7 +133,7 @@ def still_covered(state: Workspace, run: Run) -> bool:
 
 def _end_approval(state: Workspace, run: Run, now: datetime) -> list[Event]:
     authority, edit = state.authority, state.edit
-    if authority and authority.expires_at <= now:
+    if authority and authority.expires_at <= now and not state.approval_waits:
         return [ApprovalEnded(approval=authority.id, ending="expired")]
     if outdated := end_outdated_approval(state):
         return outdated
@@ -176,8 +180,9 @@ def _was_mandated(state: Workspace, run: Run, each: StepState) -> bool:
 
 
 def _release(state: Workspace, each: Reservation, now: datetime) -> Event | None:
-    is_approved = state.authority is not None and state.authority.id == each.approval
-    if each.status in ("confirming", "unknown") and not is_approved:
+    authority = state.authority
+    is_approved = authority is not None and authority.id == each.approval and now < authority.expires_at
+    if each.status in ("confirming", "unknown") and not (is_approved or each.by_hand):
         cause = Failure(code="approval_ended", message="The approval ended before the provider confirmed.")
     elif each.status in ("holding", "held") and state.has_started(each.offer):
         cause = Failure(code="started", message="It has already started.")
@@ -187,7 +192,7 @@ def _release(state: Workspace, each: Reservation, now: datetime) -> Event | None
         cause = Failure(code="not_needed", message="No proposal needs it now.")
     else:
         return None
-    return ReleasePlanned(ref=each.ref, provider=each.offer.provider, cause=cause)
+    return ReleasePlanned(ref=each.ref, provider=each.offer.provider, cause=cause, by_hand=each.by_hand)
 
 
 def _is_wanted(state: Workspace, hold: Reservation) -> bool:

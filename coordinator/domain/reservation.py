@@ -21,6 +21,7 @@ NEXT_CALL: dict[Status, str] = {
 # These say nothing against the offer, so the same terms are worth another try.
 _PASSING = frozenset({"hold_expired", "no_hold", "fenced", "mandate_expired", "no_answer", "not_needed"})
 _PENDING = "The provider is still working on it."
+FELL_THROUGH = "fell_through"
 
 
 class Failure(Model):
@@ -83,6 +84,8 @@ class Reservation:
     """While its status is only the person's word: the status that its provider has yet to settle."""
     is_adopted: bool = False
     """Its booking was found at the provider, and the entries that led to it are lost."""
+    by_hand: bool = False
+    """The person books and cancels it, so no call is ever made about it."""
 
     @property
     def is_booked(self) -> bool:
@@ -99,7 +102,8 @@ class Reservation:
 
     @property
     def is_withdrawn(self) -> bool:
-        return self.status == "cancelled" and self.failure is not None and self.failure.code == "withdrawn"
+        code = self.failure and self.failure.code
+        return self.status == "cancelled" and code in ("withdrawn", FELL_THROUGH)
 
     def after_word(self, booked: bool, reason: str) -> "Reservation":
         failure = Failure(code="settled_by_hand", message=f"The person settled it by hand: {reason}")

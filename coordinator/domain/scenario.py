@@ -8,6 +8,8 @@ from shared.models import Count, Id, Json, Label, Model, Text
 from shared.protocol.offers import Currency, Offer, Query, Resource
 from shared.times import Zone, format_moment
 
+LISTED = "listed"
+"""The provider of a listed offer that names none."""
 MAX_NEEDS = 200
 MAX_PARTS = 5
 MAX_SPLIT_NEEDS = 5
@@ -25,7 +27,7 @@ class Need(Model):
     query: Query = Query()
     optional: bool = False
     offers: tuple[Offer, ...] = ()
-    """Listed in the file, for planning alone; nobody can book them."""
+    """Listed in the file. The person books them by hand."""
     after: tuple[Id, ...] = ()
     """Needs that must be booked before this one is tried."""
     details: dict[str, str] = {}  # noqa: RUF012

@@ -10,7 +10,7 @@ from shared.refusal import Refusal
 
 
 def unknown_step(state: Workspace, need: str) -> Reservation:
-    doubts = state.doubts
+    doubts = [each for each in state.doubts if not each.by_hand]
     if found := next((each for each in doubts if each.need == need), None):
         return found
     others = ", ".join(each.need for each in doubts[:20])

@@ -39,6 +39,7 @@ Overview = Literal[
     "awaiting_approval",
     "approved",
     "committing",
+    "awaiting_person",
     "needs_attention",
     "booked",
     "booked_with_gaps",
@@ -58,9 +59,11 @@ Move = Literal[
     "change_need",
     "keep",
     "settle",
+    "record",
     "read_receipt",
 ]
 _GONE = ("cancelled", "withdrawn")
+_UNPAID = (*_GONE, "unknown", "awaited")
 
 
 class Item(NamedTuple):
@@ -114,7 +117,9 @@ class Situation:
                 return self._standing_status(each.need) if bookings.get(each.need) is each else "surplus"
             if each.is_withdrawn:
                 return "withdrawn"
-            return each.status if each.status in ("cancelling", "cancelled") else "unknown"
+            if each.status in ("cancelling", "cancelled"):
+                return each.status
+            return "awaited" if each.by_hand else "unknown"
 
         # Only a mandate can book a ref, and only the fence proves that it did not.
         mandated = [
@@ -142,7 +147,7 @@ class Situation:
         gone = [item.reservation for item in self.items if item.status in _GONE and item.reservation]
         return Money(
             already_spent=self.state.scenario.already_spent,
-            bookings=sum(item.offer.price for item in self.items if item.status not in (*_GONE, "unknown")),
+            bookings=sum(item.offer.price for item in self.items if item.status not in _UNPAID),
             fees=self.state.fees_paid,
             refunds=sum(max(each.offer.price - each.fee, 0) for each in gone),
         )
@@ -163,8 +168,9 @@ class Situation:
         for each in self.steps if state.is_committing else ():
             if each.step.need == need and offer in (None, each.step.offer) and not each.is_done:
                 return each.status
-        if any(each.need == need and offer in (None, each.offer) for each in state.doubts):
-            return "unknown"
+        for doubt in state.doubts:
+            if doubt.need == need and offer in (None, doubt.offer):
+                return "awaited" if doubt.by_hand else "unknown"
         booked = [item.offer for item in self.booked if item.need == need]
         if offer is None:
             if need in state.bookings:
@@ -179,7 +185,7 @@ class Situation:
         if offer.standing:
             return "as it is"
         is_held = any(each.status == "held" and each.offer == offer for each in state.reservations.values())
-        return "held" if is_held else "proposed"
+        return "held" if is_held and not state.is_by_hand(offer) else "proposed"
 
     # What is wanted
 
@@ -346,6 +352,9 @@ class Situation:
     @property
     def moves_without_draft(self) -> list[Move]:
         receipt: list[Move] = ["read_receipt"] if self.state.has_committed else []
+        if self.state.awaited:
+            has_failed = self.can_repair and not all(each.is_unknown for each in self.troubles)
+            return ["repair", "record"] if has_failed else ["record"]
         if self.troubles and all(each.is_unknown for each in self.troubles):
             return ["wait", "settle", *receipt]
         if self.state.is_committing:  # It may yet finish by itself, under the approval that it has.
@@ -369,6 +378,8 @@ class Situation:
     @property
     def overview(self) -> Overview:
         state = self.state
+        if state.awaited and not (state.is_busy or state.pending):
+            return "awaiting_person" if all(each.is_awaited for each in self.troubles) else "needs_attention"
         if state.is_committing:
             return "committing"
         if state.pending:

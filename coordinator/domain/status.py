@@ -15,6 +15,7 @@ Status = Literal[
     "held",
     "confirming",
     "unknown",
+    "awaited",  # The person is to book or cancel it by hand.
     "booked",
     # On the way out of a hold, or of a booking.
     "releasing",

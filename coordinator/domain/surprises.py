@@ -18,6 +18,8 @@ class Notice(NamedTuple):
 def notice_of(state: Workspace, before: Reservation, after: Reservation) -> Notice | None:
     provider = state.providers[before.offer.provider].title
     what = f"“{before.offer.title}” ({state.label(before.need)})"
+    if after.is_withdrawn and after.by_hand and after.failure:
+        return Notice("withdrawn", f"{what} is no longer booked. {after.failure.message}")
     if after.is_withdrawn and not before.is_withdrawn:
         return Notice("withdrawn", f"{provider} has withdrawn {what}. No fee is charged.")
     if before.on_word and before.is_booked != after.is_booked:

@@ -20,6 +20,8 @@ class Trouble(NamedTuple):
             "need_removed",
             "booking_unknown",
             "cancel_unknown",
+            "booking_awaited",
+            "cancel_awaited",
         ]
         | Surprise
     )
@@ -33,7 +35,12 @@ class Trouble(NamedTuple):
 
     @property
     def is_unknown(self) -> bool:
-        return self.kind in ("booking_unknown", "cancel_unknown")
+        return self.is_awaited or self.kind in ("booking_unknown", "cancel_unknown")
+
+    @property
+    def is_awaited(self) -> bool:
+        """Nothing has gone wrong: the person is to do it by hand."""
+        return self.kind in ("booking_awaited", "cancel_awaited")
 
 
 def troubles_of(state: Workspace) -> list[Trouble]:
@@ -47,7 +54,11 @@ def troubles_of(state: Workspace) -> list[Trouble]:
             "cancel_unknown" if each.is_booked else "booking_unknown", each.need, each.offer, each.doubt or ""
         )
         for each in doubts
-        if not any(step.reservation is each for step in steps)
+        if not (each.by_hand or any(step.reservation is each for step in steps))
+    ]
+    troubles += [
+        Trouble("cancel_awaited" if each.is_booked else "booking_awaited", each.need, each.offer, "")
+        for each in state.awaited
     ]
     troubles += [
         _shortfall(need, intent, booked.get(need))

@@ -220,6 +220,9 @@ class Workspace(Approving, Locking):
     def is_real(self, offer: Offer) -> bool:
         return offer.provider in self.providers and self.providers[offer.provider].sandbox is None
 
+    def is_by_hand(self, offer: Offer) -> bool:
+        return offer.provider in self.providers and self.providers[offer.provider].guarantee == "by_hand"
+
     def has_started(self, offer: Offer) -> bool:
         return offer.has_started(self.terms_at) and self.is_real(offer)
 
@@ -247,6 +250,16 @@ class Workspace(Approving, Locking):
         sender = self.run.approval if self.run and self.is_committing else None
         unsettled = (each for each in self.reservations.values() if each.is_unsettled)
         return [each for each in unsettled if each.doubt or each.approval != sender]
+
+    @property
+    def awaited(self) -> list[Reservation]:
+        """Those that the person has yet to book or cancel by hand."""
+        return [each for each in self.reservations.values() if each.by_hand and each.is_unsettled]
+
+    @property
+    def approval_waits(self) -> bool:
+        """A step by hand may take days. Its approval outlasts that, but sends nothing once its time is up."""
+        return self.authority is not None and any(each.approval == self.authority.id for each in self.awaited)
 
     @property
     def bookings(self) -> dict[str, Reservation]:
@@ -343,9 +356,9 @@ class Workspace(Approving, Locking):
 
     def wake_at(self) -> datetime | None:
         moments = [moment for moment, _ in self.turns()]
-        moments += [self.authority.expires_at] if self.authority else []
+        moments += [self.authority.expires_at] if self.authority and not self.approval_waits else []
         for each in self.reservations.values():
-            if each.status in NEXT_CALL:
+            if each.status in NEXT_CALL and not each.by_hand:
                 return AT_ONCE
             if each.status == "held" and each.held_until:
                 moments.append(each.held_until)

@@ -3,9 +3,17 @@
 It keeps its own account and trusts none of the coordinator's decisions, only signatures and digests.
 """
 
+from datetime import timedelta
 from typing import TypeVar
 
-from coordinator.accounts.proof import Proof, approval_decision, key_decision, key_name, settlement_decision
+from coordinator.accounts.proof import (
+    Proof,
+    approval_decision,
+    key_decision,
+    key_name,
+    record_decision,
+    settlement_decision,
+)
 from coordinator.domain.events.adopting import BookingAdopted
 from coordinator.domain.events.committing import (
     CommitFinished,
@@ -16,13 +24,21 @@ from coordinator.domain.events.committing import (
     StepAuthorised,
 )
 from coordinator.domain.events.keys import KeyAccepted
+from coordinator.domain.events.recording import RecordedByHand
 from coordinator.domain.events.settling import SettledByHand
 from coordinator.domain.workspace import StepResult
 from coordinator.receipt.audit_books import RefAccount, Request, StepKey
 from coordinator.receipt.chain import Flaw
 from coordinator.receipt.history import History, Record
 from shared.canonical import digest
-from shared.journal.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested, ApprovalUsed, How
+from shared.journal.approvals import (
+    LIFETIME,
+    ApprovalEnded,
+    ApprovalGranted,
+    ApprovalRequested,
+    ApprovalUsed,
+    How,
+)
 from shared.journal.events import Stamp
 from shared.models import Json, validate
 from shared.protocol.messages import Action, Answer, Mandate, audience
@@ -96,6 +112,8 @@ class Audit:
                 self._answered(event)
             case SettledByHand():
                 self._settled(stamp, event)
+            case RecordedByHand():
+                self._recorded(stamp, event)
             case KeyAccepted():
                 self._key_accepted(stamp, event)
             case RollbackStarted():
@@ -133,7 +151,7 @@ class Audit:
         providers = [provider for provider, _, _ in request.terms.values()]
         self.passkeys[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, providers)
         request.status, request.expires_at = "granted", event.expires_at
-        request.all_or_nothing = event.all_or_nothing
+        request.all_or_nothing, request.vouched_until = event.all_or_nothing, event.expires_at
 
     def _consent(
         self, stamp: Stamp, how: How, given: Json | None, decision: Json, providers: list[str]
@@ -158,6 +176,28 @@ class Audit:
         self.settlements[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, [offer.provider])
         account.word = event.booked
         if event.booked and account.awaits.action == "confirm":
+            self._booked(event.ref)
+
+    def _recorded(self, stamp: Stamp, event: RecordedByHand) -> None:
+        account, request = self._refs[event.ref], self._request
+        _require(self._state.is_by_hand(self._state.reservation(event.ref).offer), "It is no step by hand.")
+        action = "cancel" if event.outcome in ("cancelled", "not_cancelled") else "confirm"
+        stands = account.word and action == "confirm"
+        _require(account.awaits.action == action if account.awaits else stands, "No approval asked for this.")
+        decision = record_decision(
+            self._state.id, account.token, event.outcome, event.confirmation, event.note
+        )
+        self.settlements[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, [])
+        if event.renewed_seconds:
+            was_waiting = account.awaits and (account.awaits.approval, request.status) == (request.id, "used")
+            _require(
+                was_waiting and event.renewed_seconds <= LIFETIME.seconds,
+                "It renews an approval that it may not.",
+            )
+            request.expires_at = until = stamp.at + timedelta(seconds=event.renewed_seconds)
+            request.vouched_until = until if event.how in ("passkey", "terminal") else request.vouched_until
+        account.awaits, account.word = None, event.outcome in ("booked", "not_cancelled")
+        if event.outcome == "booked":
             self._booked(event.ref)
 
     def _key_accepted(self, stamp: Stamp, event: KeyAccepted) -> None:
@@ -204,6 +244,8 @@ class Audit:
         mandate = self._signed(self._coordinator_key, event.mandate, Mandate, "the coordinator")
         reservation = self._state.reservation(event.ref)
         pinned = self._state.providers[reservation.offer.provider]
+        is_vouched = request.vouched_until and stamp.at < request.vouched_until
+        _require(is_vouched or pinned.sandbox or pinned.guarantee == "by_hand", "Its approval had expired.")
         recorded = (event.ref, event.action, event.expires_at, request.id, request.fingerprint)
         signed = (mandate.ref, mandate.action, mandate.expires_at, mandate.approval, mandate.fingerprint)
         _require(signed == recorded, "The mandate is not the one that the entry describes.")

@@ -28,6 +28,8 @@ class Request:
     done: dict[StepKey, str] = field(default_factory=dict)
     """The ref that carried out each step."""
     all_or_nothing: bool = False
+    vouched_until: datetime | None = None
+    """Until when it may move a real provider. A click on a step by hand renews it only for the others."""
     reported: int = 0
     """How many of its steps had been reported when its rollback began."""
 

@@ -14,7 +14,7 @@ def calendar_of(facts: Facts) -> bytes:
     calendar.add("version", "2.0")
     calendar.add("name", facts.title)
     for item in facts.itinerary:
-        if item.start and item.status not in ("standing", "unknown"):
+        if item.start and item.status not in ("standing", "unknown", "awaited"):
             calendar.add_component(_event(facts, item))
     if not calendar.subcomponents:  # RFC 5545 requires a component; this one adds nothing to a diary.
         calendar.add_component(Timezone.from_tzid("UTC"))

@@ -13,6 +13,7 @@ from coordinator.domain.events.committing import (
     RollbackStarted,
     StepAuthorised,
 )
+from coordinator.domain.events.recording import RecordedByHand
 from coordinator.domain.events.setting import KeptAsItIs
 from coordinator.domain.events.settling import SettledByHand
 from coordinator.receipt.history import History
@@ -82,6 +83,8 @@ class Course:
                 self._offers[event.ref] = event.offer
             case SettledByHand():
                 self._settled(stamp, event)
+            case RecordedByHand():
+                self._recorded(stamp, event)
             case KeptAsItIs():
                 for need in event.needs:
                     for index in self._awaiting["confirm", need]:
@@ -115,6 +118,27 @@ class Course:
         said = event.model_dump(include={"provider", "title", "booked", "reason", "how"})
         self.settlements.append(
             Settlement(entry=stamp.seq, at=stamp.at, need=need, label=self.labels[need], **said)
+        )
+
+    def _recorded(self, stamp: Stamp, event: RecordedByHand) -> None:
+        ref, need = event.ref, self._state.reservation(event.ref).need
+        if event.outcome in ("booked", "cancelled"):
+            self._recover(stamp, ref, "confirm" if event.outcome == "booked" else "cancel")
+        else:
+            if event.outcome == "fell_through":  # Even if an earlier try at cancelling it failed.
+                self._cancelling.discard(ref)
+            self._setback(stamp, ref, "by_hand", event.note)
+        self.settlements.append(
+            Settlement(
+                entry=stamp.seq,
+                at=stamp.at,
+                need=need,
+                label=self.labels[need],
+                booked=event.outcome in ("booked", "not_cancelled"),
+                reason=event.note,
+                recorded=event.outcome,
+                **event.model_dump(include={"provider", "title", "how", "confirmation"}),
+            )
         )
 
     def _follow_answer(self, stamp: Stamp, event: ProviderAnswered) -> None:

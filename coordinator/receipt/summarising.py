@@ -74,6 +74,7 @@ def _itinerary(situation: Situation, course: Course) -> tuple[Item, ...]:
                 "cancel_fee": cancellation.fee,
                 "rises_at": next_rise(offer, state.moment_at(offer.provider)),
                 "on_word": reservation is not None and reservation.on_word is not None,
+                "by_hand": reservation is not None and reservation.by_hand,
                 "need": need,
                 "label": course.labels[need],
                 "status": "standing" if status == "as it is" else status,
@@ -95,6 +96,6 @@ def _itinerary(situation: Situation, course: Course) -> tuple[Item, ...]:
 
 def _private_until(state: Workspace, as_of: datetime) -> datetime | None:
     """A confirmed ref gives its reader nothing: releasing it does nothing, and cancelling needs a mandate."""
-    live = [each for each in state.reservations.values() if each.status != "booked"]
+    live = [each for each in state.reservations.values() if each.status != "booked" and not each.by_hand]
     longest_hold = as_of + timedelta(seconds=HOLD_SECONDS)
     return max((max(e.held_until or longest_hold, e.mandate_expires or as_of) for e in live), default=None)

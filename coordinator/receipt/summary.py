@@ -2,13 +2,14 @@
 
 from typing import Literal
 
+from coordinator.domain.events.recording import Outcome
 from shared.journal.approvals import Ending, How
 from shared.journal.entries import Actor
 from shared.models import Model
 from shared.protocol.messages import Action
 from shared.times import Instant, Zone, format_span
 
-SetbackKind = Literal["refused", "terms_changed", "unanswered", "released", "withdrawn", "changed"]
+SetbackKind = Literal["refused", "terms_changed", "unanswered", "by_hand", "released", "withdrawn", "changed"]
 
 
 class Item(Model):
@@ -17,7 +18,15 @@ class Item(Model):
     need: str
     label: str
     status: Literal[
-        "booked", "cancelling", "surplus", "cancelled", "unknown", "standing", "withdrawn", "changed"
+        "booked",
+        "cancelling",
+        "surplus",
+        "cancelled",
+        "unknown",
+        "standing",
+        "withdrawn",
+        "changed",
+        "awaited",
     ]
     """`surplus` was replaced but is not cancelled yet; `standing` is how things are with no booking."""
     provider: str
@@ -37,6 +46,8 @@ class Item(Model):
     """When cancelling next costs more, or stops being possible."""
     on_word: bool = False
     """Its status is the person's word, which its provider has not signed."""
+    by_hand: bool = False
+    """The person books and cancels it themselves, so all that is known of it is their word."""
     fee_paid: int
     number: int | None
     """The entry that planned its reservation."""
@@ -126,7 +137,7 @@ class Setback(Model):
 
 
 class Settlement(Model):
-    """An unknown step that the person settled by hand."""
+    """The person's word: on an unknown step, or on one that they carried out themselves."""
 
     entry: int
     at: Instant
@@ -139,6 +150,9 @@ class Settlement(Model):
     how: How
     provider_says_booked: bool | None = None
     """What its provider has signed since, if anything."""
+    recorded: Outcome | None = None
+    """Set for a step by hand, about which no provider is asked."""
+    confirmation: str = ""
 
 
 class Provider(Model):

@@ -1,10 +1,12 @@
 """A receipt's facts in words, shared by the page, the terminal, the calendar and the agent's tool."""
 
+from coordinator.domain.events.recording import SAID
 from coordinator.receipt.summary import Decision, Facts, Gap, Item, Setback, Settlement
 from coordinator.wording.labels import (
     STATUS,
     Tag,
     adopted_bookings,
+    by_hand,
     cancellation_cost,
     cancellation_terms,
     on_word,
@@ -38,12 +40,16 @@ def headline(facts: Facts) -> str:
     ]
     if cancelled := statuses.count("cancelled"):
         parts.append(f"{cancelled} cancelled.")
-    if withdrawn := statuses.count("withdrawn"):
+    if withdrawn := sum(item.status == "withdrawn" and not item.by_hand for item in facts.itinerary):
         parts.append(f"{withdrawn} withdrawn by the provider.")
     if changed := statuses.count("changed"):
         parts.append(f"{changed} changed by the provider.")
-    if facts.settlements:
-        parts.append(f"{counted(len(facts.settlements), 'step')} settled by hand.")
+    if settled := sum(not each.recorded for each in facts.settlements):
+        parts.append(f"{counted(settled, 'step')} settled by hand.")
+    if own := sum(item.by_hand and item.status == "booked" for item in facts.itinerary):
+        parts.append(f"{own} booked by hand, on the person’s word.")
+    if awaited := statuses.count("awaited"):
+        parts.append(f"{awaited} still to book by hand.")
     if adopted := sum(item.adopted for item in facts.itinerary):
         parts.append(f"{adopted_bookings(adopted)}.")
     if unknown := statuses.count("unknown"):
@@ -61,7 +67,8 @@ def headline(facts: Facts) -> str:
 def tag(row: Item | Gap) -> Tag:
     if isinstance(row, Gap):
         return STATUS["left out" if row.by_choice else "open"]
-    signed = STATUS["as it is" if row.status == "standing" else row.status]
+    status = "as it is" if row.status == "standing" else row.status
+    signed = by_hand(status) if row.by_hand else STATUS[status]
     return on_word(signed) if row.on_word else signed
 
 
@@ -91,8 +98,9 @@ def failure(setback: Setback, currency: str) -> str:
         "terms_changed": "stopped, because the provider changed its terms",
         "unanswered": "got no answer",
         "released": "stopped",
+        "by_hand": "fell through, the person says",
     }[setback.kind]
-    return " ".join([f"{step} {what}.", *setback.causes])
+    return " ".join([f"{step} {what}.", *setback.causes]).strip()
 
 
 def recovery(setback: Setback) -> str:
@@ -153,7 +161,15 @@ def setback_rows(facts: Facts) -> list[Json]:
 
 
 def settlement_rows(facts: Facts) -> list[Json]:
+    def said(each: Settlement) -> str:
+        if not each.recorded:
+            return f"is {'' if each.booked else 'not '}booked: {each.reason}"
+        code = f", as {each.confirmation}" if each.confirmation else ""
+        return SAID[each.recorded] + code + (f": {each.reason}" if each.reason else ".")
+
     def since(each: Settlement) -> str:
+        if each.recorded:
+            return "Is never asked, so this is the person’s word alone."
         if each.provider_says_booked is None:
             return "Has not said."
         return (
@@ -165,7 +181,7 @@ def settlement_rows(facts: Facts) -> list[Json]:
     return [
         {
             "need": each.label,
-            "person": f"Said that “{each.title}” is {'' if each.booked else 'not '}booked: {each.reason}",
+            "person": f"Said that “{each.title}” {said(each)}",
             "when": f"{format_moment(each.at, facts.timezone)}, {_HOW[each.how]}",
             "provider": since(each),
         }

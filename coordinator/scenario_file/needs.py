@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from coordinator.domain.scenario import MAX_SPLIT_NEEDS, MAX_SPLIT_QUANTITY, Need, Scenario
+from coordinator.domain.scenario import LISTED, MAX_SPLIT_NEEDS, MAX_SPLIT_QUANTITY, Need, Scenario
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenNeed, WrittenOffer, WrittenQuery
 from shared.models import Json
 from shared.protocol.offers import Offer, Query
 from shared.written.mistakes import Mistake, build, inside, quoted, require_known, require_unique
 
-LISTED = "listed"
 """Stands in as the provider of an offer that names none."""
 
 
@@ -52,7 +51,7 @@ def resolve_need(written: WrittenNeed, setting: Setting) -> Need:
         cause = "has both a provider and offers" if written.provider else "has neither a provider nor offers"
         raise Mistake(
             cause,
-            "Name a provider to book with, or list offers to plan with. If it is settled, give `arranged`.",
+            "Name a provider, or list offers to book by hand. If it is settled, give `arranged`.",
         )
     if written.query.given() and not written.provider:
         raise Mistake("has no provider to go to", "Remove it, or name a provider.", "query")

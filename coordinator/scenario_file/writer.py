@@ -45,6 +45,8 @@ def write_need(need: Need, scenario: Scenario) -> Json:
     written = need.model_dump(mode="json", exclude_defaults=True, exclude={"providers", "query", "offers"})
     if need.arranged:
         return written | {"arranged": _arranged(need.arranged, scenario)}
+    if not need.providers:
+        return written | {"offers": [_listed(offer, scenario) for offer in need.offers]}
     query = need.query.model_dump(mode="json", exclude_defaults=True) | {
         name: write_moment(moment, scenario.timezone)
         for name in ("earliest", "latest")
@@ -55,7 +57,19 @@ def write_need(need: Need, scenario: Scenario) -> Json:
 
 
 def _arranged(offer: Offer, scenario: Scenario) -> Json:
-    written = offer.model_dump(mode="json", include=set(WrittenArranged.model_fields), exclude_defaults=True)
+    return {
+        name: value
+        for name, value in _listed(offer, scenario).items()
+        if name in WrittenArranged.model_fields
+    }
+
+
+def _listed(offer: Offer, scenario: Scenario) -> Json:
+    written = offer.model_dump(mode="json", exclude={"currency"}, exclude_defaults=True)
+    if offer.cancel_fee:
+        written["cancel_fee"] = _money(offer.cancel_fee, scenario)
+    for step in written.get("cancel_fees", ()):
+        step["fee"] = _money(step["fee"], scenario)
     if offer.start and offer.end:
         zone = offer.zone or scenario.timezone
         written |= {

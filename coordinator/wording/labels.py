@@ -25,6 +25,7 @@ STATUS: dict[Status, Tag] = {
     "held": Tag("Held", "accent"),
     "confirming": Tag("Being booked", "accent"),
     "unknown": Tag("Outcome unknown", "warn"),
+    "awaited": Tag("Waiting for you", "warn"),
     "booked": Tag("Booked", "good"),
     "releasing": Tag("Being released"),
     "released": Tag("Released"),
@@ -44,6 +45,7 @@ OVERVIEW: dict[Overview, Tag] = {
     "awaiting_approval": Tag("Needs your approval", "warn"),
     "approved": Tag("Approved, not booked yet", "accent"),
     "committing": Tag("Under way", "accent"),
+    "awaiting_person": Tag("Waiting for you", "warn"),
     "needs_attention": Tag("Needs attention", "bad"),
     "booked": Tag("Booked", "good"),
     "booked_with_gaps": Tag("Booked, with some left out", "good"),
@@ -53,6 +55,15 @@ OVERVIEW: dict[Overview, Tag] = {
 
 def on_word(signed: Tag) -> Tag:
     return Tag(f"{signed.label}, settled by hand", "warn")
+
+
+def by_hand(status: Status) -> Tag:
+    """Of a step that the person carries out themselves."""
+    label, tone = STATUS[status]
+    if status in ("booked", "cancelled"):
+        return Tag(f"{label} by hand", tone)
+    own = {"held": Tag("To book by hand", "accent"), "withdrawn": Tag("Fell through", "bad")}
+    return own.get(status, STATUS["awaited" if status == "cancelling" else status])
 
 
 def cancellation_terms(final: bool, fee: int, currency: str) -> str:

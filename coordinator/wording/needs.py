@@ -19,6 +19,10 @@ def describe_need(scenario: Scenario, need: Need) -> str:
     query = need.query
     if need.arranged:
         return f"{need.label}: already arranged, {_offer(scenario, need.arranged)}"
+    if not need.providers:
+        return (
+            f"{need.label}: by hand, one of {listed([f'“{each.title}”' for each in need.offers], style='or')}"
+        )
     what = [f"{query.quantity} of" if query.quantity > 1 and query.item else "", query.item or ""]
     parts = [
         " ".join(filter(None, [*what, "at", " or ".join(need.providers)])),

@@ -20,6 +20,8 @@ _TROUBLES = {
     "need_removed": "{need} is no longer needed, but “{offer}” is still booked.",
     "booking_unknown": "Whether {need} was booked is unknown. It is being looked up.",
     "cancel_unknown": "Whether {need} was cancelled is unknown. It is being looked up.",
+    "booking_awaited": "{need} waits for the person to book “{offer}” by hand and record the result.",
+    "cancel_awaited": "{need} waits for the person to cancel “{offer}” by hand and record the result.",
     "taken_back": "{need} is not booked.",
     "not_taken_back": "{need} stays booked, although the plan was all or nothing.",
     # What befell these is told in full by its cause.
@@ -65,7 +67,7 @@ def trouble(state: Workspace, each: Trouble) -> str:
 def wrong(situation: Situation, proposal: Proposal | None = None) -> list[str]:
     """With how things are, and then with `proposal`. Empty only if nothing is."""
     state = situation.state
-    lines = [trouble(state, each) for each in situation.troubles]
+    lines = [trouble(state, each) for each in situation.troubles if not each.is_awaited]
     if state.is_busy:
         return lines
     if not (proposal and situation.is_unplanned):
@@ -139,7 +141,20 @@ def _how_things_are(situation: Situation) -> str:
 
 
 def _first_troubles(situation: Situation) -> str:
-    first, *rest = situation.troubles
+    state, failed = situation.state, [each for each in situation.troubles if not each.is_awaited]
+    awaited = [each for each in situation.troubles if each.is_awaited]
+    said = [_first_failed(situation, failed)] if failed else []
+    said += [trouble(state, each)[:300] for each in awaited[:1]]
+    said += (
+        [f"Also awaited: {listed([state.label(each.need) for each in awaited[1:]], 4)}."]
+        if awaited[1:]
+        else []
+    )
+    return " ".join(said)
+
+
+def _first_failed(situation: Situation, troubles: list[Trouble]) -> str:
+    first, *rest = troubles
     more = f" {counted(len(rest), 'other step')} did not go through either." if rest else ""
     if rest and any(each.kind not in _OF_STEPS for each in (first, *rest)):
         more = f" Also unsettled: {listed([situation.state.label(each.need) for each in rest], 4)}."

@@ -27,6 +27,8 @@ def until(state: Workspace, offer: Offer) -> str:
 
 
 def checked(situation: Situation, booking: Reservation) -> str:
+    if booking.by_hand:
+        return "On your word"
     moment = situation.checked_at(booking)
     zone = situation.state.scenario.timezone
     return f"Checked {format_moment(moment, zone)}" if moment else "Not confirmed by the provider"

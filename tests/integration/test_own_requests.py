@@ -43,7 +43,10 @@ def test_an_agent_cannot_remove_a_rule_of_the_persons(move):
         ({"needs": [MOVERS], "story": [{"say": "Go", "by": "person", "call": "approve"}]}, "story"),
         ({"needs": [{**MOVERS, "query": {"earliest": "soon"}}]}, "needs[movers].query.earliest"),
         ({"needs": [{**MOVERS, "id": f"n{n}"} for n in range(201)]}, "200"),
-        ({"needs": [{"id": "a", "offers": [{"id": "x", "price": 1}]}, MOVERS]}, "No provider can book"),
+        (
+            {"needs": [{"id": "a", "offers": [{"id": "x", "price": 1, "provider": "movers"}]}, MOVERS]},
+            "is both a provider",
+        ),
         ({"needs": [MOVERS, TICKETS]}, "Asia/Kolkata and Europe/London"),
     ],
 )

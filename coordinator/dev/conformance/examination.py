@@ -62,6 +62,9 @@ def examine(
 
     for check in READING:
         record(_run(check, trial))
+    if probe.provider.guarantee == "by_hand":  # It is never asked to hold or to book.
+        ok = all(result.outcome != "failed" for result in results)
+        return Report(provider=probe.provider.name, ok=ok, results=results, left_behind=[])
     allowed = trial.chosen is not None and consent(_warning(trial))
     for check in (*HOLDING, *BOOKING):
         if not allowed:

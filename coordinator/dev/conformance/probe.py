@@ -66,6 +66,7 @@ class Probe:
             raise Refusal("name_taken", message, "Give this one another name, or test the connected address.")
         self.provider = PinnedProvider(
             name=manifest.name,
+            guarantee=manifest.guarantee,
             title=manifest.title,
             key=manifest.key,
             sandbox=None,

@@ -23,6 +23,7 @@ from coordinator.domain.events.proposing import (
     ProposalRecalled,
     ProposalSimulated,
 )
+from coordinator.domain.events.recording import RecordedByHand
 from coordinator.domain.events.setting import (
     FactsRead,
     KeptAsItIs,
@@ -50,5 +51,5 @@ WORKSPACE_EVENTS = (
     WorkspaceShared,
     *(PlanShown, HoldPlanned, ReleasePlanned, CommitStarted, StepAuthorised),
     *(ProviderAnswered, ProviderSilent, RollbackStarted, CommitFinished),
-    *(SettledByHand, KeyAccepted, TermsAdvanced),
+    *(SettledByHand, RecordedByHand, KeyAccepted, TermsAdvanced),
 )

@@ -1,7 +1,9 @@
 """Events about holds, mandates, providers' answers and commits."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from coordinator.domain.events.proposing import close_proposal
 from coordinator.domain.events.setting import basis_moved
@@ -16,6 +18,7 @@ from shared.protocol.offers import Listing, Offer
 from shared.times import Instant
 from shared.words import counted
 
+ByHand = Annotated[bool, Field(exclude_if=lambda value: not value)]
 _CALLS = {
     "hold_offer": "hold",
     "confirm_hold": "booking",
@@ -74,18 +77,22 @@ class HoldPlanned(Event):
     ref: str
     need: str
     offer: Offer
+    by_hand: ByHand = False
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         assert state.run
         terms_hash, query = self.offer.terms_hash(), state.scenario.need(self.need).query
-        state.reservations[self.ref] = Reservation(
-            self.ref, self.need, self.offer, terms_hash, stamp.seq, query=query
-        )
+        planned = Reservation(self.ref, self.need, self.offer, terms_hash, stamp.seq, query=query)
+        if self.by_hand:  # There is nobody to ask for a hold, so it is ready as it is.
+            planned = replace(planned, status="held", by_hand=True)
+        state.reservations[self.ref] = planned
         state.use_ref(self.need, self.offer.provider)
         refs = {**state.run.refs, self.need: (*state.run.refs.get(self.need, ()), self.ref)}
         state.run = replace(state.run, refs=refs)
 
     def describe(self) -> Change:
+        if self.by_hand:
+            return Change(f"Noted “{self.offer.title}” as one to book by hand")
         return Change(f"Asking {self.offer.provider} to hold “{self.offer.title}”")
 
 
@@ -93,11 +100,16 @@ class ReleasePlanned(Event):
     ref: str
     provider: str
     cause: Failure
+    by_hand: ByHand = False
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
-        put(state, stamp, self, replace(state.reservations[self.ref], status="releasing", failure=self.cause))
+        before = state.reservations[self.ref]
+        after = replace(before, status="released" if before.by_hand else "releasing", failure=self.cause)
+        put(state, stamp, self, after)
 
     def describe(self) -> Change:
+        if self.by_hand:
+            return Change(f"Dropped a step by hand. {self.cause.message}")
         return Change(f"Releasing the hold at {self.provider}. {self.cause.message}")
 
 
@@ -122,6 +134,7 @@ class StepAuthorised(Event):
     approval: str
     mandate: str
     expires_at: Instant
+    by_hand: ByHand = False
 
     def apply(self, state: Workspace, stamp: Stamp) -> None:
         assert state.run
@@ -140,11 +153,15 @@ class StepAuthorised(Event):
             mandate=self.mandate,
             mandate_expires=self.expires_at,
             failure=None,
+            doubt="It is waiting for the person." if before.by_hand else before.doubt,
             calls=0,
         )
 
     def describe(self) -> Change:
-        return Change(f"Authorised {self.provider} to {'book' if self.action == 'confirm' else 'cancel'}")
+        verb = "book" if self.action == "confirm" else "cancel"
+        if self.by_hand:
+            return Change(f"Asked the person to {verb} by hand, at {self.provider}")
+        return Change(f"Authorised {self.provider} to {verb}")
 
 
 class ProviderAnswered(Event):

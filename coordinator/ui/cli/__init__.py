@@ -30,6 +30,7 @@ COMMANDS = {
     "token": "coordinator.ui.cli.owner:token",
     "approve": "coordinator.ui.cli.owner:approve",
     "settle": "coordinator.ui.cli.owner:settle",
+    "record": "coordinator.ui.cli.recording:record",
     "act": "coordinator.ui.cli.owner:act",
     "passkey": "coordinator.ui.cli.passkeys:passkey",
     "keys": "coordinator.ui.cli.passkeys:keys",

@@ -123,8 +123,8 @@ def settle(
 @data_option
 def act(workspace: str, action: str, arguments: str, as_json: bool, data: Path) -> None:
     """Act as the person: reject, revoke, set_rule, remove_rule, unlock_need, set_absence, or any tool."""
-    # Only `approve` and `settle` ask first, so such a decision made here counts as scripted.
-    owner = Remote.as_owner(data, scripted=action in ("approve", "settle_step"))
+    # Only `approve`, `settle` and `record` ask first, so such a decision made here counts as scripted.
+    owner = Remote.as_owner(data, scripted=action in ("approve", "settle_step", "record_step"))
     report(owner.try_act(action, parse_arguments(arguments), workspace), as_json)
 
 

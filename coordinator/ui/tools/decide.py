@@ -5,7 +5,9 @@ from pydantic import Field
 from coordinator.app import committing
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.evaluation import checks_of
+from coordinator.domain.events.recording import Outcome
 from coordinator.domain.plan import Step
+from coordinator.domain.recording import Word
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools import inputs, rows
@@ -14,7 +16,7 @@ from coordinator.wording.needs import changes_since_approval, details_sent
 from coordinator.wording.situation import headline
 from coordinator.wording.terms import all_or_nothing
 from shared.journal import approvals
-from shared.models import Json, Label, Model
+from shared.models import Count, Json, Label, Model
 from shared.protocol.offers import Offer
 from shared.tools.dispatch import Write
 from shared.tools.envelope import Reply
@@ -36,6 +38,13 @@ class Approve(OfRequest, inputs.Guarded):
 class SettleStep(Write, inputs.OfNeed, inputs.Guarded):
     booked: bool = Field(description="Whether the booking stands at the provider now.")
     reason: Label = Field(pattern=r"\S", description="How you know. The agent can read this.")
+
+
+class RecordStep(Write, inputs.OfNeed, inputs.Guarded):
+    outcome: Outcome = Field(description="A booking that was recorded earlier may still fall through.")
+    confirmation: Label = Field(default="", description="The code that you were given for the booking.")
+    note: Label = Field(default="", description="The agent can read this.")
+    step: Count | None = Field(default=None, description="Only if the need has several such steps.")
 
 
 class Reject(OfRequest):
@@ -74,6 +83,14 @@ def revoke(call: WorkspaceCall, arguments: Revoke) -> Reply:
 def settle_step(call: WorkspaceCall, arguments: SettleStep) -> Reply:
     """Say yourself whether a need whose outcome is unknown is booked. The provider is still asked."""
     committing.settle(call, arguments.need, arguments.booked, arguments.reason.strip(), arguments.passkey)
+    return Reply(f"That is recorded as your word. {headline(Situation(call.state))}")
+
+
+@tools.add("Record a step done by hand", human_only=True)
+def record_step(call: WorkspaceCall, arguments: RecordStep) -> Reply:
+    """Say what came of a booking or cancellation that you made yourself, as by telephone."""
+    word = Word(arguments.outcome, arguments.confirmation.strip(), arguments.note.strip())
+    committing.record(call, arguments.need, arguments.step, word, arguments.passkey)
     return Reply(f"That is recorded as your word. {headline(Situation(call.state))}")
 
 

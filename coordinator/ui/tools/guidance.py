@@ -19,6 +19,7 @@ _TOOL_FOR: dict[Move, str] = {
     "relax": "get_changes_since",
     "keep": "get_changes_since",
     "settle": "get_changes_since",
+    "record": "get_changes_since",
 }
 
 HINTS = {

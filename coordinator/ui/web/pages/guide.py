@@ -43,6 +43,8 @@ def guide(scene: Scene, impasse: WaysOut | None) -> Guide:
         text = "It is not the plan that you are looking at."
         back = Link("Go to the request", scene.focus.link(proposal=""))
         return Guide("warn", f"{scene.state.pending.subject.capitalize()} is waiting for you", text, back)
+    if scene.state.awaited:
+        return _while_awaited(scene)
     if scene.state.is_committing or (situation.troubles and all(e.is_unknown for e in situation.troubles)):
         return _while_unknown(scene)
     if situation.troubles:
@@ -96,6 +98,13 @@ def _while_unknown(scene: Scene) -> Guide:
     )
     repair = REPAIR if scene.situation.can_repair else None
     return Guide("warn", "Waiting for a clear answer", text, others=(repair, _stop(scene)))
+
+
+def _while_awaited(scene: Scene) -> Guide:
+    needs = _labels(scene, list(dict.fromkeys(each.need for each in scene.state.awaited)))
+    text = "Get in touch with them yourself, then record the result here. There is no time limit."
+    repair = REPAIR if "repair" in scene.situation.moves_without_draft else None
+    return Guide("warn", f"Over to you: {needs}", text, repair, (_stop(scene),))
 
 
 def _after_surprise(scene: Scene, first: Trouble, pick: Link) -> Guide:

@@ -12,7 +12,7 @@ from coordinator.domain.scenario import Need
 from coordinator.domain.status import Status
 from coordinator.ui.web.pages.controls import Controls
 from coordinator.ui.web.pages.scene import Button, Keyed, Scene
-from coordinator.wording.labels import STATUS, Tag, cancellation_cost, on_word
+from coordinator.wording.labels import STATUS, Tag, by_hand, cancellation_cost, on_word
 from coordinator.wording.terms import checked, terms_now
 from shared.protocol.offers import Offer
 
@@ -84,7 +84,7 @@ def _lines(scene: Scene) -> dict[str, list[Line]]:
 
 def _line(scene: Scene, need: str, offer: Offer | None, status: Status | None = None) -> Line:
     status = status or scene.situation.status_of(need, offer)
-    tag = STATUS[status]
+    tag = _tag(scene, offer, status)
     if scene.is_history:
         tag = Tag("Unchanged" if offer else "Not in it")
     elif status == "proposed" and not scene.proposal:
@@ -107,10 +107,16 @@ def _step_line(scene: Scene, step: Step, was: Offer | None, outcome: StepState |
     else:
         line = _line(scene, step.need, step.offer)._replace(mark="~" if was else "+", was=was)
     if outcome:
-        line = line._replace(status=outcome.status, tag=STATUS[outcome.status], outcome=outcome)
+        line = line._replace(
+            status=outcome.status, tag=_tag(scene, step.offer, outcome.status), outcome=outcome
+        )
     elif scene.is_history:
         line = line._replace(tag=Tag("Discarded"))
     return line._replace(step=step)
+
+
+def _tag(scene: Scene, offer: Offer | None, status: Status) -> Tag:
+    return by_hand(status) if offer and scene.state.is_by_hand(offer) else STATUS[status]
 
 
 def _place_in_time(entry: Entry) -> float:

@@ -22,4 +22,6 @@ def unknown_steps(call: WorkspaceCall) -> list[Unknown]:
             f'settle {state.id} {step.need} --not-booked --reason "How you know"'
         )
 
-    return [] if state.is_busy else [Unknown(step, command(step)) for step in state.doubts]
+    return (
+        [] if state.is_busy else [Unknown(step, command(step)) for step in state.doubts if not step.by_hand]
+    )

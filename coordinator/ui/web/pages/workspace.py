@@ -11,6 +11,7 @@ from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.domain.workspace import PinnedProvider, Workspace
 from coordinator.scenario_file import ScenarioFile, bundled, read_scenario
 from coordinator.ui.web.pages.faults import EXPECTED
+from coordinator.ui.web.pages.recording import errands
 from coordinator.ui.web.pages.rule_forms import KIND_NAMES
 from coordinator.ui.web.pages.scene import CURRENT, Focus, Scene
 from coordinator.ui.web.pages.settling import unknown_steps
@@ -63,6 +64,7 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
             scene=scene,
             view=workspace_view(call, scene),
             unknown_steps=unknown_steps(call),
+            errands=errands(call),
             frames=_frames(call),
             me=call.caller.person,
             roles=call.services.accounts.roles.at(stream),
