@@ -1,6 +1,7 @@
 """From a connector file to its kind's settings, with each mistake named by its key in the file."""
 
 import re
+from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import get_args
 
@@ -11,9 +12,21 @@ from shared.connector_file import SECRET_SUFFIX, ConnectorFile
 from shared.models import Json, describe_errors
 from shared.refusal import Refusal
 
+GAP = "???"
+
+
+def _gaps(table: Json, above: str = "", depth: int = 5) -> Iterator[str]:
+    for key, value in table.items():
+        if value == GAP:
+            yield above + key
+        elif isinstance(value, dict) and depth:
+            yield from _gaps(value, f"{above}{key}.", depth - 1)
+
 
 def read_settings(file: ConnectorFile, table: Json, variables: dict[str, str]) -> ConnectorSettings:
     model = load_kind(table.get("kind")).Settings
+    if gaps := list(_gaps(table)):
+        raise wrong(", ".join(gaps)[:300], f"fill in what the draft left as {GAP}")
     secret = {
         name
         for name, field in model.model_fields.items()

@@ -202,7 +202,7 @@ def test_a_draft_connects_once_its_gaps_are_filled(town, courts):
     }
     api = {"openapi": "3.1.0", "info": {"title": "Courts"}, "servers": [{"url": wire.url}]}
     table = tomllib.loads(draft(json.dumps(api | {"paths": paths, "components": components}).encode()))
-    with pytest.raises(Refusal, match="timezone"):
+    with pytest.raises(Refusal, match=r"timezone, currency, find\.cancelled: fill in"):
         town.connect(table, COURTS_TOKEN=TOKEN)
     table["find"]["cancelled"] = "status == 'cancelled'"
     town.connect(table | {"timezone": "UTC", "currency": "EUR"}, COURTS_TOKEN=TOKEN)

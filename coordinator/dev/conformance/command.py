@@ -1,5 +1,6 @@
 """`planpact check-provider`: test a provider against the protocol."""
 
+import re
 from pathlib import Path
 
 import click
@@ -11,7 +12,9 @@ from coordinator.dev.conformance.examination import Report, Result, examine
 from coordinator.settings import Cluster, Settings, open_journal
 from coordinator.ui.cli.options import data_option, json_option
 from coordinator.ui.remote import Remote
+from shared.connector_file import NAME
 from shared.models import Model, validate
+from shared.refusal import Refusal
 
 _MARKS = {"passed": ("pass", "green"), "failed": ("FAIL", "red"), "skipped": ("skip", "yellow")}
 
@@ -53,6 +56,9 @@ def command(url: str, yes: bool, wait: int, as_json: bool, data: Path) -> None:
         listed = Remote.as_owner(data).act("list_connected")["providers"]
         connected = {each["name"]: ProviderConnected.model_validate(each) for each in listed}
         url = connected[url].address
+    elif re.fullmatch(NAME, url):
+        fix = f"Give a provider's URL, or one of: {', '.join(connected)}." if connected else "Give its URL."
+        raise Refusal("invalid_input", f"No provider named {url!r} is connected.", fix)
     report = examine(
         str(validate(_Target, {"url": url}).url).rstrip("/"),
         journal_key(journal),

@@ -85,6 +85,7 @@ class Api:
                 max_bytes=MAX_REPLY_BYTES,
                 headers=headers,
                 method=method,
+                once=body is not None,
             )
         except Unreachable as error:
             raise NoVerdict(f"did not answer: {error}") from None
