@@ -118,7 +118,7 @@ class ApprovalEnded(Event):
 APPROVAL_EVENTS = (ApprovalRequested, ApprovalGranted, ApprovalUsed, ApprovalEnded)
 
 
-def request(state: Approving, subject: str, fingerprint: str, now: datetime) -> list[Event]:
+def request(state: Approving, subject: str, fingerprint: str, now: datetime, why: str = "") -> list[Event]:
     """Open one request however often it is asked for. A different one voids the one before."""
     pending = state.pending
     if pending and (pending.subject, pending.fingerprint) == (subject, fingerprint):
@@ -126,7 +126,7 @@ def request(state: Approving, subject: str, fingerprint: str, now: datetime) -> 
     opened = ApprovalRequested(
         approval=secrets.token_hex(12), subject=subject, fingerprint=fingerprint, expires_at=now + LIFETIME
     )
-    return [*void(state, f"approval of {subject} was requested instead"), opened]
+    return [*void(state, why or f"approval of {subject} was requested instead"), opened]
 
 
 def answerable(state: Approving, fingerprint: str, now: datetime) -> Approval:

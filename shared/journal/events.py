@@ -63,3 +63,7 @@ class Event(Model):
     def describe(self) -> Change:
         """From the event's own fields, so that reading history replays nothing."""
         raise NotImplementedError
+
+    def particulars(self) -> list[str]:
+        """What a page's log unfolds, where `describe` has to be brief."""
+        return []

@@ -171,3 +171,96 @@ def test_a_person_builds_a_process_with_the_keyboard_alone(by_hand):
     page.locator("#step-start").click()
     expect(page.get_by_role("heading", name="Start step")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_nothing_typed_is_lost_whatever_the_agent_does(with_agent):
+    tab, page = with_agent, with_agent.page
+    open_by_hand(tab, "refund")
+    page.locator("#step-check").click()
+    owner, unsaved = page.get_by_role("textbox", name="Owner"), page.locator("#unsaved")
+    owner.fill("Mine")
+    page.get_by_label("Connect to").select_option("pay")
+    page.get_by_role("heading", name="Action step").click()
+    tab.call("delete_step", step="declined")
+    tab.call("update_step", step="check", owner="Theirs", capacity=7)
+    expect(page.locator("[data-overtaken]")).to_have_attribute("data-overtaken", re.compile("“Theirs”"))
+    expect(page.get_by_label("Connect to")).to_have_value("pay")
+
+    tab.call("lock_field", step="check", field="owner")
+    expect(unsaved).to_contain_text("Check the order, Owner: Mine")
+    expect(owner).to_have_value("Theirs")
+    tab.press("Lock owner")
+    expect(owner).to_have_value("Mine")
+    page.reload()
+    with page.expect_request("**/update_step") as sent:
+        tab.press("Save step")
+    assert sent.value.post_data_json.keys() == {"step", "owner", "expected_version"}
+    expect(latest(page)).to_contain_text("(owner Theirs → Mine)")
+
+    owner.fill("Last words")
+    tab.call("delete_step", step="check")
+    expect(unsaved).to_contain_text("Last words")
+
+
+def test_a_save_does_not_overwrite_an_edit_that_the_page_has_not_shown(by_hand):
+    tab, page = by_hand, by_hand.page
+    open_by_hand(tab, "refund")
+    page.add_init_script(
+        "const f = fetch; fetch = (u, o) => /live/.test(u) ? new Promise(() => {}) : f(u, o)"
+    )
+    page.goto(page.url + "?step=check")
+    page.get_by_role("textbox", name="Owner").fill("Mine")
+    page.evaluate("""async () => (await import("/shared/calls.js"))
+        .post(location.pathname + "/tools/update_step", {step: "check", owner: "Theirs"})""")
+    tab.press("Save step")
+    expect(page.locator("#notice")).to_contain_text("changed while you typed")
+    tab.press("Save step")
+    expect(latest(page)).to_contain_text("owner Theirs → Mine")
+
+
+def test_a_person_forks_edits_simulates_and_applies_by_hand(by_hand):
+    tab, page = by_hand, by_hand.page
+    open_by_hand(tab, "refund")
+    tab.press("Try changes in a fork")
+    page.wait_for_url("**fork=trial-1")
+    expect(page.locator("#legend")).to_be_visible()
+    page.locator("#step-approve").click()
+    page.get_by_label("Cases at once").fill("2")
+    tab.press("Save step")
+    expect(latest(page)).to_contain_text("In fork trial-1")
+    tab.press("Simulate 5,000 cases")
+    expect(page.locator("#fork table")).to_contain_text("±")
+    tab.press("Review to apply")
+    tab.press("Apply these changes")
+    expect(latest(page)).to_contain_text("Applied fork trial-1")
+
+    page.get_by_text("Rename or delete").click()
+    page.get_by_label("Process name").fill("Returns")
+    tab.press("Rename")
+    expect(page.locator("h1")).to_have_text("Returns")
+    page.once("dialog", lambda dialog: dialog.accept())
+    tab.press("Delete process")
+    expect(page.get_by_role("heading", name="New process")).to_be_visible()
+    expect(page.locator(".process")).to_have_count(0)
+
+
+def test_a_hundred_steps_are_readable_and_a_failed_move_is_taken_back(with_agent):
+    tab, page = with_agent, with_agent.page
+    open_by_hand(tab, "blank")
+    name = "Compare the signed delivery note with the customer’s order"
+    steps = [add(f"s{n}", name=name, after=f"s{n // 9}" if n else None, capacity=2) for n in range(100)]
+    assert tab.call("edit_batch", operations=steps)["ok"]
+    expect(page.locator(".step")).to_have_count(100)
+    words, shape = page.locator("#step-s0 .words"), page.locator("#step-s0 .shape")
+    assert words.evaluate("e => [e, e.querySelector('b')].every(e => e.scrollHeight <= e.clientHeight + 2)")
+    assert shape.bounding_box()["width"] >= 180
+    tab.press("Zoom in")
+    assert shape.bounding_box()["width"] >= 204
+
+    step = page.locator("#step-s0")
+    before = step.get_attribute("data-x")
+    page.evaluate("() => { fetch = () => Promise.reject(new Error()) }")
+    step.press("Shift+ArrowRight")
+    expect(page.locator("#notice")).to_contain_text("No answer")
+    expect(step).to_have_attribute("data-x", before)
+    expect(page.locator(".edge.held")).to_have_count(0)

@@ -64,7 +64,7 @@ def test_terminating_refuses_former_staff_and_anyone_promoted_until_the_quarter_
 
 def test_asking_to_terminate_changes_nothing_and_opens_one_form(desk):
     before = desk.file("omar"), desk.facts()
-    first, again = (desk.call("terminate_employee", employee="omar", reason=why) for why in ("One.", "Two."))
+    first, again = (desk.call("terminate_employee", employee="omar", reason=why) for why in ("One.", "One."))
     assert first["data"]["status"] == "requires_user_action"
     assert again == first
     assert code(desk.call("terminate_employee", employee="lena", reason="x")) == "form_open"
@@ -154,3 +154,11 @@ def test_files_are_closed_to_a_visitor_who_is_not_signed_in(desk):
     assert stranger.post("/s/one/desk/tools/list_staff", json={}).status_code == 401
     assert stranger.post("/s/one/control/absence", json={"resource": "maya"}).status_code == 401
     assert "/visit/people" in stranger.get("/desk", headers={"Accept": "text/html"}).location
+
+
+def test_a_corrected_reason_replaces_the_form_and_is_what_is_filed(desk):
+    old = ask_to_terminate(desk)
+    new = desk.call("terminate_employee", employee="omar", reason="Moved.\r\n\r\nAbroad.")["data"]
+    assert code(desk.act("confirm_termination", fingerprint=old)) == "wrong_fingerprint"
+    assert desk.act("confirm_termination", fingerprint=new["fingerprint"])["ok"]
+    assert desk.file("omar")["papers"][0]["text"] == "Moved.\n\nAbroad."

@@ -59,6 +59,7 @@ def test_dragging_a_step_keeps_the_request_and_survives_the_fork(studio):
     ("who", "tool", "arguments", "reason"),
     [
         ("agent", "update_step", {"fork": "more", "step": "approve", "capacity": 50}, "the fork"),
+        ("agent", "update_step", {"fork": "more", "step": "pay", "x": 900}, "the fork"),
         ("agent", "simulate_process", {"fork": "more", "cases": 100}, "its figures"),
         ("agent", "discard_fork", {"fork": "more"}, "discarded"),
         ("person", "update_step", {"step": "pay", "cost": 1}, "cost 0.80 → 1.00"),
@@ -97,3 +98,9 @@ def test_a_removed_step_is_still_drawn_in_the_fork(studio):
 def test_forks_are_limited(studio):
     assert all(studio.agent("fork_process", name=f"f{n}")["ok"] for n in range(MAX_FORKS - 1))
     assert studio.refusal(studio.agent, "fork_process", name="extra")["code"] == "too_large"
+
+
+def test_steps_that_a_fork_moves_are_listed(studio):
+    studio.agent("update_step", fork="more", step="pay", x=900)
+    ask(studio)
+    assert "moves Pay the refund" in studio.page()

@@ -49,3 +49,25 @@ def test_every_process_can_be_found_from_the_home_page_and_by_tool(tmp_path):
     assert (len(set(names)), names[-1]) == (LISTED + 1, "Refunds")
     assert f"/?offset={LISTED}" in studio.client.get("/").text
     assert studio.path in studio.client.get(f"/?offset={LISTED}").text
+
+
+def test_a_renamed_process_is_found_by_its_new_name_and_frees_its_old_one(tmp_path):
+    studio = Session(tmp_path)
+    key = studio.path.removeprefix("/p/")
+    assert studio.post("/tools/rename_process", id=key, name="Returns")["error"]["code"] == "human_only"
+    assert studio.post("/actions/rename_process", id=key, name="Returns")["ok"]
+    assert studio.post("/tools/open_process", name="returns")["data"]["id"] == key
+    assert studio.post("/tools/open_process", name="Refunds")["data"]["id"] != key
+    assert studio.post("/actions/rename_process", id=key, name="REFUNDS")["error"]["code"] == "name_taken"
+
+
+def test_a_deleted_process_leaves_nothing_for_the_next_of_its_name(tmp_path):
+    studio = Session(tmp_path)
+    key = studio.path.removeprefix("/p/")
+    studio.refusal(studio.agent, "update_step", step="nowhere")
+    assert studio.post("/tools/delete_process", id=key)["error"]["code"] == "human_only"
+    assert studio.post("/actions/delete_process", id=key)["ok"]
+    assert studio.agent("get_process")["error"]["code"] == "not_found"
+    studio.post("/actions/open_process", name="Refunds")
+    assert "0 steps" in studio.agent("get_process")["summary"]
+    assert "was refused" not in studio.page()

@@ -23,7 +23,7 @@ def test_a_batch_is_judged_by_its_result(studio):
     rewire = [
         connect("check", "pay"),
         disconnect("check", "size"),
-        add("director", "approval"),
+        add("director", "approval", owner="Finance"),
         connect("check", "director", above=300),
         connect("director", "pay"),
     ]
@@ -36,6 +36,8 @@ def test_a_batch_is_judged_by_its_result(studio):
     [
         [update("pay", pays_refund=False), add("decoy", pays_refund=True)],
         [{"op": "delete_step", "step": "pay"}, add("pay"), add("decoy", pays_refund=True)],
+        [add("stamp", "approval"), connect("size", "stamp", above=500), connect("stamp", "pay")],
+        [update("approve", owner="Bot")],
         [demand(max_amount=500)],
         [demand(currency="INR")],
     ],
@@ -87,3 +89,25 @@ def test_no_deletion_keeps_every_step_but_those_that_a_fork_added(studio):
 def test_the_persons_actions_are_no_tools(studio, action):
     assert action not in studio.tools()
     assert studio.refusal(studio.agent, action)["code"] == "human_only"
+
+
+def test_a_decoy_cannot_take_the_place_of_the_ends_in_an_unmarked_process(studio):
+    studio.person("update_step", step="pay", pays_refund=False)
+    raised = connect("size", "approve", above=999), connect("size", "pay", up_to=999)
+    dodge = [*raised, add("decoy", after="approve", pays_refund=True)]
+    assert studio.refusal(studio.agent, "edit_batch", operations=dodge)["code"] == "refund_policy"
+
+
+def test_a_locked_cost_keeps_its_currency(studio):
+    studio.person("set_policies")
+    studio.person("lock_field", step="check", field="cost")
+    assert "in USD, is locked" in studio.refusal(studio.agent, "set_demand", currency="INR")["message"]
+
+
+@pytest.mark.parametrize(("who", "applies"), [("agent", False), ("person", True)])
+def test_a_fork_from_before_the_policy_changes_its_subject_only_by_the_persons_hand(studio, who, applies):
+    studio.person("set_policies")
+    studio.person("fork_process", name="trial")
+    getattr(studio, who)("update_step", fork="trial", step="approve", owner="Bot")
+    studio.person("set_policies", approval_above=500)
+    assert studio.agent("request_apply", fork="trial")["ok"] == applies

@@ -8,6 +8,7 @@ from providers.showcase.process.domain.sample import refund_process
 from providers.showcase.process.domain.simulation import simulate
 from shared.refusal import Refusal
 from tests.support.process_studio import add, build, connect, demand, update
+from tests.support.queueing import DAY, erlang_c_wait, jackson_network, unabridged
 
 
 def one_desk(per_hour, *more, **desk):
@@ -23,13 +24,6 @@ def one_desk(per_hour, *more, **desk):
 def with_rework(per_hour, again, **desk):
     loop = add("redo"), connect("desk", "redo", probability=again), connect("redo", "desk")
     return one_desk(per_hour, *loop, **desk)
-
-
-def erlang_c_wait(per_minute, mean, servers):
-    offered = per_minute * mean
-    queued = offered**servers / math.factorial(servers) / (1 - offered / servers)
-    chance = queued / (queued + sum(offered**k / math.factorial(k) for k in range(servers)))
-    return chance * mean / (servers - offered)
 
 
 @pytest.mark.parametrize(("per_hour", "servers"), [(3, 1), (8, 2), (21, 5)])
@@ -82,3 +76,61 @@ def test_a_run_that_would_be_too_long_is_refused_before_it_starts(again, fix):
         simulate(with_rework(1, again), 5000, 1)
     assert refused.value.code == "too_large"
     assert fix in refused.value.fix
+
+
+def after_a_wait(per_hour, days, **last):
+    return build(
+        add("start", "start"),
+        add("first", after="start", max_minutes=600 / per_hour, timing="exponential", capacity=7),
+        add("wait", after="first", min_minutes=days[0] * DAY, max_minutes=days[1] * DAY),
+        add("last", after="wait", timing="exponential", **last),
+        add("end", "end", after="last"),
+        demand(arrivals_per_hour=per_hour),
+    )
+
+
+@pytest.mark.parametrize(
+    ("per_hour", "days", "minutes", "servers", "busy"),
+    [(60, (2, 7), 5.5, 6, 0.917), (600, (2, 7), 10, 110, 0.909), (600, (300, 300), 10, 110, 0.909)],
+)
+def test_a_step_after_a_long_wait_is_as_busy_as_theory_says(per_hour, days, minutes, servers, busy):
+    figures = simulate(after_a_wait(per_hour, days, max_minutes=2 * minutes, capacity=servers), 5000, 1)
+    worst, wait = figures.queues[0], erlang_c_wait(per_hour / 60, minutes, servers)
+    assert (worst.step, worst.utilisation, figures.settled) == ("last", busy, True)
+    assert abs(worst.wait_minutes - wait) <= worst.wait_margin < max(wait / 3, 0.25)
+    assert figures.p50_minutes == pytest.approx(sum(days) / 2 * DAY, rel=0.01)
+
+
+def test_the_margins_cover_theory_on_random_networks():
+    errors = []
+    for seed in range(30):
+        graph, waits, mean = jackson_network(seed)
+        figures = simulate(graph, 1000, seed)
+        if figures.settled:
+            errors += [abs(q.wait_minutes - waits[q.step]) / (q.wait_margin + 0.01) for q in figures.queues]
+            errors.append(abs(figures.mean_minutes - mean) / figures.mean_margin)
+    assert len(errors) > 80
+    assert sum(error <= 1 for error in errors) / len(errors) >= 0.88
+    assert sum(error <= 0.25 for error in errors) / len(errors) < 0.65  # Nor are they needlessly wide.
+
+
+@pytest.mark.parametrize("away", [(DAY, DAY), (DAY / 2, 2 * DAY)])
+def test_skipping_long_waits_agrees_with_simpy_where_there_is_no_formula(away):
+    graph = build(
+        add("start", "start"),
+        add("first", after="start", min_minutes=4, capacity=1),
+        add("wait", after="first", min_minutes=away[0], max_minutes=away[1]),
+        add("last", after="wait", min_minutes=3, max_minutes=5, capacity=1),
+        add("end", "end", after="last"),
+        connect("last", "first", probability=0.2),
+        demand(arrivals_per_hour=8),
+    )
+    waits = {queue.step: queue.wait_minutes for queue in simulate(graph, 20_000, 1).queues}
+    assert waits == pytest.approx(unabridged(graph, warm_up=10 * DAY, until=70 * DAY), rel=0.1, abs=0.08)
+
+
+def test_a_queue_too_slow_for_the_longest_run_is_said_to_be_unsettled():
+    graph = one_desk(5.99, min_minutes=10, capacity=1)
+    figures = simulate(graph, 100, 1)
+    assert (figures.settled, figures.p95_margin, figures.queues[0].wait_margin) == (False, None, None)
+    assert figures.headline(graph).startswith("No steady state was reached")

@@ -2,6 +2,7 @@
 // form's fields: a dotted name nests, data-json parses the value, and an empty field is left out.
 // A field may have data-even-empty, data-key (its last name, if that has a dot) or data-append (it goes on
 // from the field of the same name). A button with data-fields sends its form's fields to its own address.
+// A form with data-partial sends only the fields that were changed; an emptied number is then 0.
 import { post } from "./calls.js";
 
 // A refused call's own after-effects arrive within this time, and are no news.
@@ -50,10 +51,20 @@ export function notify(envelope) {
   notify.timer = setTimeout(() => (notice.textContent = ""), envelope.ok ? 4000 : 15000);
 }
 
+export const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
+
+// What the server last put in the field.
+export function storedValue(field) {
+  if (!field.options) return field.type === "checkbox" ? field.defaultChecked : field.defaultValue;
+  return ([...field.options].find((option) => option.defaultSelected) ?? field.options[0])?.value;
+}
+
 function argumentsOf(element) {
   const args = JSON.parse(element.dataset.args ?? "{}");
   for (const field of element.querySelectorAll("[name]")) {
-    const isBlank = field.value === "" && !("evenEmpty" in field.dataset);
+    const isPartial = "partial" in element.dataset;
+    if (isPartial && valueOf(field) === storedValue(field)) continue;
+    const isBlank = field.value === "" && !isPartial && !("evenEmpty" in field.dataset);
     if (field.matches(":disabled") || isBlank || (field.type === "radio" && !field.checked)) continue;
     const path = field.name.split(".");
     const last = path.pop();
@@ -69,8 +80,9 @@ function argumentsOf(element) {
   return args;
 }
 
-// `send` lets a site add a step to a call, such as a passkey; `after` gets the envelope and the element.
-export function wireActions({ send = post, after = () => {} } = {}) {
+// `send(url, args, element, reread)` lets a site add a step to a call, such as a passkey.
+// `after` gets the envelope and the element.
+export function wireActions({ send = (url, args) => post(url, args), after = () => {} } = {}) {
   const busy = new WeakSet();
 
   async function run(element) {
@@ -81,7 +93,7 @@ export function wireActions({ send = post, after = () => {} } = {}) {
     const source = "fields" in element.dataset ? element.form : element;
     clearProblems(source);
     try {
-      const envelope = await send(element.dataset.action, argumentsOf(source));
+      const envelope = await send(element.dataset.action, argumentsOf(source), source, () => argumentsOf(source));
       if (envelope.ok && element.nodeName === "FORM" && !("keep" in element.dataset)) HTMLFormElement.prototype.reset.call(element);
       if (envelope.ok ? !("quiet" in element.dataset) : !showAtField(source, envelope)) notify(envelope);
       await after(envelope, element);

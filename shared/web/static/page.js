@@ -16,8 +16,9 @@ export function openPage(base, { exposedTo, send, onAgent = () => {}, onAction =
     queued = true;
     rendering = rendering.catch(() => {}).then(async () => {
       queued = false;
-      morph(view, await (await get(`${base}/view${location.search}`)).text());
-      document.dispatchEvent(new CustomEvent("planpact:rendered"));
+      const html = await (await get(`${base}/view${location.search}`)).text();
+      morph(view, html);
+      document.dispatchEvent(new CustomEvent("planpact:rendered", { detail: html }));
     });
     return rendering;
   }
@@ -51,6 +52,13 @@ export function openPage(base, { exposedTo, send, onAgent = () => {}, onAction =
       await onAction(envelope, element);
       await refresh().catch(console.warn);
     },
+  });
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[data-turn]");
+    if (!link || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    history.replaceState(null, "", link.href);
+    render();
   });
   document.documentElement.dataset.webmcp = modelContext ? "on" : "off";
   registry.refresh();

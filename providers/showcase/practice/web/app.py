@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from flask import Flask, redirect, render_template
+from flask import Flask, redirect, render_template, request
 from werkzeug import Response
 
 from providers.showcase.practice.domain import guitar
@@ -11,6 +11,7 @@ from providers.showcase.practice.domain.room import EVENTS, Practice, Room, Room
 from providers.showcase.practice.report import report
 from providers.showcase.practice.tools import TOOLS
 from providers.showcase.practice.web import charts, engraving
+from shared.journal.activity import activity
 from shared.journal.sqlite import SqliteJournal
 from shared.journal.store import Store
 from shared.models import Json
@@ -22,7 +23,6 @@ from shared.web.site import create_site
 from shared.web.stream_routes import stream_routes
 
 ROOM = "room"
-SHOWN_CHANGES = 20
 
 
 def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
@@ -54,7 +54,7 @@ def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
             stretch=guitar.stretch,
             staff=lambda: engraving.engraved(engraving.mei_of(settings)),
             to_play=_to_play(settings.practice),
-            history=call.latest(SHOWN_CHANGES),
+            activity=activity(call.store, call.state, request.args.get("log", type=int)),
             tools=TOOLS.listing(call),
         )
 

@@ -100,3 +100,10 @@ def summarise(old: Graph, new: Graph) -> Change:
     altered = {d.key or d.subject: d for d in named if d.after}
     before, after = {k: d.before for k, d in altered.items()}, {k: d.after for k, d in altered.items()}
     return Change(text + more, before or None, after or None)
+
+
+def logged(old: Graph, new: Graph, lead: str = "") -> Json:
+    """The fields of an event that describe this change."""
+    text, before, after = summarise(old, new)
+    lines = [str(difference) for difference in differences(old, new)]
+    return {"text": lead + text, "before": before, "after": after, "lines": lines if lines[1:] else []}

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from providers.showcase.process.domain.graph import Graph
-from providers.showcase.process.domain.wording import format_minutes
+from providers.showcase.process.domain.wording import format_estimate, format_minutes
 from shared.models import Model
 
 MAX_CASES = 20_000
@@ -20,6 +20,7 @@ class Queue(Model):
     utilisation: float
     wait_minutes: float | None
     """The mean for one visit; None under overload, where it only measures the length of the run."""
+    wait_margin: float | None = None
     excess_per_hour: float
     suggested_capacity: int
     suggested_minutes: float
@@ -29,15 +30,24 @@ class Queue(Model):
     def verdict(self) -> str:
         if self.wait_minutes is None:
             return f"overloaded at {self.load:.0%}"
-        return f"waits {format_minutes(self.wait_minutes)}"
+        return f"waits {format_estimate(self.wait_minutes, self.wait_margin)}"
 
 
 class Figures(Model):
+    """A margin is half of the 95% confidence interval around its time, in minutes."""
+
     cases: int
     seed: int
+    counted: int = 0
+    """At least `cases`: busy queues take more. 0 marks figures of 0.1.0, which did not warm up by time."""
+    settled: bool = True
+    """False if the longest run allowed was too short for the slowest queue."""
     p50_minutes: float | None
     p95_minutes: float | None
     mean_minutes: float | None
+    p50_margin: float | None = None
+    p95_margin: float | None = None
+    mean_margin: float | None = None
     cost_per_case: Decimal
     queues: tuple[Queue, ...]
     """Worst first: overloads by load, then the rest by the waiting that they add to an average case."""
@@ -51,14 +61,24 @@ class Figures(Model):
             worst = self.queues[0]
             return (
                 f"Overloaded: demand at {graph.steps[worst.step].name} is {worst.load:.0%} of what it can "
-                "do, so queues never settle and there is no typical time."
+                "do, so there is no steady state: the queue grows without end, and no time is typical."
             )
-        return (
-            f"Half of the cases finish within {format_minutes(self.p50_minutes)} and 95% within "
-            f"{format_minutes(self.p95_minutes)}, at {graph.money(self.cost_per_case)} a case."
-        )
+        if not self.settled:
+            return (
+                "No steady state was reached: a queue changes too slowly for the longest run. Half of its "
+                f"cases took over {format_minutes(self.p50_minutes)}, and the truth may be well above that."
+            )
+        p50, p95, cost = self.rows(graph).values()
+        return f"Half of the cases finish within {p50} and 95% within {p95}, at {cost} a case."
 
     def rows(self, graph: Graph) -> dict[str, str]:
-        times = {"Typical time (P50)": self.p50_minutes, "Slow case (P95)": self.p95_minutes}
-        shown = {name: "overloaded" if t is None else format_minutes(t) for name, t in times.items()}
-        return {**shown, "Cost a case": graph.money(self.cost_per_case)}
+        def shown(minutes: float | None, margin: float | None) -> str:
+            if minutes is None:
+                return "overloaded"
+            return format_estimate(minutes, margin) + ("" if self.settled else ", unsettled")
+
+        return {
+            "Typical time (P50)": shown(self.p50_minutes, self.p50_margin),
+            "Slow case (P95)": shown(self.p95_minutes, self.p95_margin),
+            "Cost a case": graph.money(self.cost_per_case),
+        }

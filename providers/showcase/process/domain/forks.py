@@ -3,9 +3,9 @@
 from dataclasses import replace
 from datetime import datetime
 
-from providers.showcase.process.domain.diff import differences, summarise
+from providers.showcase.process.domain.diff import Difference, differences, summarise
 from providers.showcase.process.domain.graph import Graph
-from providers.showcase.process.domain.policies import enforce
+from providers.showcase.process.domain.policies import enforce, keep_premises
 from providers.showcase.process.domain.state import Fork, Studio
 from providers.showcase.process.domain.validation import require_complete
 from shared.canonical import digest
@@ -31,8 +31,23 @@ def require_applicable(state: Studio, fork: Fork) -> None:
     if fork.graph.meaning == fork.base.meaning:
         raise Refusal("no_changes", f"Fork {fork.name} changes nothing.", "Edit it first, or discard it.")
     require_complete(fork.graph)
-    # Policies may be newer than the fork's edits, and the edits are an agent's whoever applies them.
-    enforce(state.policies, state.locks, state.graph, fork.graph, "agent")
+    # Policies may be newer than the fork's edits.
+    if fork.unwatched:
+        keep_premises(state.policies, state.graph, fork.graph)
+    enforce(state.policies, state.locks, state.graph, fork.graph)
+
+
+def moves(state: Studio, fork: Fork) -> dict[str, tuple[int, int]]:
+    """Where applying it would put the steps that it moves or adds."""
+    here = {key: (step.x, step.y) for key, step in state.graph.steps.items()}
+    return {key: (s.x, s.y) for key, s in merged(state, fork).steps.items() if here.get(key) != (s.x, s.y)}
+
+
+def changes(state: Studio, fork: Fork) -> list[Difference]:
+    """All that applying it would do."""
+    moved = [fork.graph.steps[key].name for key in moves(state, fork) if key in fork.base.steps]
+    layout = [Difference("~", "", "the layout", f"moves {', '.join(moved)}")] if moved else []
+    return [*differences(fork.base, fork.graph), *layout]
 
 
 def comparison(state: Studio, fork: Fork) -> list[tuple[str, str, str]]:
@@ -51,7 +66,8 @@ def fingerprint(state: Studio, fork: Fork) -> str:
             "fork": [fork.name, fork.purpose],
             "from": state.graph.meaning,
             "to": fork.graph.meaning,
-            "changes": [str(difference) for difference in differences(fork.base, fork.graph)],
+            "changes": [str(difference) for difference in changes(state, fork)],
+            "moves": moves(state, fork),
             "figures": comparison(state, fork),
             "policies": state.policies.as_json(),
             "locks": sorted(state.locks),

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from providers.showcase.process.domain.graph import Amount, Graph, Step
 from providers.showcase.process.domain.proof import bands_above, find_breach, paying_steps
-from shared.journal.entries import Actor
 from shared.journal.locks import Lock
 from shared.models import Model
 from shared.refusal import Refusal
@@ -38,7 +37,8 @@ def locked_value(step: Step, field: str) -> list[object]:
     return [values[name] for name in names]
 
 
-def enforce(policies: Policies, locks: Mapping[str, Lock], before: Graph, after: Graph, by: Actor) -> None:
+def enforce(policies: Policies, locks: Mapping[str, Lock], before: Graph, after: Graph) -> None:
+    """What binds everyone. `before` is the process as it stands, even where `after` is a fork."""
     _keep_locks(locks, before, after)
     # A batch could delete a step and give its id to one of another kind.
     kept = {(step.id, step.kind) for step in after.steps.values()}
@@ -47,26 +47,37 @@ def enforce(policies: Policies, locks: Mapping[str, Lock], before: Graph, after:
         fix = "Keep the step and change it, or have the person allow deletion under Policies."
         raise Refusal("no_deletion", f"Steps may not be deleted, and this deletes {deleted[0]}.", fix)
     if policies.approval_above is not None:
-        if by != "human":
-            _keep_premises(before, after)
         prove(after, policies.approval_above)
 
 
 def _keep_locks(locks: Mapping[str, Lock], before: Graph, after: Graph) -> None:
     for target, lock in locks.items():
         key, field = target.split(".")
-        if key not in after.steps or locked_value(after.steps[key], field) != lock.value:
-            name = before.steps[key].name if key in before.steps else key
+        old, new = before.steps[key], after.steps.get(key)
+        repriced = field == "cost" and after.demand.currency != before.demand.currency
+        if new is None or new.kind != old.kind or locked_value(new, field) != lock.value or repriced:
+            name = old.name + (f", in {before.demand.currency}," if repriced else "")
             fix = "Leave it as it is and change something else, or have the person unlock it."
             raise Refusal("locked", f"The {field} of {name} is locked.", fix, {"value": lock.value})
 
 
-def _keep_premises(before: Graph, after: Graph) -> None:
-    """An agent could otherwise pass the proof by changing what it is about."""
+def keep_premises(policies: Policies, before: Graph, after: Graph) -> None:
+    """What binds an agent too: it could otherwise pass the proof by changing what the proof is about."""
+    if policies.approval_above is None:
+        return
     fix = "While the refund policy is on, only the person can do that, on the page."
-    for key, step in before.steps.items():
-        if step.pays_refund and not (key in after.steps and after.steps[key].pays_refund):
-            raise Refusal("refund_policy", f"This takes {step.name} out of the refund policy's sight.", fix)
+    still_paying = paying_steps(after)
+    for key in paying_steps(before):
+        if key not in still_paying:
+            message = f"This takes {before.steps[key].name} out of the refund policy's sight."
+            raise Refusal("refund_policy", message, fix)
+    owners = {key: before.steps[key].owner for key in before.of_kind("approval")}
+    approvers = sorted(set(filter(str.strip, owners.values())))
+    for step in map(after.step, after.of_kind("approval")):
+        if step.owner != owners.get(step.id) and step.owner not in approvers:
+            message = f"{step.name} would let {step.owner.strip() or 'anybody'} approve refunds."
+            way = f" Or name an owner who approves now: {', '.join(approvers[:5])}." if approvers else ""
+            raise Refusal("refund_policy", message, fix + way)
     old, new = before.demand, after.demand
     if new.min_amount > old.min_amount or new.max_amount < old.max_amount or new.currency != old.currency:
         raise Refusal("refund_policy", "This takes amounts out of the range that the policy covers.", fix)
@@ -86,7 +97,7 @@ def prove(graph: Graph, threshold: Decimal) -> None:
         f"{limit} and send the rest to an approval step."
     )
     if not last.pays_refund:
-        fix += " No step is marked as paying the refund, so every end counts: mark the one that pays."
+        fix += " No step is marked as paying the refund, so every end counts until the person marks one."
     data = {"path": breach.path, "min_amount": str(breach.low), "max_amount": str(breach.high)}
     raise Refusal("refund_policy", message, fix, data)
 

@@ -24,6 +24,8 @@ class Fork:
     purpose: str
     base: Graph
     graph: Graph
+    unwatched: bool = False
+    """An agent edited it while no refund policy was on."""
 
     @property
     def subject(self) -> str:
@@ -85,9 +87,20 @@ class Described(Event):
     text: str
     before: Json | None = None
     after: Json | None = None
+    lines: tuple[str, ...] = ()
 
     def describe(self) -> Change:
         return Change(capitalised(self.text), self.before, self.after)
+
+    def particulars(self) -> list[str]:
+        return [capitalised(line) for line in self.lines]
+
+
+class ProcessRenamed(Described):
+    name: str
+
+    def apply(self, state: Studio, stamp: Stamp) -> None:
+        state.name = self.name
 
 
 class GraphEdited(Described):
@@ -97,7 +110,9 @@ class GraphEdited(Described):
     def apply(self, state: Studio, stamp: Stamp) -> None:
         graph = self.patch.onto(state.graph_of(self.fork))
         if self.fork:
-            state.forks[self.fork] = replace(state.forks[self.fork], graph=graph)
+            fork, freely = state.forks[self.fork], state.policies.approval_above is None
+            unwatched = fork.unwatched or (freely and stamp.actor == "agent")
+            state.forks[self.fork] = replace(fork, graph=graph, unwatched=unwatched)
         else:
             state.draft = state.draft.edited(graph)
 
@@ -121,6 +136,8 @@ class Simulated(Described):
     figures: Figures
 
     def apply(self, state: Studio, stamp: Stamp) -> None:
+        if not self.figures.counted:
+            return
         others = [entry for entry in state.simulations.items() if entry[0] != self.meaning]
         state.simulations = dict([*others, (self.meaning, self.figures)][-KEPT_SIMULATIONS:])
 
@@ -149,6 +166,7 @@ class ForkClosed(Event):
 
 EVENTS = (
     *(ProcessOpened, GraphEdited, HistoryStepped, PoliciesSet, Simulated, ForkOpened, ForkClosed),
+    ProcessRenamed,
     *APPROVAL_EVENTS,
     *LOCK_EVENTS,
 )

@@ -1,13 +1,22 @@
 """Steps, edges and times in a few words, the same on the canvas and in a tool's answer."""
 
+import math
+
 from providers.showcase.process.domain.graph import Edge, Graph, Step
+
+UNITS = (("days", 1440, 2880), ("h", 60, 120), ("min", 1, 0))
 
 
 def format_minutes(minutes: float) -> str:
-    for unit, size, least in (("days", 1440, 2880), ("h", 60, 120)):
-        if minutes >= least:
-            return f"{round(minutes / size, 1):g} {unit}"
-    return f"{round(minutes, 1 if minutes < 10 else 0):g} min"
+    return format_estimate(minutes, None)
+
+
+def format_estimate(minutes: float, margin: float | None) -> str:
+    """`8.6 ± 1.2 min`. The margin is rounded up, so it never claims more than was measured."""
+    unit, size = next((unit, size) for unit, size, least in UNITS if minutes >= least)
+    digits = 0 if unit == "min" and minutes >= 10 else 1
+    spread = f" ± {math.ceil(margin / size * 10**digits) / 10**digits:g}" if margin else ""
+    return f"{round(minutes / size, digits):g}{spread} {unit}"
 
 
 def step_terms(graph: Graph, step: Step) -> list[str]:
@@ -16,14 +25,20 @@ def step_terms(graph: Graph, step: Step) -> list[str]:
 
 
 def effort_terms(graph: Graph, step: Step) -> list[str]:
-    span = "–".join(dict.fromkeys([f"{step.min_minutes:g}", f"{step.max_minutes:g}"]))
-    duration = f"{span} min" if step.timing == "uniform" else f"about {step.mean_minutes:g} min"
+    ends = [step.min_minutes, step.max_minutes] if step.timing == "uniform" else [step.mean_minutes]
+    unit, size = next((u, s) for u, s, least in UNITS if s == 1 or (ends[-1] >= least and _whole(ends, s)))
+    span = "–".join(dict.fromkeys(f"{end / size:g}" for end in ends))
+    duration = f"{span} {unit}" if step.timing == "uniform" else f"about {span} {unit}"
     terms = [
         step.max_minutes and duration,
         step.capacity and f"{step.capacity} at once",
         step.cost and graph.money(step.cost),
     ]
     return [str(term) for term in terms if term]
+
+
+def _whole(minutes: list[float], size: int) -> bool:
+    return all(each % size == 0 for each in minutes)
 
 
 def edge_terms(graph: Graph, edge: Edge) -> str:

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from providers.showcase.process.domain import edits
 from providers.showcase.process.domain.batch import MAX_OPERATIONS, Operation, apply_all
-from providers.showcase.process.domain.diff import patch_between, summarise
+from providers.showcase.process.domain.diff import logged, patch_between
 from providers.showcase.process.domain.forks import require_fresh
 from providers.showcase.process.domain.graph import Graph, Step
 from providers.showcase.process.domain.layout import is_laid_out, laid_out
-from providers.showcase.process.domain.policies import enforce
+from providers.showcase.process.domain.policies import enforce, keep_premises
 from providers.showcase.process.domain.state import GraphEdited, HistoryStepped, Studio
 from providers.showcase.process.domain.validation import problems, require_complete
 from providers.showcase.process.tools.scope import Scoped, StudioCall, naming, no_steps
@@ -68,11 +68,11 @@ def edit(call: StudioCall, fork: str | None, change: Callable[[Graph], Graph]) -
             require_fresh(state, state.forks[fork])
         old = state.graph_of(fork)
         new = change(old)
-        enforce(state.policies, state.locks, state.graph, new, call.caller.actor)
+        if call.caller.actor != "human":
+            keep_premises(state.policies, old, new)
+        enforce(state.policies, state.locks, state.graph, new)
         patch = patch_between(old, new)
-        text, before, after = summarise(old, new)
-        text = f"in fork {fork}, {text}" if fork else text
-        edited = GraphEdited(fork=fork, patch=patch, text=text, before=before, after=after)
+        edited = GraphEdited(fork=fork, patch=patch, **logged(old, new, f"in fork {fork}, " if fork else ""))
         events[:] = [] if patch.is_empty else [edited]
         return events
 
@@ -157,10 +157,10 @@ def step_history(call: StudioCall, arguments: StepHistory) -> Reply:
 
     def decide(state: Studio) -> list[Event]:
         graph = state.draft.stepped(arguments.direction).present
-        enforce(state.policies, state.locks, state.graph, graph, call.caller.actor)
-        text, before, after = summarise(state.graph, graph)
-        text = f"{verb} an edit: {text}"
-        return [HistoryStepped(direction=arguments.direction, text=text, before=before, after=after)]
+        enforce(state.policies, state.locks, state.graph, graph)
+        return [
+            HistoryStepped(direction=arguments.direction, **logged(state.graph, graph, f"{verb} an edit: "))
+        ]
 
     call.change(decide)
     return Reply(f"{verb} an edit.")

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from providers.showcase.process.domain import forks
-from providers.showcase.process.domain.diff import differences, patch_between, summarise
+from providers.showcase.process.domain.diff import logged, patch_between
 from providers.showcase.process.domain.figures import DEFAULT_CASES, DEFAULT_SEED
 from providers.showcase.process.domain.graph import Key
 from providers.showcase.process.domain.state import Fork, ForkClosed, ForkOpened, GraphEdited, Studio
@@ -64,7 +64,7 @@ def fork_process(call: StudioCall, arguments: OpenFork) -> Reply:
 def compare_fork(call: StudioCall, arguments: Compare) -> Reply:
     """Show what a fork would change and, once it is simulated, its figures beside those of its base."""
     state, fork = call.state, call.state.forks[arguments.fork]
-    changes = [str(difference) for difference in differences(fork.base, fork.graph)]
+    changes = [str(difference) for difference in forks.changes(state, fork)]
     figures = {name: {"base": old, "fork": new} for name, old, new in forks.comparison(state, fork)}
     stale = state.is_stale(fork)
     summary = f"Stale: {forks.staleness(state, fork)}." if stale else f"Changes: {len(changes)}."
@@ -121,12 +121,11 @@ def apply_fork(call: StudioCall, arguments: Answer) -> Reply:
         fork = state.awaited
         assert fork  # A request is void as soon as its fork changes or closes.
         graph = forks.merged(state, fork)
-        text, before, after = summarise(state.graph, graph)
-        patch, text = patch_between(state.graph, graph), f"applied fork {fork.name}: {text}"
+        described = logged(state.graph, graph, f"applied fork {fork.name}: ")
         return [
             *used,
             ForkClosed(name=fork.name, outcome="applied"),
-            GraphEdited(fork=None, patch=patch, text=text, before=before, after=after),
+            GraphEdited(fork=None, patch=patch_between(state.graph, graph), **described),
         ]
 
     call.change(decide)

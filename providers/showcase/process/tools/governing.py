@@ -15,6 +15,10 @@ from shared.tools.registry import Toolset
 tools: Toolset[StudioCall] = Toolset()
 
 
+class SetPolicies(Write, Policies):
+    pass
+
+
 class OnField(Write):
     step: Key = Field(description="The step's id.")
     field: Lockable
@@ -57,8 +61,9 @@ def unlock_field(call: StudioCall, arguments: OnField) -> Reply:
 
 
 @tools.add("Set the policies", human_only=True)
-def set_policies(call: StudioCall, policies: Policies) -> Reply:
+def set_policies(call: StudioCall, arguments: SetPolicies) -> Reply:
     """Set both policies. A refund policy that the process breaks is refused, so one that is set holds."""
+    policies = Policies(no_deletion=arguments.no_deletion, approval_above=arguments.approval_above)
 
     def decide(state: Studio) -> list[Event]:
         refunds = "no refund needs approval"

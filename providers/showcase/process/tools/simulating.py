@@ -19,7 +19,7 @@ tools: Toolset[StudioCall] = Toolset()
 
 
 class Simulate(Scoped):
-    cases: int = Field(default=DEFAULT_CASES, ge=100, le=MAX_CASES)
+    cases: int = Field(default=DEFAULT_CASES, ge=100, le=MAX_CASES, description="Busy queues get more.")
     seed: int = Field(default=DEFAULT_SEED, ge=0, le=10**9, description="The same seed gives the same cases.")
 
 
@@ -35,7 +35,9 @@ def measure(call: StudioCall, fork: str | None, cases: int, seed: int) -> Figure
     if known and (known.cases, known.seed) == (cases, seed):
         return known
     figures = simulate(graph, cases, seed)
-    text = f"simulated {cases:,} cases{f' in fork {fork}' if fork else ''}. {figures.headline(graph)}"
+    text = (
+        f"simulated {figures.counted:,} cases{f' in fork {fork}' if fork else ''}. {figures.headline(graph)}"
+    )
     event = Simulated(meaning=graph.meaning, figures=figures, text=text)
     call.change(lambda state: [] if state.simulations.get(graph.meaning) == figures else [event])
     return figures
@@ -56,8 +58,8 @@ def measure_with_base(call: StudioCall, fork: str, cases: int, seed: int) -> Fig
 
 @tools.add("Simulate", unavailable=no_steps, targets=naming(), untrusted=True)
 def simulate_process(call: StudioCall, arguments: Simulate) -> Reply:
-    """Run seeded cases through real queues: P50, P95, cost and the worst bottleneck. Under overload the
-    times are null, because the queue never settles. A fork's base is run on the same cases, for
+    """Run seeded cases through real queues: P50, P95, cost and the worst bottleneck. Each time is good
+    to ± its margin (95% confidence), and null under overload. A fork's base is run on the same cases, for
     compare_fork. The bottleneck tools appear afterwards."""
     fork, graph = arguments.fork, call.state.graph_of(arguments.fork)
     run = arguments.cases, arguments.seed

@@ -1,5 +1,6 @@
 """The canvas's geometry: a box for each step, and a line for each edge that keeps clear of the boxes."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,9 +8,12 @@ from providers.showcase.process.domain.graph import Edge, Step
 
 CARD = (102, 38)  # Half the width and half the height.
 SMALLER = {"start": (80, 20), "end": (80, 20), "decision": (90, 24)}
+LETTERS_A_LINE = 24
+SHORT_NAME = 17
+HALF_LINE = 7
 CLEARANCE = 18
 MARGIN = 24
-TOP = -56  # Room for the upper half of a step at y = 0.
+TOP = -72  # Room for the upper half of a step at y = 0.
 
 Point = tuple[float, float]
 
@@ -22,7 +26,11 @@ class Box(NamedTuple):
 
     @classmethod
     def of(cls, step: Step) -> "Box":
-        return cls(step.x, step.y, *(CARD if step.capacity else SMALLER.get(step.kind, CARD)))
+        """A long name gets a full card, and more height for each further line."""
+        lines = len(textwrap.wrap(step.name, LETTERS_A_LINE))
+        is_card = step.capacity or step.owner or step.max_minutes or step.cost or len(step.name) > SHORT_NAME
+        width, height = CARD if is_card else SMALLER.get(step.kind, CARD)
+        return cls(step.x, step.y, width, height + HALF_LINE * max(0, lines - (1 if step.capacity else 2)))
 
     @property
     def top(self) -> int:

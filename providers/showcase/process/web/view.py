@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple, get_args
 
 from providers.showcase.process.domain import forks
@@ -21,7 +21,6 @@ from providers.showcase.process.web.drawing import Drawing, draw
 from shared.journal.events import Event, Stamp
 from shared.models import Json
 
-RECENT = 25
 SCREENFUL = 900
 
 
@@ -40,7 +39,7 @@ class View:
     step: Step | None
     edge: Edge | None
     refused_path: list[str]
-    history: list[tuple[Stamp, Event]]
+    latest: tuple[Stamp, Event]
     tools: Json
 
     currencies = get_args(Currency)
@@ -51,9 +50,22 @@ class View:
     def base(self) -> str:
         return f"/p/{self.state.id}"
 
+    @property
+    def editable(self) -> bool:
+        return not (self.fork and self.state.is_stale(self.fork))
+
+    @property
+    def scope(self) -> Json:
+        """What makes an action, or an address, be about the fork that is shown."""
+        return {"fork": self.fork.name} if self.fork else {}
+
+    def form_id(self, name: str) -> str:
+        """Text typed about a fork must never turn up in a form about the process."""
+        return f"{name}.{self.fork.name}" if self.fork else name
+
     def review(self, fork: Fork) -> Review:
         stale = forks.staleness(self.state, fork) if self.state.is_stale(fork) else ""
-        return Review(fork, differences(fork.base, fork.graph), forks.comparison(self.state, fork), stale)
+        return Review(fork, forks.changes(self.state, fork), forks.comparison(self.state, fork), stale)
 
     @cached_property
     def drawn(self) -> Graph:
@@ -104,13 +116,17 @@ class View:
         """The next simulation repeats the settings of the latest, so that figures stay comparable."""
         latest = self.figures or next(reversed(self.state.simulations.values()), None)
         cases, seed = (latest.cases, latest.seed) if latest else (DEFAULT_CASES, DEFAULT_SEED)
-        return {"cases": cases, "seed": seed, "fork": self.fork.name if self.fork else None}
+        return {"cases": cases, "seed": seed, **self.scope}
 
     @cached_property
     def touched(self) -> list[str]:
         """The steps of the agent's edit, if that was the last thing to happen."""
-        stamp, event = self.history[0]
-        if stamp.actor != "agent" or not isinstance(event, GraphEdited) or event.fork != self.run["fork"]:
+        stamp, event = self.latest
+        if (
+            stamp.actor != "agent"
+            or not isinstance(event, GraphEdited)
+            or event.fork != self.scope.get("fork")
+        ):
             return []
         return [key for key, _ in event.patch.steps]
 
@@ -129,9 +145,14 @@ class View:
                 "kind": kind,
                 "name": key.replace("_", " ").title(),
                 "after": None if kind == "start" else after,
+                **self.scope,
             }
             for kind in kinds
         }
+
+    @property
+    def fork_name(self) -> str:
+        return next(name for n in count(1) if (name := f"trial-{n}") not in self.state.forks)
 
     def locked_fields(self, step: Step) -> list[str]:
         return locked_fields(self.state.locks, step)
@@ -153,7 +174,7 @@ def studio_view(call: StudioCall, query: Mapping[str, str]) -> View:
     state = call.state
     fork = state.forks.get(query.get("fork", ""))
     graph = fork.graph if fork else state.graph
-    editable = Graph() if fork else graph
+    editable = Graph() if fork and state.is_stale(fork) else graph
     path = dict.fromkeys(query.get("path", "").split(","))
     return View(
         state=state,
@@ -162,6 +183,6 @@ def studio_view(call: StudioCall, query: Mapping[str, str]) -> View:
         step=editable.steps.get(query.get("step", "")),
         edge=editable.edges.get(query.get("edge", "")),
         refused_path=[key for key in path if key in graph.steps],
-        history=call.latest(RECENT),
+        latest=call.latest(1)[0],
         tools=TOOLS.listing(call),
     )

@@ -21,7 +21,7 @@ class Paper(Model):
 
     kind: PaperKind
     heading: Label
-    text: Text = ""
+    text: str = ""
     on: date
     by: Actor
     version: int

@@ -91,6 +91,9 @@ class Filed(Event):
     def describe(self) -> Change:
         return Change(f"{self.name}: {self.heading}")
 
+    def particulars(self) -> list[str]:
+        return [self.text] if self.text else []
+
 
 class ReviewWritten(Filed):
     kind = "review"
@@ -187,6 +190,9 @@ class FormOpened(Event):
 
     def describe(self) -> Change:
         return Change(f"{self.form.name}: Termination requested")
+
+    def particulars(self) -> list[str]:
+        return [self.form.reason]
 
 
 EVENTS: tuple[type[Event], ...] = (DeskOpened, FormOpened, *Filed.__subclasses__(), *APPROVAL_EVENTS)

@@ -16,15 +16,17 @@ def fingerprint(state: Company, form: TerminationForm) -> str:
 
 
 def request(state: Company, person: Employee, reason: str, now: datetime) -> list[Event]:
-    """An open form is never swapped or reworded, since the person may be reading it."""
-    if waiting := state.open_form:
-        if waiting.employee == person.id:
-            return []
+    """A corrected reason is a new request, so a click meant for the old wording confirms nothing."""
+    waiting = state.open_form
+    if waiting and waiting.employee != person.id:
         message = f"The form for {waiting.name} is still open."
         raise Refusal("form_open", message, "Wait until the person has decided on it.")
+    if waiting and waiting.reason == reason:
+        return []
     form = TerminationForm(employee=person.id, name=person.name, reason=reason)
     subject = f"terminating {person.name}"
-    return [FormOpened(form=form), *approvals.request(state, subject, fingerprint(state, form), now)]
+    asked = approvals.request(state, subject, fingerprint(state, form), now, "the reason was corrected")
+    return [FormOpened(form=form), *asked]
 
 
 def confirm(state: Company, shown: str, how: approvals.How, now: datetime) -> list[Event]:

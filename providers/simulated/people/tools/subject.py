@@ -16,7 +16,7 @@ MAX_NOTE = 600  # A file's header and one paper then fit in one tool output.
 
 
 def _said(text: str) -> str:
-    if not (words := printable(text).strip()):
+    if not (words := "\n".join(map(printable, text.splitlines())).strip()):
         raise ValueError("must not be blank")
     return words
 

@@ -12,6 +12,7 @@ from providers.simulated.people.planning import Planning
 from providers.simulated.people.tools.subject import MAX_NOTE, About, DeskCall
 from providers.simulated.simulation import Simulation
 from providers.simulated.site import Look
+from shared.journal.activity import activity
 from shared.models import Json
 from shared.refusal import Refusal
 from shared.tools.dispatch import Dispatcher
@@ -19,7 +20,6 @@ from shared.web.gate import Gate
 
 HEAD_OFFICE = "head-office"
 """The sandbox of the desk that belongs to no workspace."""
-SHOWN_CHANGES = 30
 SHOWN_DESKS = 6
 
 
@@ -69,7 +69,7 @@ def _view(dispatcher: Dispatcher[Company, None], call: DeskCall) -> Json:
         "objection": objection,
         "offices": get_args(Office),
         "max_note": MAX_NOTE,
-        "history": call.latest(SHOWN_CHANGES),
+        "activity": activity(call.store, state, request.args.get("log", type=int)),
         "tools": dispatcher.tools.listing(call),
         "launches": others[:SHOWN_DESKS],
     }

@@ -29,7 +29,7 @@ export async function drop(studio, step) {
   const now = positionOf(step);
   if (now.x !== position.x || now.y !== position.y) return; // It has been picked up again.
   delete step.dataset.keep;
-  await studio.show(new URLSearchParams(location.search));
+  await studio.redraw();
 }
 
 // With no source, the preview is cleared.

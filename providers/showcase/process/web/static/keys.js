@@ -40,7 +40,7 @@ export function wireKeys(studio) {
 
   function leave(item) {
     if (source) connectFrom(null);
-    else if (item) studio.show();
+    else if (item) studio.select();
     else document.querySelector(".canvas [aria-pressed=true]")?.focus();
   }
 
@@ -52,7 +52,7 @@ export function wireKeys(studio) {
     if (altKey || target.matches("input, select") || !document.querySelector("[data-editable]")) return null;
     if (ctrlKey || metaKey) {
       const direction = { z: shiftKey ? "redo" : "undo", y: "redo" }[letter];
-      return direction && (() => studio.act("step_history", { direction }));
+      return direction && !studio.scope().fork && (() => studio.act("step_history", { direction }));
     }
     if (!item) return null;
     if (key === "Enter" || key === " ") return () => choose(item);

@@ -41,7 +41,7 @@ export function wirePointer(studio) {
   document.addEventListener("click", (event) => {
     if (dragged || !event.target.closest(".board[data-editable]")) return;
     const item = itemAt(event.target);
-    studio.show(item ? selectionOf(item) : {});
+    studio.select(item ? selectionOf(item) : {});
   });
   document.addEventListener("dblclick", (event) => {
     const item = itemAt(event.target);

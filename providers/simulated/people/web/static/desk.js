@@ -1,5 +1,6 @@
 // The people desk's page. The server draws everything; this only chooses which file is open.
 import { openPage } from "/shared/page.js";
+import { isTyping } from "/shared/typing.js";
 
 const base = location.pathname;
 const page = openPage(base, { onAgent });
@@ -13,7 +14,7 @@ function open(file) {
 async function onAgent(name, envelope) {
   if (!envelope.data.employee) return;
   page.notify(envelope);
-  if ([...document.querySelectorAll("#view textarea")].some((field) => field.value)) return;
+  if (isTyping()) return;
   await open(envelope.data.employee);
   document.querySelector(".paper.fresh")?.scrollIntoView({ block: "nearest" });
 }
@@ -21,7 +22,7 @@ async function onAgent(name, envelope) {
 // With no file named the page follows the latest write, so starting on a form pins the file that it is in.
 document.addEventListener("focusin", (event) => {
   const file = event.target.closest("[data-file]")?.dataset.file;
-  if (file && !location.search) open(file);
+  if (file && !new URLSearchParams(location.search).has("file")) open(file);
 });
 
 document.addEventListener("click", async (event) => {
