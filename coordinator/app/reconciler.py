@@ -27,6 +27,7 @@ FIRST_WAIT_SECONDS = 15
 # A provider that was silent once must not hold up every later call, nor be asked at each one.
 LATER_WAIT_SECONDS = 1
 MAX_LOST_REFS = 100
+LONGEST_GAP = 4
 log = logging.getLogger(__name__)
 
 
@@ -104,21 +105,39 @@ class Reconciler:
         for _ in range(MAX_LOST_REFS):
             ref = self._refs(self._store.load(workspace), need, provider)
             answered, terms = self._ask(workspace, provider, "get_status", ref)
-            if answered.finding.status == "none":
+            if answered.finding.status == "none" and not self._is_gap(workspace, need, provider):
                 return
             # A ref is journalled before its first use, so one that was taken meanwhile is not a lost one.
             if ref != self._refs(self._store.load(workspace), need, provider):
                 continue
-            if answered.finding.status in ("held", "expired", "pending"):  # A lost mandate may still land.
+            if answered.finding.status in (
+                "none",
+                "held",
+                "expired",
+                "pending",
+            ):  # A lost mandate may still land.
                 answered, _ = self._ask(workspace, provider, "release_hold", ref)
             if answered.finding.status not in ("released", "confirmed", "cancelled"):
                 raise Silence(f"{provider} is still working on it.")
             self._record(workspace, need, answered, terms)
 
+    def _is_gap(self, workspace: str, need: str, provider: str) -> bool:
+        """A real provider's store may have been restored too, and know only of the refs that booked."""
+        state = self._store.load(workspace)
+        if state.providers[provider].sandbox:
+            return False
+        later = (self._refs(state, need, provider, ahead) for ahead in range(1, LONGEST_GAP + 1))
+        return any(
+            self._ask(workspace, provider, "get_status", ref)[0].finding.status != "none" for ref in later
+        )
+
     def _ask(self, workspace: str, name: str, tool: str, ref: str) -> tuple[ProviderAnswered, Offer | None]:
         verified = self._client.call(
             workspace, self._store.load(workspace).providers[name], tool, {"ref": ref}
         )
+        is_behind = isinstance(verified.data, dict) and verified.data.get("catching_up")
+        if verified.answer.status in ("none", "held", "expired") and (verified.refusal or is_behind):
+            raise Silence(f"{name} cannot tell yet whether it has a booking.")
         return answer_event(ref, verified), terms_in(verified)
 
     def _record(self, workspace: str, need: str, answered: ProviderAnswered, terms: Offer | None) -> None:

@@ -149,11 +149,14 @@ def basis_of(state: Workspace, choices: Choices) -> Basis:
 def plan_of(state: Workspace, choices: Choices) -> Plan:
     """The steps from what is booked to `choices`."""
     keeps = {need: offer for need, offer in choices.items() if offer.standing}
-    cancels, bookings = [], state.bookings
+    cancels, bookings, stranded = [], state.bookings, state.stranded
+    lost = 0
     for each in sorted(state.reservations.values(), key=lambda e: bookings.get(e.need) is not e):
         is_chosen = state.fits(each) and each.need not in keeps and choices.get(each.need) == each.offer
         if each.status == "booked" and is_chosen:
             keeps[each.need] = each.offer
+        elif each.status == "booked" and each in stranded:
+            lost += each.offer.price
         elif each.status == "booked":
             cancels.append(_cancel(state, each))
     settled = keeps.keys() | {each.need for each in state.doubts}
@@ -169,7 +172,7 @@ def plan_of(state: Workspace, choices: Choices) -> Plan:
         for need in state.scenario.needs
         if need.id not in settled and (offer := choices.get(need.id))
     ]
-    paid = state.scenario.already_spent + state.fees_paid + sum(step.fee for step in cancels)
+    paid = state.scenario.already_spent + state.fees_paid + lost + sum(step.fee for step in cancels)
     return Plan(
         workspace=state.id,
         basis=basis_of(state, choices),

@@ -85,7 +85,9 @@ def _of_confirm(state: Workspace, run: Run, step: Step) -> StepState:
 
 def _of_cancel(run: Run, step: Step, booking: Reservation) -> StepState:
     if booking.status != "booked":
-        in_doubt = booking.status == "cancelling" and (booking.doubt or booking.failure)
+        in_doubt = booking.status == "releasing" or (
+            booking.status == "cancelling" and (booking.doubt or booking.failure)
+        )
         return _state(step, "unknown" if in_doubt else booking.status, booking)
     if booking.offer != step.offer:
         return StepState(step, "failed", "The provider changed it after the approval.", reservation=booking)

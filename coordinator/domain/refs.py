@@ -11,8 +11,8 @@ from coordinator.domain.workspace import Workspace
 class Refs:
     secret: bytes = field(repr=False)
 
-    def __call__(self, state: Workspace, need: str, provider: str) -> str:
+    def __call__(self, state: Workspace, need: str, provider: str, ahead: int = 0) -> str:
         """The next unused one. Each provider has its own series: it has no gaps, and no rival knows it."""
         of_workspace = hmac.digest(self.secret, state.id.encode(), "sha256")
-        name = f"{need} {provider} {state.refs_used.get((need, provider), 0)}"
+        name = f"{need} {provider} {state.refs_used.get((need, provider), 0) + ahead}"
         return urlsafe_b64encode(hmac.digest(of_workspace, name.encode(), "sha256")[:18]).decode()

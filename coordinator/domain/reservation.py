@@ -22,6 +22,8 @@ NEXT_CALL: dict[Status, str] = {
 _PASSING = frozenset({"hold_expired", "no_hold", "fenced", "mandate_expired", "no_answer", "not_needed"})
 _PENDING = "The provider is still working on it."
 FELL_THROUGH = "fell_through"
+_DISOWNED = "The provider no longer knows of this booking."
+_NO_BOOKING = ("none", "held", "expired")
 
 
 class Failure(Model):
@@ -82,6 +84,8 @@ class Reservation:
     """When the journal last recorded a signed answer."""
     on_word: Status | None = None
     """While its status is only the person's word: the status that its provider has yet to settle."""
+    disowned_as: Status | None = None
+    """The status that it had when its provider signed that it has no such booking. The fence settles it."""
     is_adopted: bool = False
     """Its booking was found at the provider, and the entries that led to it are lost."""
     by_hand: bool = False
@@ -109,7 +113,7 @@ class Reservation:
         failure = Failure(code="settled_by_hand", message=f"The person settled it by hand: {reason}")
         if self.status != "cancelling":
             after = self._settled("booked", None) if booked else self._settled("released", failure)
-            return replace(after, on_word="releasing")
+            return replace(after, on_word="releasing", disowned_as=self.disowned_as)
         after = self._settled("booked", failure)
         return replace(
             after if booked else self._settled("cancelled", None, self.approved_fee), on_word="cancelling"
@@ -141,7 +145,7 @@ class Reservation:
         assert self.on_word
         signed = replace(self, status=self.on_word, on_word=None, fee=0)._moved(found)
         if signed.is_unsettled:
-            return self
+            return replace(self, on_word=signed.status, disowned_as=signed.disowned_as)
         if signed.is_withdrawn:
             return signed
         if signed.is_booked == self.is_booked:
@@ -162,15 +166,19 @@ class Reservation:
         """Answers arrive late, twice and out of order, so only final statuses count out of turn."""
         if self.status == "cancelled":
             return self
-        if found.status == "cancelled" and self.status == "cancelling":
-            return self._settled("cancelled", None, self.approved_fee if found.fee is None else found.fee)
-        if found.status == "cancelled" or (found.status == "released" and self.is_booked):
-            withdrawn = Failure(code="withdrawn", message="The provider has cancelled it.")
-            return self._settled("cancelled", withdrawn)
+        if found.status == "cancelled" or (
+            found.status == "released" and (self.is_booked or self.disowned_as)
+        ):
+            return self._after_end(found)
         if self.status == "cancelling":
             return self._after_cancel_attempt(found)
         if self.status == "booked":
-            return self
+            is_news = self.confirmed_at is not None and found.at >= self.confirmed_at
+            return (
+                self._disowned()
+                if found.status in _NO_BOOKING and is_news and found.tool == "get_status"
+                else self
+            )
         if found.status == "confirmed":
             return self._settled("booked", None)
         if found.status == "released":
@@ -210,11 +218,25 @@ class Reservation:
             unanswered = Failure(code="no_answer", message="The cancellation did not reach the provider.")
             return self._settled("booked", self.failure or found.refusal or unanswered)
         if found.at >= self.mandate_expires:
-            lost = "The provider no longer knows of this booking."
-            return replace(self, doubt=_PENDING if found.status == "pending" else lost)
+            return replace(self, doubt=_PENDING) if found.status == "pending" else self._disowned()
         if found.tool == "cancel_booking" and found.refusal and found.status != "pending":
             return replace(self, failure=found.refusal, doubt=None)
         return self
 
+    def _disowned(self) -> "Reservation":
+        """Its records may only be catching up, so the booking is unknown until the fence is signed."""
+        return replace(self, status="releasing", doubt=_DISOWNED, disowned_as=self.status)
+
+    def _after_end(self, found: Finding) -> "Reservation":
+        """A provider that has lost its record of our cancel signs no fee, so the approved one is counted."""
+        was_booked = found.status == "cancelled" or self.confirmed_at is not None
+        if "cancelling" in (self.status, self.disowned_as) and was_booked:
+            return self._settled("cancelled", None, self.approved_fee if found.fee is None else found.fee)
+        # A fee tells of a cancel that a restore took out of the journal.
+        withdrawn = Failure(code="withdrawn", message="The provider has cancelled it.")
+        return self._settled("cancelled", withdrawn, min(found.fee or 0, self.offer.fee_at(found.at)))
+
     def _settled(self, status: Status, failure: Failure | None, fee: int = 0) -> "Reservation":
-        return replace(self, status=status, failure=failure, doubt=None, silences=0, fee=fee)
+        return replace(
+            self, status=status, failure=failure, doubt=None, silences=0, fee=fee, disowned_as=None
+        )

@@ -332,8 +332,8 @@ class Situation:
     def can_repair(self) -> bool:
         if self.state.is_busy or not (self.state.has_committed or self.state.is_committing):
             return False
-        surplus = [each for each in self.state.surplus if each.status == "booked"]
-        if self.broken or surplus or self.only_cancels_are_owed or self.replaceable:
+        is_owed = self.only_cancels_are_owed and len(self.troubles) > len(self.state.stranded)
+        if self.broken or self.owed_cancels or is_owed or self.replaceable:
             return True
         return self.intended != self.current and not blocking(check_plan(self.problem, self.intended))
 

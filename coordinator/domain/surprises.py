@@ -21,7 +21,11 @@ def notice_of(state: Workspace, before: Reservation, after: Reservation) -> Noti
     if after.is_withdrawn and after.by_hand and after.failure:
         return Notice("withdrawn", f"{what} is no longer booked. {after.failure.message}")
     if after.is_withdrawn and not before.is_withdrawn:
-        return Notice("withdrawn", f"{provider} has withdrawn {what}. No fee is charged.")
+        fee = format_money(after.fee, after.offer.currency)
+        paid = f"{provider} has cancelled {what} for a fee of {fee}. This journal has no record of asking."
+        return Notice(
+            "withdrawn", paid if after.fee else f"{provider} has withdrawn {what}. No fee is charged."
+        )
     if before.on_word and before.is_booked != after.is_booked:
         said, signed = ("booked", "not booked") if before.is_booked else ("not booked", "booked")
         text = f"{what} was settled by hand as {said}, but {provider} has now signed that it is {signed}."

@@ -301,6 +301,11 @@ class Workspace(Approving, Locking):
         ]
 
     @property
+    def stranded(self) -> list[Reservation]:
+        """The second bookings of a need that are final. They stay in view, and hold up no proposal."""
+        return [each for each in self.surplus if self.fits(each) and self.cancellation(each.offer).final]
+
+    @property
     def has_committed(self) -> bool:
         """An adopted booking tells of a commit that the journal has lost."""
         return bool(self.commits or self.adopted)

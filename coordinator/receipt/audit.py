@@ -170,12 +170,12 @@ class Audit:
 
     def _settled(self, stamp: Stamp, event: SettledByHand) -> None:
         account, offer = self._refs[event.ref], self._state.reservation(event.ref).offer
-        _require(account.awaits and account.word is None, "It settles a step whose outcome was known.")
-        assert account.awaits
+        is_unknown = (account.awaits or account.is_disowned) and account.word is None
+        _require(is_unknown, "It settles a step whose outcome was known.")
         decision = settlement_decision(self._state.id, account.token, event.booked, event.reason)
         self.settlements[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, [offer.provider])
         account.word = event.booked
-        if event.booked and account.awaits.action == "confirm":
+        if event.booked and account.awaits and account.awaits.action == "confirm":
             self._booked(event.ref)
 
     def _recorded(self, stamp: Stamp, event: RecordedByHand) -> None:

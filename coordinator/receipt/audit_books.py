@@ -46,6 +46,9 @@ class RefAccount:
     word: bool | None = None
     """Whether the person says that it is booked, while its provider has not."""
     is_closed: bool = False
+    was_booked: bool = False
+    is_disowned: bool = False
+    """Its provider signed it as booked, and has since signed that it knows of no booking."""
 
     @property
     def is_over(self) -> bool:
@@ -55,6 +58,9 @@ class RefAccount:
         self.awaits, self.token, self.word = mandate, token, None
 
     def answered(self, answer: Answer, *, has_terms: bool) -> None:
+        if answer.status != "pending":
+            self.is_disowned = answer.status in ("none", "held", "expired") and self.was_booked
+        self.was_booked |= answer.status == "confirmed"
         if answer.status in ("cancelled", "released"):
             self.awaits, self.word, self.is_closed = None, None, True
         elif answer.status == "confirmed":

@@ -100,6 +100,9 @@ class Attempts:
         if record.status == "none" and is_too_late:
             if record.is_current:
                 raise Declined("It had started before it could be booked.")
+        elif record.status == "none" and self._is_stale(row, row.mandate):
+            if record.is_current:
+                raise Declined("The provider was restarted before it could book.")
         elif record.status == "none" and (self._backend.idempotent or record.is_current):
             try:
                 code = self._write(
@@ -121,8 +124,14 @@ class Attempts:
     def _cancel(self, row: Reservation) -> Reservation:
         assert row.terms
         terms = row.terms if row.fee is None else row.terms.model_copy(update={"cancel_fee": row.fee})
+        if self._is_stale(row, row.cancel_mandate):
+            record = self._records.read(row)
+            if record.status == "confirmed" and record.is_current:
+                raise Declined("The provider was restarted before it could cancel.")
+            if not _is_gone(record):
+                return row
         # On a first try, the gateway has only just asked `find`.
-        if row.tried_at is None or not _is_gone(self._records.read(row)):
+        elif row.tried_at is None or not _is_gone(self._records.read(row)):
             try:
                 self._write(
                     row, lambda: call(self._backend.cancel, row.ref, terms, confirmation=row.confirmation)
@@ -135,6 +144,14 @@ class Attempts:
                 if not _is_gone(record):
                     return row
         return replace(row, status="cancelled", unfinished=None, tried_at=None)
+
+    def _is_stale(self, row: Reservation, token: str | None) -> bool:
+        """A restore can bring back work that was since declined, and the coordinator told so. So once
+        its mandate has expired, work from before this process is only looked up, if that can settle it."""
+        if self._backend.lag_seconds == math.inf or not self._records.was_under_way(row):
+            return False
+        mandate = self._provider.verified(token or "")
+        return mandate is not None and mandate.expires_at <= self._provider.clock()
 
     def _write(self, row: Reservation, write: Callable[[], object]) -> object:
         """Keeps `tried_at` at the end of the last call whose outcome is in doubt."""

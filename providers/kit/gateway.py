@@ -104,9 +104,8 @@ class Gateway(Provider):
             return outcome
         if record.status == "none" and not record.is_current:
             return _as_pending(outcome)
-        return self.step(
-            None, row.ref, lambda ledger, now: ledger.save(now.withdrawn()) if now == row else now
-        )
+        gone = row.withdrawn(record.fee if record.status == "cancelled" else 0)
+        return self.step(None, row.ref, lambda ledger, now: ledger.save(gone) if now == row else now)
 
     # If the work that these two carry on is declined, their status says so, and they do not refuse.
     def status(self, sandbox: str | None, ref: str) -> Outcome:
@@ -118,7 +117,9 @@ class Gateway(Provider):
                 row.status != "confirmed" and self._records.is_new(row)
             )
             return outcome._replace(refusal=refusals.no_answer() if is_unchecked else None)
-        is_behind = record.status == "none" and outcome.reservation.status == "confirmed"
+        is_behind = record.status == "none" and (
+            outcome.reservation.status == "confirmed" or not (record.is_current or self._records.is_new(row))
+        )
         return outcome._replace(
             refusal=None, is_catching_up=is_behind and self._backend.lag_seconds < math.inf
         )
@@ -128,7 +129,9 @@ class Gateway(Provider):
         if _is_open_to_news(row := before.reservation) and row.status != "confirmed":
             record = self._consult(row)
             is_settled = record and (record.status != "none" or record.is_current)
-            if not is_settled and not self._records.is_new(row):
+            # Even a new hold may be a late copy of one whose booking a restore took out of the ledger.
+            is_unchecked = record is None and row.status in ("held", "expired")
+            if is_unchecked or not (is_settled or self._records.is_new(row)):
                 return _as_pending(before)
         return super().release(sandbox, ref)._replace(refusal=None)
 

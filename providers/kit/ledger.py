@@ -86,8 +86,8 @@ class Reservation:
             return 0
         return max(self.terms.price - (self.terms.cancel_fee if self.fee is None else self.fee), 0)
 
-    def withdrawn(self) -> "Reservation":
-        return replace(self, status="cancelled", fee=0, unfinished=None)
+    def withdrawn(self, fee: int | None = 0) -> "Reservation":
+        return replace(self, status="cancelled", fee=fee, unfinished=None)
 
 
 _NAMES = [each.name for each in fields(Reservation)]

@@ -14,7 +14,7 @@ class Outcome(NamedTuple):
     at: datetime
     refusal: Refusal | None = None
     is_catching_up: bool = False
-    """The booking is too recent for the business's records to show it."""
+    """A booking is, or may be, too recent for the business's records to show it."""
 
     @property
     def fee(self) -> int | None:

@@ -21,6 +21,8 @@ class Record(NamedTuple):
     booking: Booking
     is_current: bool
     """Everything that the kit may have done to the ref had had time to show."""
+    fee: int | None = 0
+    """Of a cancellation that the kit's row lacks. None if it may be one of the kit's, lost in a restore."""
 
 
 class Records:
@@ -33,6 +35,9 @@ class Records:
         self._started = clock()
         self._db = db
         self._last_old_row = db.rows("SELECT coalesce(max(id), 0) FROM reservations")[0][0]
+        self._under_way = set(
+            db.rows("SELECT ref, mandate, cancel_mandate FROM reservations WHERE unfinished IS NOT NULL")
+        )
         self.first_holds: deque[str] = deque(maxlen=REMEMBERED_REFS)
         """The latest refs that came here to be held. One that was refused has no row."""
 
@@ -43,7 +48,7 @@ class Records:
             return Record("confirmed", found, is_current)
         if found not in get_args(Found):
             raise TypeError(f"find returned {found!r:.60}, not a Booking or one of {get_args(Found)}")
-        return Record(found, Booking(), is_current)
+        return Record(found, Booking(), is_current, 0 if self.is_new(row) else None)
 
     def is_new(self, row: Reservation) -> bool:
         """Whether the ref's whole life has passed since this process started."""
@@ -51,6 +56,10 @@ class Records:
             sql = "SELECT 1 FROM reservations WHERE sandbox = '' AND ref = ? AND id > ?"
             return bool(self._db.rows(sql, (row.ref, self._last_old_row)))
         return row.ref in self.first_holds
+
+    def was_under_way(self, row: Reservation) -> bool:
+        """Whether its unfinished work was begun before this process started."""
+        return (row.ref, row.mandate, row.cancel_mandate) in self._under_way
 
     def has_caught_up(self, row: Reservation, *writes: float | None) -> bool:
         lag, now = self._backend.lag_seconds, self._clock().timestamp()
@@ -74,4 +83,4 @@ def as_told(row: Reservation, record: Record, now: datetime) -> Reservation:
     if record.status == "confirmed":
         return as_booked(row, record.booking, now)
     is_gone = record.status == "cancelled" or (row.status == "confirmed" and record.is_current)
-    return row.withdrawn() if is_gone and row.status in ("none", "confirmed") else row
+    return row.withdrawn(record.fee) if is_gone and row.status in ("none", "confirmed") else row

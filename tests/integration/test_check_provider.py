@@ -15,6 +15,7 @@ from coordinator.ui.cli import main
 from providers.bundled import PROVIDERS, create_site_app
 from providers.kit import DetailsSchema, Stock, add_provider
 from providers.kit.gateway import Gateway
+from providers.simulated.sandbox import Sandbox
 from shared.protocol.messages import KEY_AUDIENCE, Mandate, Manifest
 from shared.protocol.signing import SigningKey, new_private_key
 from shared.times import real_clock
@@ -234,3 +235,16 @@ def test_the_command_asks_first_and_its_exit_status_tells_the_outcome(tmp_path):
     down, malformed = check(url), check("not an address")
     assert (down.exit_code, malformed.exit_code) == (1, 2)
     assert "not answering" in down.output
+
+
+def test_a_sandbox_is_checked_at_the_fees_of_its_own_today(tmp_path, monkeypatch):
+    """A fee that rose this morning has not risen in a sandbox, which stays at midnight."""
+    rises = [{"from": real_clock(), "fee": 500}]
+    stock = [Stock(offer(provider="movers", cancel_fee=100, cancel_fees=rises), 50)]
+    monkeypatch.setattr(Sandbox, "free_stock", lambda self, query=None: self._less_taken(stock))
+    monkeypatch.setattr(
+        Sandbox, "free_offer", lambda self, id: self._less_taken(stock if id == stock[0].offer.id else [])
+    )
+    with serving(lambda origin: create_site_app(site_config(tmp_path, "movers", origin))) as url:
+        report = examine(url, KEY, agree)
+    assert outcomes(report, "failed") == set()

@@ -1,15 +1,22 @@
 import json
+from dataclasses import replace
 from itertools import count, islice
 
 import pytest
 from click.testing import CliRunner
 
-from coordinator.dev.chaos import network, node
+from coordinator.app.reconciler import Reconciler
+from coordinator.dev.chaos import business, chance, network, node
 from coordinator.dev.chaos.run import Bench
+from coordinator.domain import effects, evaluation
 from coordinator.domain.plan import Step
+from coordinator.domain.reservation import Reservation
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.cli import main
+from providers.kit import gateway, provider
 from providers.kit.provider import Provider
+from providers.kit.records import Records
+from shared.journal.approvals import ApprovalGranted
 
 
 def chaos(*arguments):
@@ -17,7 +24,7 @@ def chaos(*arguments):
     return result.exit_code, result.stdout
 
 
-def first_seed_that_finds(kind, runs=600):
+def first_seed_that_finds(kind, runs=200):
     bench = Bench()
     seeds = (s for s in islice(count(1), runs) if kind in [each.kind for each in bench.play(s).violations])
     return next(seeds, None)
@@ -33,6 +40,15 @@ def test_the_promises_hold_through_every_kind_of_trouble():
         *(f"tried in mid-commit: {act}" for act in ("revocation", "lock", "rule change", "rival proposal")),
         *(f"commit: {kind} committed" for kind in ("plan", "repair", "replacement", "undo")),
         *(f"refused: {code}" for code in ("fenced", "hold_expired", "mandate_invalid", "sold_out")),
+        *(f"theme: {theme}" for theme in chance.THEMES),
+        *(f"business: {trouble}" for trouble in (*business.TROUBLES, "pending", "find lags", "find fails")),
+        *(f"surprise: {kind}" for kind in ("withdrawn", "changed")),
+        *(f"settled by hand: {how}" for how in ("rightly", "wrongly")),
+        "restore: the coordinator",
+        "restore: a kit's folder is put back",
+        "ref: adopted",
+        "commit: taken back",
+        "terms moved on with time",
         "commit: repair partial",
         "troubled cancels",
     }
@@ -71,3 +87,61 @@ def test_it_notices_a_missing_safeguard_and_says_how_to_replay(monkeypatch, owne
     assert f"  {kind}: " in output
     assert "system: Asking" in output or "agent: Made proposal" in output
     assert chaos("--seed", seed, "--runs", 1)[0] == 0
+
+
+REAL, STRIKES, RESTORE, BY_HAND, WHOLE, AFTER = chance.THEMES
+granting, waves = ApprovalGranted.apply, evaluation.in_waves
+
+
+def granted_as_ordinary(event, state, stamp):
+    granting(event.model_copy(update={"all_or_nothing": False}), state, stamp)
+
+
+def granted_as_whole(event, state, stamp):
+    granting(event.model_copy(update={"all_or_nothing": True}), state, stamp)
+
+
+def without_after(scenario, confirms, cancels):
+    return tuple(step.model_copy(update={"order": None}) for step in waves(scenario, confirms, cancels))
+
+
+def fenced_at_once(self, ledger, found):
+    is_open = found.status not in ("confirmed", "cancelled")
+    return ledger.save(replace(found, status="released", unfinished=None)) if is_open else found
+
+
+def fee_unchecked(booked, approved, now):
+    return booked.terms.fee_at(now)
+
+
+CONTROLS = {
+    "withdrawals unnoticed": ([STRIKES], node, "looks", lambda *_: [], "stale"),
+    "changes unnoticed": ([STRIKES], Reservation, "_on_terms", lambda self, *_: self, "stale"),
+    "news untold": ([STRIKES], Workspace, "shortfalls", {}, "unraised"),
+    "no reconciling": ([RESTORE], Reconciler, "_wanted", lambda *_: [], "forgotten"),
+    "kit trusts its restored rows": (
+        [REAL, RESTORE],
+        gateway,
+        "_is_open_to_news",
+        lambda _: False,
+        "forgotten",
+    ),
+    "lag ignored": ([REAL], Records, "has_caught_up", lambda *_: True, "forgotten"),
+    "pending taken as a no": ([REAL], gateway.Gateway, "close", fenced_at_once, "forgotten"),
+    "mistake untold": ([BY_HAND], effects, "notice_of", lambda *_: None, "unraised"),
+    "no rollback": ([WHOLE], ApprovalGranted, "apply", granted_as_ordinary, "halfway"),
+    "rollback unasked": ([AFTER], ApprovalGranted, "apply", granted_as_whole, "unapproved"),
+    "after ignored": ([AFTER], evaluation, "in_waves", without_after, "disordered"),
+    "risen fee charged": ([REAL], provider, "fee_to_charge", fee_unchecked, "unapproved"),
+}
+
+
+@pytest.mark.parametrize("control", CONTROLS)
+def test_it_notices_each_theme_going_wrong(monkeypatch, control):
+    themes, owner, safeguard, without, kind = CONTROLS[control]
+    monkeypatch.setattr(chance, "THEMES", dict.fromkeys(themes, 1))
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, safeguard, without)
+        seed = first_seed_that_finds(kind)
+    assert seed
+    assert Bench().play(seed).violations == []

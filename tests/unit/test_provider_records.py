@@ -220,3 +220,40 @@ def test_a_changed_booking_is_signed_anew_and_a_cancel_must_name_the_change(busi
     customer.terms = dearer
     answer = customer.cancel()
     assert (answer.status, answer.confirmation, business.bookings) == ("cancelled", "K7", [])
+
+
+def test_a_cancel_that_a_restore_lost_is_not_signed_as_free(site, business, customer):
+    customer.booked()
+    site.wait()
+    site.back_up()
+    assert customer.cancel().fee == 100
+    site.restore()
+    site.wait()
+    answer = customer.call("get_status")
+    assert (answer.status, answer.fee) == ("cancelled", None)
+
+
+@pytest.mark.parametrize(("work", "stays"), [("book", "released"), ("cancel", "confirmed")])
+def test_declined_work_that_a_restore_brings_back_is_not_done(site, business, customer, work, stays):
+    act = customer.holding().confirm if work == "book" else customer.booked().cancel
+    site.wait()
+    working = getattr(business, work)
+    setattr(business, work, failing(TimeoutError))
+    assert act().status == "pending"
+    site.back_up()
+    site.wait(120)
+    setattr(business, work, failing(Declined("No.")))
+    assert customer.status() == stays
+    setattr(business, work, working)
+    site.restore()
+    assert customer.status() == "pending"
+    site.wait()
+    assert (customer.status(), len(business.bookings)) == (stays, work == "cancel")
+
+
+def test_a_late_hold_after_a_restore_does_not_sign_its_booking_away(site, business, customer):
+    customer.booked()
+    business.find = failing(TimeoutError)
+    site.restore()
+    customer.hold()
+    assert customer.release().status == "pending"

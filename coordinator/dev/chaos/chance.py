@@ -7,6 +7,15 @@ from random import Random
 
 START = datetime(2030, 1, 7, 9, tzinfo=UTC)
 MAX_NESTING = 2
+THEMES = {
+    "real businesses": 0.2,
+    "withdrawals and changes": 0.1,
+    "a restore": 0.15,
+    "hand settlement": 0.1,
+    "all or nothing": 0.1,
+    "after": 0.05,
+}
+"""The share of runs that has each. With a few in a run, runs stay short and still meet every mix."""
 
 
 class Chance:
@@ -14,6 +23,8 @@ class Chance:
         self.dice = Random(seed)
         self.now = START
         self.tally: Counter[str] = Counter()
+        self.themes = {name for name, share in THEMES.items() if self.dice.random() < share}
+        self.tally.update(f"theme: {name}" for name in sorted(self.themes))
         self.trace: list[tuple[datetime, str]] = []
         self.interruptions: dict[str, Callable[[], object]] = {}
         """What may happen while a call or an append is in mid-air. Each says whether it did anything."""
@@ -38,6 +49,9 @@ class Chance:
         if source not in self._rates:
             self._rates[source] = self.dice.choice(rates)
         return self.dice.choice(troubles) if self.dice.random() < self._rates[source] else None
+
+    def happens(self, theme: str, share: float) -> bool:
+        return self.stormy and theme in self.themes and self.dice.random() < share
 
     def interrupt(self) -> None:
         """Stands in for threads: another actor runs here, and the caller resumes with a stale view."""

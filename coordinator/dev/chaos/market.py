@@ -1,89 +1,90 @@
-"""Providers on the real kit, with in-memory databases, and what befalls them outside the protocol."""
+"""One run's providers, and what befalls them outside the protocol."""
 
-from datetime import datetime, timedelta
-from functools import partial
+from collections.abc import Sized
+from datetime import timedelta
+from pathlib import Path
+from shutil import rmtree
+from tempfile import mkdtemp
+from weakref import finalize
 
-from coordinator.dev.chaos.chance import START, Chance
-from coordinator.dev.chaos.oracle import Row, ledger_rows
+from coordinator.dev.chaos.chance import Chance
+from coordinator.dev.chaos.evidence import Outside, Row
+from coordinator.dev.chaos.shops import RealShop, Shop, SimulatedShop
 from coordinator.domain.workspace import PinnedProvider
-from providers.kit.ledger import MIGRATIONS
-from providers.kit.stock import Stock
-from providers.simulated.faults import ON_THE_MERITS
-from providers.simulated.sandbox import Seller
-from providers.simulated.simulation import Simulation
-from shared.protocol.offers import Offer
 from shared.protocol.signing import PublicKey
-from shared.sqlite import Sqlite
 
 SHOPS = ("north", "south", "east")
-FAULTS = sorted(ON_THE_MERITS["confirm"] | ON_THE_MERITS["cancel"])
 # The largest are past a mandate's lifetime, in both directions.
 SKEWS = (-90, -10, -1, 1, 10, 30, 90)
 
 
-def _catalog(shop: str) -> Seller:
-    offer = partial(Offer, provider=shop, currency="USD")
-    stock = [
-        Stock(offer(id="scarce", title="The last slot", price=1000)),
-        Stock(offer(id="fee", title="With a cancellation fee", price=1200, cancel_fee=300), units=3),
-        Stock(offer(id="final", title="Non-refundable", price=800, final=True), units=2),
-    ]
-    return Seller(lambda sandbox: stock)
-
-
 class Market:
-    """Serves many runs, one after another, each in a sandbox of its own."""
+    """Serves many runs, one after another."""
 
     def __init__(self, coordinator_key: PublicKey) -> None:
-        self.shops = {
-            name: Simulation(
-                _catalog(name),
-                name,
-                Sqlite(None, MIGRATIONS),
-                lambda: coordinator_key,
-                clock=partial(self._time_at, name),
-            )
-            for name in SHOPS
-        }
+        locks = Path(mkdtemp(prefix="planpact-chaos-"))
+        finalize(self, rmtree, locks, ignore_errors=True)
+        self._simulated = [SimulatedShop(name, coordinator_key) for name in SHOPS]
+        self._real = [RealShop(name, coordinator_key, locks) for name in SHOPS]
 
-    def open(self, chance: Chance, sandbox: str, count: int) -> tuple[PinnedProvider, ...]:
-        self._chance, self._sandbox, self._open = chance, sandbox, SHOPS[:count]
-        self._skews: dict[str, timedelta] = {}
-        for name in self._open:
-            self.shops[name].seed(sandbox, START.date())
-            if chance.dice.random() < 0.1:
-                self._skews[name] = timedelta(seconds=chance.dice.choice(SKEWS))
+    def open(self, chance: Chance, sandbox: str, count: int, written: Sized) -> tuple[PinnedProvider, ...]:
+        self._chance, self._written, self.outside = chance, written, Outside()
+        kind = self._real if "real businesses" in chance.themes else self._simulated
+        self.shops: dict[str, Shop] = {shop.name: shop for shop in kind[:count]}
+        for shop in self.shops.values():
+            skew = chance.dice.choice(SKEWS) if chance.dice.random() < 0.1 else 0
+            shop.open(chance, sandbox, timedelta(seconds=skew))
+            if skew:
                 chance.count("provider: clock skewed")
-        return tuple(
-            PinnedProvider(name=name, title=name, key=self.shops[name].key.public.text, sandbox=sandbox)
-            for name in self._open
-        )
+        return tuple(shop.pinned for shop in self.shops.values())
+
+    def _any_shop(self) -> Shop:
+        return self._chance.dice.choice(list(self.shops.values()))
 
     def arm_fault(self) -> bool:
-        name, fault = self._chance.dice.choice(self._open), self._chance.dice.choice(FAULTS)
-        self._chance.note(f"{fault} is armed at {name}")
-        self.shops[name].arm(self._sandbox, fault)
+        self._any_shop().arm_fault()
         return True
 
     def sell_to_another(self) -> bool:
-        with self.shops[self._chance.dice.choice(self._open)].open(self._sandbox) as sandbox:
-            before = sandbox.free_stock()
-            sandbox.sell_to_another(self._chance.dice.choice(before).offer.id)
-            return sandbox.free_stock() != before
+        return self._any_shop().sell_to_another()
+
+    def restore_kit(self) -> str:
+        shop = self._any_shop()
+        assert isinstance(shop, RealShop)
+        shop.restore()
+        return shop.name
+
+    def strike(self) -> bool:
+        """A provider withdraws a booking, or moves it by a day."""
+        chance, outside, shop = self._chance, self.outside, self._any_shop()
+        if not (booked := [row for row in shop.rows() if row.status == "confirmed"]):
+            return False
+        old = chance.dice.choice(booked)
+        assert old.terms and old.terms.start
+        if chance.dice.random() < 0.5:
+            chance.count("provider: withdraws")
+            outside.withdrawn[old.ref] = len(self._written)
+            if shop.rewrite(old, old.withdrawn()):
+                outside.deleted.add(old.ref)
+        else:
+            chance.count("provider: changes")
+            outside.earlier_terms.setdefault(old.ref, []).append(old.terms)
+            later = old.terms.start + timedelta(days=1)
+            shop.rewrite(old, old.with_terms(old.terms.model_copy(update={"start": later, "end": later})))
+        chance.note(f"{shop.name}: {old.ref[-4:]}")
+        if isinstance(shop, RealShop):
+            outside.behind_kit.add(old.ref)
+        return True
 
     def recover(self) -> None:
-        """Faults end and the shelves are refilled. Clocks are set right without any running backwards."""
-        self._chance.now += max([timedelta(0), *self._skews.values()])
-        self._skews = {}
-        for name in self._open:
-            self.shops[name].arm(self._sandbox, None)
-            with self.shops[name].open(self._sandbox) as sandbox:
-                sandbox.market.sold.clear()
-                sandbox.save()
+        """Clocks are set right without any running backwards."""
+        self._chance.now += max(timedelta(0), *(shop.skew for shop in self.shops.values()))
+        for shop in self.shops.values():
+            shop.skew = timedelta(0)
+            shop.recover()
 
     def rows(self) -> list[Row]:
-        now = self._chance.now
-        return [row for name in self._open for row in ledger_rows(self.shops[name].db, self._sandbox, now)]
+        return [row for shop in self.shops.values() for row in shop.rows()]
 
-    def _time_at(self, shop: str) -> datetime:
-        return self._chance.now + self._skews[shop] if shop in self._skews else self._chance.now
+    def is_booked(self, ref: str) -> bool:
+        return any((row.ref, row.status) == (ref, "confirmed") for row in self.rows())

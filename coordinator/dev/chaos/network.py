@@ -1,5 +1,6 @@
 """A network that loses, repeats, delays, reorders and tampers with messages."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -7,7 +8,6 @@ from coordinator.adapters.providers.client import Silence
 from coordinator.dev.chaos.chance import Chance
 from coordinator.dev.chaos.market import Market
 from coordinator.domain.workspace import PinnedProvider
-from providers.kit.tools import answer
 from shared.models import Json
 from shared.tools.envelope import Envelope
 
@@ -64,6 +64,9 @@ class Network:
         streak = self._streaks.pop((name, message.tool), None)
         persists = streak and chance.dice.random() < 0.75
         trouble = streak if persists else chance.draw("network", TROUBLES, (0, 0.1, 0.25))
+        if mandate and chance.happens("hand settlement", 0.3):  # Or few steps would stay unknown for long.
+            trouble = chance.dice.choice(("lost", "late", "reply lost"))
+            self._down_until[name] = chance.now + timedelta(seconds=chance.dice.choice(OUTAGE_SECONDS))
         if trouble == DEAF and mandate:
             self._unanswerable.add(mandate)
         elif trouble == DEAF:
@@ -87,7 +90,7 @@ class Network:
 
     def _deliver(self, message: Message) -> Envelope:
         provider, tool, arguments = message
-        reply = answer(self._market.shops[provider.name], provider.sandbox, tool, arguments)
+        reply = self._market.shops[provider.name].answer(tool, arguments)
         self._replies.append(reply)
         status, refusal = reply["data"].get("status", "read"), None if reply["ok"] else reply["error"]["code"]
         if refusal:
@@ -97,12 +100,17 @@ class Network:
         )
         return reply
 
+    def drop_requests_to(self, name: str) -> None:
+        self._stragglers = [each for each in self._stragglers if each.provider.name != name]
+        self._seen = [each for each in self._seen if each.provider.name != name]
+
     def deliver_straggler(self) -> bool:
         """In any order. Nobody waits for the answer any more, so it is not signed."""
         if not self._stragglers:
             return False
         message = self._stragglers.pop(self._chance.dice.randrange(len(self._stragglers)))
-        self._deliver(message._replace(arguments={**message.arguments, "nonce": None}))
+        with suppress(Silence):
+            self._deliver(message._replace(arguments={**message.arguments, "nonce": None}))
         return True
 
     def misuse_mandate(self) -> bool:
@@ -113,5 +121,6 @@ class Network:
             return False
         provider, _, about = dice.choice([each for each in self._seen if "ref" in each.arguments])
         tool = dice.choice(("confirm_hold", "cancel_booking"))
-        self._deliver(Message(provider, tool, {"ref": about["ref"], "mandate": dice.choice(mandates)}))
+        with suppress(Silence):
+            self._deliver(Message(provider, tool, {"ref": about["ref"], "mandate": dice.choice(mandates)}))
         return True

@@ -1,17 +1,22 @@
 """One run: a storm, then calm in which everything must settle and the plan must finish, then the verdict."""
 
+import logging
 import traceback
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
+from coordinator.dev.chaos.business import LAG_SECONDS, Outage
 from coordinator.dev.chaos.chance import START, Chance
 from coordinator.dev.chaos.market import Market
 from coordinator.dev.chaos.network import Network
 from coordinator.dev.chaos.node import FaultyJournal, Node
 from coordinator.dev.chaos.oracle import Violation, judge
 from coordinator.dev.chaos.users import Users
+from coordinator.domain.effects import looks
 from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.domain.scenario import Need, Scenario
 from coordinator.domain.workspace import Workspace
@@ -24,12 +29,35 @@ TURNS_TO_BOOK = 3
 CALM_TURNS = 40
 # Just past a cancel mandate, a confirm mandate, and a hold or an approval.
 PAUSES = (25, 70, 600, 910)
+# A mandate's lifetime and the allowed skew. After so long, no request from before can book or cancel.
+REQUEST_LIFE_SECONDS = 120
+CARRY_ON = ("providers.kit.gateway", "providers.kit.attempts", "coordinator.app.reconciler")
 
 
 class Report(NamedTuple):
     violations: list[Violation]
     tally: Counter[str]
     trace: list[str]
+
+
+@contextmanager
+def _swallowed_errors() -> Iterator[list[Violation]]:
+    """The kit and the reconciler log an exception and carry on. Only a business's outage is expected."""
+    found = []
+
+    def note(record: logging.LogRecord) -> bool:
+        if record.exc_info and not isinstance(error := record.exc_info[1], Outage):
+            found.append(Violation("raised", "".join(traceback.format_exception(error, limit=-4))))
+        return False
+
+    loggers = [logging.getLogger(name) for name in CARRY_ON]
+    for logger in loggers:
+        logger.addFilter(note)
+    try:
+        yield found
+    finally:
+        for logger in loggers:
+            logger.removeFilter(note)
 
 
 class Bench:
@@ -44,7 +72,8 @@ class Bench:
     def play(self, seed: int, *, traced: bool = False) -> Report:
         run = Run(self, seed)
         try:
-            violations = run.play()
+            with _swallowed_errors() as errors:
+                violations = run.play() + errors
         except Exception:
             violations = [Violation("raised", traceback.format_exc(limit=-4))]
         trace = list(run.trace()) if traced else []
@@ -61,10 +90,19 @@ class Run:
         self._network = Network(chance, market)
         self._journal = FaultyJournal(bench.journal.db, chance)
         self._nodes = [Node(chance, self._journal, bench.key, self._network) for _ in range(2)]
-        self._users = Users(chance, self._nodes[: chance.dice.choice((1, 1, 2))], self.id)
-        parties = market.open(chance, self.id, chance.dice.choice(NEEDS))
+        self._users = Users(chance, self._nodes[: chance.dice.choice((1, 1, 2))], self.id, market)
+        count = chance.dice.choice(NEEDS[3:] if chance.themes & {"after", "all or nothing"} else NEEDS)
+        parties = market.open(chance, self.id, count, self._journal.written)
+        ids = [f"{each.name}-visit" for each in parties]
+        after = dict(pairwise(chance.dice.sample(ids, count))) if "after" in chance.themes else {}
         needs = tuple(
-            Need(id=f"{each.name}-visit", label=each.name, providers=(each.name,)) for each in parties
+            Need(
+                id=need,
+                label=each.name,
+                providers=(each.name,),
+                after=(after[need],) if need in after else (),
+            )
+            for need, each in zip(ids, parties, strict=True)
         )
         scenario = Scenario(
             name="chaos", title="Chaos", currency="USD", timezone="UTC", today=START.date(), needs=needs
@@ -73,6 +111,9 @@ class Run:
             scenario=scenario, rules=(), parties=parties, coordinator_key=bench.key.public.text
         )
         self._nodes[0].store.change(self.id, "human", lambda _: [opened])
+        chance.pass_time(1)
+        self._is_watched = bool(chance.themes - {"after", "all or nothing"})
+        self._may_restore = True
         chance.interruptions = {
             **self._users.meddlings(),
             "second coordinator drives": partial(self._drive, self._nodes[1]),
@@ -82,6 +123,10 @@ class Run:
             "provider: fault armed": market.arm_fault,
             "provider: sold to another customer": market.sell_to_another,
         }
+        if self._is_watched:
+            chance.interruptions["look-up brings news"] = partial(self._nodes[1].look, self.id)
+        if "withdrawals and changes" in chance.themes:
+            chance.interruptions["provider: strikes in mid-call"] = market.strike
 
     def play(self) -> list[Violation]:
         chance = self.chance
@@ -89,19 +134,74 @@ class Run:
         if len(self._users.goals) > 1 and chance.dice.random() < 0.75:
             self._take_turns(TURNS_TO_BOOK)
         chance.stormy = True
-        if chance.dice.random() < 0.3:
+        if chance.dice.random() < (0.8 if chance.themes & {"after", "all or nothing"} else 0.3):
             chance.tally["provider: fault armed"] += self._market.arm_fault()
         self._take_turns(chance.dice.choice(STORM_TURNS))
         chance.stormy = False
         chance.note("The faults stop.")
         self._market.recover()
-        if not self._take_turns(CALM_TURNS):
+        if not self._settle():
             return [Violation("stuck", f"Still {self._state().phase} long after the faults stopped.")]
-        while self._network.deliver_straggler():
-            chance.tally["message: lands after the end"] += 1
+        is_whole = self._state().phase == "committed"
+        if "withdrawals and changes" in chance.themes and is_whole and self._market.strike():
+            self._market.outside.struck_last = True
+            chance.pass_time(LAG_SECONDS)
+            self._nodes[0].look(self.id)
+            self._nodes[0].sweep()
         state = self._state()
         self._count_outcomes(state)
-        return judge(self._market.rows(), self._journal.read(self.id), self._users.approved, state)
+        return judge(
+            self._market.rows(), self._journal.written, self._users.approved, state, self._market.outside
+        )
+
+    def _settle(self) -> bool:
+        """Until the goals are reached, every delayed message has landed, and look-ups bring no more news."""
+        for _ in range(CALM_TURNS):
+            if not self._take_turns(CALM_TURNS):
+                return False
+            while self._network.deliver_straggler():
+                self.chance.tally["message: lands after the end"] += 1
+            if not self._is_watched:
+                return True
+            self.chance.pass_time(LAG_SECONDS)
+            version = self._journal.version(self.id)
+            self._nodes[0].look(self.id)
+            is_sure = not any(each.reservation.on_word for each in looks(self._state(), self.chance.now))
+            if is_sure and self._nodes[0].is_reconciled and self._journal.version(self.id) == version:
+                return True
+        return False
+
+    def _befall(self) -> None:
+        """What happens between turns, when no call is in mid-air."""
+        chance = self.chance
+        if chance.happens("withdrawals and changes", 0.25):
+            self._market.strike()
+        if self._may_restore and chance.happens("a restore", 0.35):
+            self._may_restore = False
+            if "real businesses" in chance.themes and chance.dice.random() < 0.7:
+                self._restore_kit()
+            else:
+                self._restore()
+        if self._is_watched and chance.stormy and chance.dice.random() < 0.2:
+            self._nodes[0].look(self.id)
+
+    def _restore_kit(self) -> None:
+        seconds = self.chance.dice.choice((1, 20, REQUEST_LIFE_SECONDS))
+        self.chance.pass_time(seconds)
+        name = self._market.restore_kit()
+        if seconds < REQUEST_LIFE_SECONDS:  # The limit that docs/providers.md states.
+            self._network.drop_requests_to(name)
+
+    def _restore(self) -> None:
+        head = self.chance.dice.choice(self._journal.heads)
+        self.chance.count("restore: the coordinator")
+        self.chance.note(f"the journal is back at entry {head.version}")
+        self._journal.put_back(head)
+        self.chance.pass_time(self.chance.dice.choice((1, *PAUSES)))
+        for node in self._nodes:
+            node.is_on_a_copy = True
+            node.boot()
+        self._users.goals = self._users.goals or ["plan"]
 
     def _take_turns(self, turns: int) -> bool:
         """Whether the goals were reached with nothing left to do."""
@@ -110,6 +210,7 @@ class Run:
             self._users.advance()
             self.chance.interrupt()
             self._nodes[0].sweep()
+            self._befall()
             state = self._state()
             if not (self._users.goals or state.wake_at() or state.is_committing):
                 return True
@@ -134,6 +235,10 @@ class Run:
         tally.update(
             f"commit: {state.proposal(name).kind} {run.stage}" for name, run in state.commits.items()
         )
+        tally.update(f"surprise: {kind}" for kind in state.surprises.values())
+        tally.update("commit: taken back" for run in state.commits.values() if run.rollback)
+        tally.update("ref: adopted" for _ in state.adopted)
+        tally.update(["terms moved on with time"] if state.terms_at >= START else [])
         for each in (state.past_reservations | state.reservations).values():
             cause = f" ({each.failure.code})" if each.failure and each.status == "released" else ""
             tally[f"ref: {each.status}{cause}"] += 1

@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from coordinator.dev.chaos.chance import Chance
+from coordinator.dev.chaos.market import Market
 from coordinator.dev.chaos.node import Node
-from coordinator.domain import approving, constraining, proposing
+from coordinator.domain import approving, constraining, proposing, settling
 from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import current_choices, plan_of
+from coordinator.domain.events.keys import KeyAccepted
 from coordinator.domain.events.proposing import ProposalDiscarded
+from coordinator.domain.events.setting import KeptAsItIs
 from coordinator.domain.rules import Budget
 from coordinator.domain.workspace import ProposalKind, Workspace
 from shared.journal.entries import Actor
@@ -25,7 +28,8 @@ GOAL_WEIGHTS = (6, 2, 1, 1)
 
 
 class Users:
-    def __init__(self, chance: Chance, nodes: Sequence[Node], workspace: str) -> None:
+    def __init__(self, chance: Chance, nodes: Sequence[Node], workspace: str, market: Market) -> None:
+        self._market = market
         self._chance = chance
         self._nodes = nodes
         self._workspace = workspace
@@ -49,8 +53,10 @@ class Users:
         """The next step towards the goal, on either coordinator."""
         node = self._chance.dice.choice(self._nodes)
         with node.running():
-            state = node.store.load(self._workspace)
-            if state.is_committing:
+            state = self._accept_keys(node, node.load(self._workspace))
+            if state.doubts and self._chance.happens("hand settlement", 0.5):
+                state = self._settle(node, state)
+            if state.is_committing and (state.is_busy or not self._chance.happens("hand settlement", 0.3)):
                 return
             if state.pending is None:
                 self._propose(node, state)
@@ -59,17 +65,52 @@ class Users:
             elif approving.holds_check(state).ok:
                 request = state.pending
                 self.approved.add(request.fingerprint)
+                whole = "all or nothing" in self._chance.themes
+                if whole:
+                    self._market.outside.all_or_nothing.add(request.fingerprint)
+                now = self._chance.now
                 node.store.change(
                     state.id,
                     "human",
-                    lambda s: approving.grant(s, request, "scripted", None, self._chance.now),
+                    lambda s: approving.grant(s, request, "terminal", None, now, all_or_nothing=whole),
                 )
+
+    def _settle(self, node: Node, state: Workspace) -> Workspace:
+        """The person rings the provider, and may get it wrong."""
+        dice = self._chance.dice
+        step = settling.unknown_step(state, dice.choice(state.doubts).need)
+        is_right = dice.random() < 0.5
+        booked = self._market.is_booked(step.ref) == is_right
+        state = node.store.change(
+            state.id, "human", lambda s: settling.settle(s, step, booked, "I rang.", "terminal", None)
+        )
+        self._chance.count(f"settled by hand: {'rightly' if is_right else 'wrongly'}")
+        return state
+
+    def _accept_keys(self, node: Node, state: Workspace) -> Workspace:
+        def accept(now: Workspace) -> list[Event]:
+            return [
+                KeyAccepted(
+                    provider=name,
+                    key=key,
+                    before=pinned.key,
+                    capabilities=pinned.capabilities,
+                    how="terminal",
+                )
+                for name, pinned in now.providers.items()
+                if (key := self._market.shops[name].provider.key.public.text) != pinned.key
+            ]
+
+        return node.store.change(state.id, "human", accept) if accept(state) else state
 
     def _propose(self, node: Node, state: Workspace) -> None:
         if state.locks:
             state = node.store.change(
                 state.id, "human", lambda s: [e for need in s.locks for e in constraining.unlock(s, need)]
             )
+        if state.changed and not state.is_committing and self._chance.dice.random() < 0.5:
+            kept = KeptAsItIs(needs=tuple(state.changed), text="Accepted the change")
+            state = node.store.change(state.id, "human", lambda _: [kept])
         while self.goals and self._is_reached(state, self.goals[0]):
             self.goals.pop(0)
         if len(state.proposals) > (5 if self.goals else 0):
@@ -77,7 +118,7 @@ class Users:
         if not self.goals:
             return
         kind = self.goals.pop(0) if self.goals[0] == "replacement" else self.goals[0]
-        if kind == "plan" and state.commits:
+        if kind == "plan" and state.has_committed:
             kind = "repair"
         unlisted = [need for need in self._open_needs(state) if not state.listings.get(need)]
         if unlisted or self._chance.dice.random() < 0.1:
@@ -87,9 +128,14 @@ class Users:
         node.store.change(state.id, "agent", lambda s: self._request(s, kind, choices))
 
     def _is_reached(self, state: Workspace, goal: ProposalKind) -> bool:
+        if state.doubts:
+            return False
         if goal == "undo":
             return not plan_of(state, proposing.undone_choices(state)).steps
-        return goal != "replacement" and not self._open_needs(state) and not state.surplus
+        return goal != "replacement" and not (self._open_needs(state) or self._cancellable(state))
+
+    def _cancellable(self, state: Workspace) -> bool:
+        return len(state.surplus) > len(state.stranded)
 
     def _open_needs(self, state: Workspace) -> list[str]:
         return [need.id for need in state.scenario.needs if need.id not in state.bookings]
@@ -99,7 +145,8 @@ class Users:
         dice, choices = self._chance.dice, current_choices(state)
         for need, listed in state.listings.items():
             others = [each.terms for each in listed if each.terms != choices.get(need)]
-            may_change = need not in choices or (kind == "replacement" and not choices[need].final)
+            is_unwanted = kind == "replacement" or need in state.changed
+            may_change = need not in choices or (is_unwanted and not state.cancellation(choices[need]).final)
             if others and may_change:
                 choices[need] = dice.choice(others)
         return choices
@@ -107,7 +154,7 @@ class Users:
     def _meddle(self, name: str, actor: Actor, act: Callable[[Workspace], list[Event]]) -> bool:
         node = self._chance.dice.choice(self._nodes)
         with node.running():
-            before = node.store.load(self._workspace)
+            before = node.load(self._workspace)
             if before.is_committing:
                 self._chance.tally[f"tried in mid-commit: {name}"] += 1
             elif self._chance.dice.random() < 0.75:  # Or few runs would get as far as a commit.

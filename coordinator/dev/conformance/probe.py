@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from coordinator.accounts.keys import ticket
@@ -74,6 +74,7 @@ class Probe:
         )
         self.refs: list[str] = []
         self._base = url
+        self._today = real_clock().replace(hour=0, minute=0, second=0, microsecond=0)
         self._client = ProviderClient(lambda provider, tool, sent: self.request(f"/tools/{tool}", sent))
         if self._lacks_root_tools():
             self._enter_sandbox()
@@ -86,6 +87,10 @@ class Probe:
             for name, field in asked.items()
             if manifest.details and (name in manifest.details.required or name == "name")
         }
+
+    def terms_time(self) -> datetime:
+        """The moment by which the provider reads fees. A sandbox stays at the start of its today."""
+        return self._today if self.provider.sandbox else real_clock()
 
     def _credentials(self) -> dict[str, str] | None:
         return credentials(self._key) if self._is_connector else None
@@ -101,7 +106,7 @@ class Probe:
         root, sandbox = self._base, f"check-{secrets.token_hex(6)}"
         self._base = f"{root}/s/{sandbox}"
         try:
-            self.control("seed", {"today": real_clock().date().isoformat()})
+            self.control("seed", {"today": self._today.date().isoformat()})
         except (Silence, Nonconformity):
             message = f"{root} has no /tools, and does not let this coordinator seed a sandbox."
             fix = "Serve GET /tools. For a simulation, give the data folder of the coordinator it trusts."
@@ -180,7 +185,7 @@ class Probe:
             "sandbox": self.provider.sandbox,
             "ref": on,
             "terms_hash": offer.terms_hash(),
-            "fee": offer.fee_at(real_clock()) if tool == "cancel" else 0,
+            "fee": offer.fee_at(self.terms_time()) if tool == "cancel" else 0,
             "expires_at": real_clock() + LIFETIME,
             "details": digest(details) if details else None,
         }

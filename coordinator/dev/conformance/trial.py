@@ -8,7 +8,6 @@ from coordinator.adapters.providers.client import Verified
 from coordinator.dev.conformance.probe import NotTested, Probe, expect, outcome
 from shared.protocol.messages import RefStatus
 from shared.protocol.offers import Offer
-from shared.times import real_clock
 
 
 @dataclass(frozen=True)
@@ -25,11 +24,11 @@ class Trial:
 
     @property
     def fee(self) -> int:
-        return self.offer.fee_at(real_clock())
+        return self.offer.fee_at(self.probe.terms_time())
 
     @property
     def is_final(self) -> bool:
-        return self.offer.is_final_at(real_clock())
+        return self.offer.is_final_at(self.probe.terms_time())
 
     @property
     def real_fee(self) -> int:
