@@ -46,20 +46,20 @@ class Deeds:
             return self._names(step, row, slice(1) if step["action"] == "confirm" else slice(-1, None))
 
         found = list(filter(fits, self._unexplained[action]))
-        if action == "cancel":  # Two bookings on the same terms have a step each.
-            found = found[:1]
         self._unexplained[action] = [row for row in self._unexplained[action] if row not in found]
         return found
 
     def _names(self, step: Json, row: Row, versions: slice = slice(None)) -> bool:
         if step["need"] != self._story.needs.get(row.ref):
             return False
+        if step["action"] == "cancel" and (row.ref, step["booking"]) not in self._story.numbered:
+            return False
         terms = [*self._outside.earlier_terms.get(row.ref, ()), row.terms][versions]
         return any(each and step["offer"] == each.as_json() for each in terms)
 
     def _is_met(self, approval: Approval, step: Json, acted: list[Row]) -> bool:
         """Whether the coordinator had grounds to take the step as done."""
-        if acted or approval.words.get((step["action"], step["need"])):
+        if acted or (step["action"], step["need"], True) in approval.words:
             return True
         if step["action"] == "confirm":
             return False
@@ -77,7 +77,7 @@ class Deeds:
         if progress == "done" and not self._is_met(approval, step, acted):
             yield Violation("hidden", f"{_about(step)} is reported done, wrongly.")
         # A restore may have lost the report, and a withdrawn booking is rightly a failure.
-        is_excused = approval.words.get((step["action"], step["need"])) is False or (
+        is_excused = (step["action"], step["need"], False) in approval.words or (
             self._story.was_restored and (approval.was_resumed or not approval.results)
         )
         stands = any(step["action"] == "cancel" or row.ref not in self._outside.withdrawn for row in acted)

@@ -25,8 +25,8 @@ class Approval:
     all_or_nothing: bool = False
     mandates: dict[tuple[str, str], str] = field(default_factory=dict)
     """Ref and token to the action, for those issued while it was live."""
-    words: dict[tuple[str, str], bool] = field(default_factory=dict)
-    """Action and need to whether the person said that the step was done."""
+    words: set[tuple[str, str, bool]] = field(default_factory=set)
+    """Action, need, and whether the person said that the step was done."""
     results: list[Json] = field(default_factory=list)
     ran_its_course: bool = False
     """Its commit finished while it was still live."""
@@ -46,6 +46,8 @@ class Story:
     def __init__(self, entries: Iterable[Entry], approved: Collection[str], whole: Collection[str]) -> None:
         self.approvals: list[Approval] = []
         self.needs: dict[str, str] = {}
+        self.numbered: set[tuple[str, int]] = set()
+        """Each ref with the entry that brought it in, by which a cancel names it."""
         self.worded: set[str] = set()
         """Every ref that was ever settled by hand."""
         self.confirmed: set[str] = set()
@@ -76,6 +78,8 @@ class Story:
                 Approval(data["plan"], position, datetime.fromisoformat(fields["at"]), denied)
             )
             return _Moment(self.approvals[-1], None, now.words)
+        if kind in ("HoldPlanned", "BookingAdopted"):
+            self.numbered.add((data["ref"], fields["seq"]))
         if latest is None:
             return now
         is_live = now.live_until is not None and datetime.fromisoformat(fields["at"]) < now.live_until
@@ -112,7 +116,7 @@ class Story:
         self.worded.add(ref)
         if ref in self._sent:
             approval, action = self._sent[ref]
-            approval.words[action, self.needs[ref]] = booked == (action == "confirm")
+            approval.words.add((action, self.needs[ref], booked == (action == "confirm")))
 
 
 def shown_fee(step: Json) -> int:
