@@ -8,7 +8,7 @@ from functools import partial
 from coordinator.adapters.providers.client import ProviderClient, Silence, Verified
 from coordinator.adapters.providers.lanes import Lanes
 from coordinator.domain.effects import Effect, Outcome, changing_outcomes, next_effects
-from coordinator.domain.events.committing import ProviderAnswered, ProviderSilent
+from coordinator.domain.events.answers import ProviderAnswered, ProviderSilent
 from coordinator.domain.reservation import Finding, Reservation
 from coordinator.domain.workspace import Workspace
 from shared.journal.store import Store

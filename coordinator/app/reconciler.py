@@ -15,7 +15,7 @@ from coordinator.app.driver import answer_event, other_terms, terms_in
 from coordinator.domain.adopting import adoption, shows_lost_booking
 from coordinator.domain.effects import changing_outcomes
 from coordinator.domain.events.adopting import RefSkipped
-from coordinator.domain.events.committing import ProviderAnswered
+from coordinator.domain.events.answers import ProviderAnswered
 from coordinator.domain.refs import Refs
 from coordinator.domain.workspace import Workspace
 from shared.journal.events import Event

@@ -9,7 +9,7 @@ from datetime import datetime
 from coordinator.adapters.looks import Looks, Watched
 from coordinator.app.driver import Driver
 from coordinator.domain.effects import Effect, changing_outcomes, looks
-from coordinator.domain.events.committing import ProviderAnswered
+from coordinator.domain.events.answers import ProviderAnswered
 from coordinator.domain.workspace import ID_PREFIX, Workspace
 from shared.journal.store import Store
 from shared.refusal import Refusal

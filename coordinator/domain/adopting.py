@@ -1,7 +1,7 @@
 """Takes in a booking that a provider has and the journal lacks, as after a restore from an older copy."""
 
 from coordinator.domain.events.adopting import BookingAdopted
-from coordinator.domain.events.committing import ProviderAnswered
+from coordinator.domain.events.answers import ProviderAnswered
 from coordinator.domain.workspace import Workspace
 from shared.journal.approvals import ApprovalEnded
 from shared.journal.events import Event

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from coordinator.domain.adopting import adoption, shows_lost_booking
-from coordinator.domain.events.committing import ProviderAnswered, ProviderSilent
+from coordinator.domain.events.answers import ProviderAnswered, ProviderSilent
 from coordinator.domain.reservation import NEXT_CALL, Reservation
 from coordinator.domain.surprises import notice_of
 from coordinator.domain.workspace import Workspace

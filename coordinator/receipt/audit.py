@@ -4,22 +4,19 @@ It keeps its own account and trusts none of the coordinator's decisions, only si
 """
 
 from datetime import timedelta
-from typing import TypeVar
 
 from coordinator.accounts.proof import (
-    Proof,
     approval_decision,
     key_decision,
-    key_name,
     record_decision,
     settlement_decision,
 )
 from coordinator.domain.events.adopting import BookingAdopted
+from coordinator.domain.events.answers import ProviderAnswered
 from coordinator.domain.events.committing import (
     CommitFinished,
     HoldPlanned,
     PlanShown,
-    ProviderAnswered,
     RollbackStarted,
     StepAuthorised,
 )
@@ -28,6 +25,7 @@ from coordinator.domain.events.recording import RecordedByHand
 from coordinator.domain.events.settling import SettledByHand
 from coordinator.domain.workspace import StepResult
 from coordinator.receipt.audit_books import RefAccount, Request, StepKey
+from coordinator.receipt.audit_proofs import Proofs, Unproven, require
 from coordinator.receipt.chain import Flaw
 from coordinator.receipt.history import History, Record
 from shared.canonical import digest
@@ -37,24 +35,10 @@ from shared.journal.approvals import (
     ApprovalGranted,
     ApprovalRequested,
     ApprovalUsed,
-    How,
 )
 from shared.journal.events import Stamp
-from shared.models import Json, validate
 from shared.protocol.messages import Action, Answer, Mandate, audience
-from shared.protocol.signing import BadSignature, Claims, PublicKey
 from shared.refusal import Refusal
-
-C = TypeVar("C", bound=Claims)
-
-
-class Unproven(Exception):
-    pass
-
-
-def _require(condition: object, breach: str) -> None:
-    if not condition:
-        raise Unproven(breach)
 
 
 class Audit:
@@ -74,7 +58,7 @@ class Audit:
         """Those that each provider has had so far. The last is the one in force."""
         self._state = history.state
         self._coordinator_key = coordinator_key
-        self._keys: dict[str, PublicKey] = {}
+        self._proofs = Proofs(history.state.providers)
         self._request = Request("", "", history.records[0].stamp.at, "none")
         self._requested: set[str] = set()
         self._refs: dict[str, RefAccount] = {}
@@ -90,7 +74,7 @@ class Audit:
         stamp, event, data = record
         match event:
             case ApprovalRequested():
-                _require(event.approval not in self._requested, "This request was made before.")
+                require(event.approval not in self._requested, "This request was made before.")
                 self._requested.add(event.approval)
                 self._request = Request(event.approval, event.fingerprint, event.expires_at)
             case PlanShown():
@@ -102,7 +86,7 @@ class Audit:
             case ApprovalEnded():
                 self._request.status = event.ending
             case HoldPlanned():
-                _require(event.ref not in self._refs, "This ref was used before.")
+                require(event.ref not in self._refs, "This ref was used before.")
                 self._open_account(event.ref, event.offer.terms_hash())
             case BookingAdopted():
                 self._adopted(stamp, event)
@@ -123,17 +107,15 @@ class Audit:
 
     def _live(self, approval: str, status: str, stamp: Stamp) -> Request:
         request = self._request
-        _require(request.id == approval, "It names an approval that is not the current one.")
-        _require(request.status == status, f"It needs an approval that is {status}, not {request.status}.")
-        _require(stamp.at < request.expires_at, "Its approval had expired.")
+        require(request.id == approval, "It names an approval that is not the current one.")
+        require(request.status == status, f"It needs an approval that is {status}, not {request.status}.")
+        require(stamp.at < request.expires_at, "Its approval had expired.")
         return request
 
     def _shown(self, stamp: Stamp, event: PlanShown, fingerprint: str) -> None:
         request = self._live(event.approval, "open", stamp)
-        _require(
-            fingerprint == request.fingerprint, "The plan shown does not have the fingerprint asked for."
-        )
-        _require(event.plan.workspace == self._state.id, "The plan shown belongs to another workspace.")
+        require(fingerprint == request.fingerprint, "The plan shown does not have the fingerprint asked for.")
+        require(event.plan.workspace == self._state.id, "The plan shown belongs to another workspace.")
         request.plan = event.plan
         for step in event.plan.steps:
             terms = (step.offer.provider, step.offer.terms_hash(), step.fee)
@@ -144,53 +126,40 @@ class Audit:
 
     def _granted(self, stamp: Stamp, event: ApprovalGranted) -> None:
         request = self._live(event.approval, "open", stamp)
-        _require(
+        require(
             request.plan and event.fingerprint == request.fingerprint, "It approves no plan that was shown."
         )
         decision = approval_decision(request.id, request.fingerprint, event.all_or_nothing)
         providers = [provider for provider, _, _ in request.terms.values()]
-        self.passkeys[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, providers)
+        self.passkeys[stamp.seq] = self._proofs.consent(stamp, event.how, event.proof, decision, providers)
         request.status, request.expires_at = "granted", event.expires_at
         request.all_or_nothing, request.vouched_until = event.all_or_nothing, event.expires_at
-
-    def _consent(
-        self, stamp: Stamp, how: How, given: Json | None, decision: Json, providers: list[str]
-    ) -> str | None:
-        """The passkey that signed the decision, if one did."""
-        _require(stamp.actor == "human", "Only the person can approve.")
-        if how == "passkey":
-            from coordinator.accounts.ceremonies import check_assertion
-
-            proof = validate(Proof, given)
-            check_assertion(proof, decision)
-            return key_name(proof.public_key)
-        is_simulated = all(self._state.providers[provider].sandbox for provider in providers)
-        _require(how == "terminal" or is_simulated, "A click or script approved a real booking.")
-        return None
 
     def _settled(self, stamp: Stamp, event: SettledByHand) -> None:
         account, offer = self._refs[event.ref], self._state.reservation(event.ref).offer
         is_unknown = (account.awaits or account.is_disowned) and account.word is None
-        _require(is_unknown, "It settles a step whose outcome was known.")
+        require(is_unknown, "It settles a step whose outcome was known.")
         decision = settlement_decision(self._state.id, account.token, event.booked, event.reason)
-        self.settlements[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, [offer.provider])
+        self.settlements[stamp.seq] = self._proofs.consent(
+            stamp, event.how, event.proof, decision, [offer.provider]
+        )
         account.word = event.booked
         if event.booked and account.awaits and account.awaits.action == "confirm":
             self._booked(event.ref)
 
     def _recorded(self, stamp: Stamp, event: RecordedByHand) -> None:
         account, request = self._refs[event.ref], self._request
-        _require(self._state.is_by_hand(self._state.reservation(event.ref).offer), "It is no step by hand.")
+        require(self._state.is_by_hand(self._state.reservation(event.ref).offer), "It is no step by hand.")
         action = "cancel" if event.outcome in ("cancelled", "not_cancelled") else "confirm"
         stands = account.word and action == "confirm"
-        _require(account.awaits.action == action if account.awaits else stands, "No approval asked for this.")
+        require(account.awaits.action == action if account.awaits else stands, "No approval asked for this.")
         decision = record_decision(
             self._state.id, account.token, event.outcome, event.confirmation, event.note
         )
-        self.settlements[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, [])
+        self.settlements[stamp.seq] = self._proofs.consent(stamp, event.how, event.proof, decision, [])
         if event.renewed_seconds:
             was_waiting = account.awaits and (account.awaits.approval, request.status) == (request.id, "used")
-            _require(
+            require(
                 was_waiting and event.renewed_seconds <= LIFETIME.seconds,
                 "It renews an approval that it may not.",
             )
@@ -202,22 +171,24 @@ class Audit:
 
     def _key_accepted(self, stamp: Stamp, event: KeyAccepted) -> None:
         keys, decision = self.provider_keys[event.provider], key_decision(event.provider, event.key)
-        _require(keys[-1] == event.before, "It replaces a key that was not in force.")
-        self.settlements[stamp.seq] = self._consent(stamp, event.how, event.proof, decision, [event.provider])
+        require(keys[-1] == event.before, "It replaces a key that was not in force.")
+        self.settlements[stamp.seq] = self._proofs.consent(
+            stamp, event.how, event.proof, decision, [event.provider]
+        )
         keys.append(event.key)
 
     def _rolled_back(self, stamp: Stamp, event: RollbackStarted) -> None:
         request = self._live(self._request.id, "used", stamp)
-        _require(request.all_or_nothing, "The plan was not approved as all or nothing.")
+        require(request.all_or_nothing, "The plan was not approved as all or nothing.")
         self._check_results(event.results)
         assert request.plan
         confirms = list(zip(request.plan.confirms, event.results, strict=False))
-        _require(any(result.progress == "failed" for _, result in confirms), "No booking had failed.")
+        require(any(result.progress == "failed" for _, result in confirms), "No booking had failed.")
         fees = {step.need: step.cancellation.fee for step, _ in confirms if not step.cancellation.final}
         request.reported = len(request.terms)
         for step in event.steps:
             ref = request.done.get(StepKey("confirm", step.need, None), "")
-            _require(
+            require(
                 ref
                 and self._numbered.get(step.booking) is self._refs[ref]
                 and step.fee == fees.get(step.need),
@@ -228,8 +199,8 @@ class Audit:
 
     def _adopted(self, stamp: Stamp, event: BookingAdopted) -> None:
         is_new = event.ref not in self.adopted and (event.ref, "confirm") not in self._authorised
-        _require(is_new, "It adopts a booking that the entries already account for.")
-        _require(
+        require(is_new, "It adopts a booking that the entries already account for.")
+        require(
             not event.offer or event.offer.terms_hash() == event.terms_hash, "Its terms have another hash."
         )
         self.adopted[event.ref] = stamp.seq
@@ -241,25 +212,25 @@ class Audit:
 
     def _mandated(self, stamp: Stamp, event: StepAuthorised) -> None:
         request = self._live(event.approval, "used", stamp)
-        mandate = self._signed(self._coordinator_key, event.mandate, Mandate, "the coordinator")
+        mandate = self._proofs.signed(self._coordinator_key, event.mandate, Mandate, "the coordinator")
         reservation = self._state.reservation(event.ref)
         pinned = self._state.providers[reservation.offer.provider]
         is_vouched = request.vouched_until and stamp.at < request.vouched_until
-        _require(is_vouched or pinned.sandbox or pinned.guarantee == "by_hand", "Its approval had expired.")
+        require(is_vouched or pinned.sandbox or pinned.guarantee == "by_hand", "Its approval had expired.")
         recorded = (event.ref, event.action, event.expires_at, request.id, request.fingerprint)
         signed = (mandate.ref, mandate.action, mandate.expires_at, mandate.approval, mandate.fingerprint)
-        _require(signed == recorded, "The mandate is not the one that the entry describes.")
+        require(signed == recorded, "The mandate is not the one that the entry describes.")
         step = StepKey(
             event.action, reservation.need, reservation.number if event.action == "cancel" else None
         )
         account = self._refs[event.ref]
-        _require(
+        require(
             request.terms.get(step) == (pinned.name, account.shown_hash, mandate.fee)
             and mandate.audience in (pinned.name, audience(pinned.name, self.provider_keys[pinned.name][-1]))
             and (mandate.terms_hash, mandate.sandbox) == (account.signed_hash, pinned.sandbox),
             "The mandate is for a step that was not approved.",
         )
-        _require(
+        require(
             mandate.details == request.details.get(step), "The mandate is for details that were not approved."
         )
         self._authorised[event.ref, event.action] = request, step
@@ -269,31 +240,31 @@ class Audit:
     def _answered(self, event: ProviderAnswered) -> None:
         pinned = self._state.providers[self._state.reservation(event.ref).offer.provider]
         key = self.provider_keys[pinned.name][-1]
-        answer, found = self._signed(key, event.signature, Answer, pinned.name), event.finding
+        answer, found = self._proofs.signed(key, event.signature, Answer, pinned.name), event.finding
         recorded = dict(found) | {"refusal": found.refusal and found.refusal.code, "ref": event.ref}
         recorded |= {"provider": event.provider, "sandbox": pinned.sandbox}
         if answer.reason:
             recorded["reason"] = found.refusal and found.refusal.message
         differing = [name for name, value in recorded.items() if getattr(answer, name) != value]
-        _require(not differing, f"It differs from what {pinned.name} signed in: {', '.join(differing)}.")
+        require(not differing, f"It differs from what {pinned.name} signed in: {', '.join(differing)}.")
         is_signed = not event.other_terms or event.other_terms.terms_hash() == answer.terms_hash
-        _require(is_signed, f"Its other terms are not those that {pinned.name} signed.")
+        require(is_signed, f"Its other terms are not those that {pinned.name} signed.")
         self.answers += 1
         account = self._refs[event.ref]
         if answer.status == "confirmed" and event.ref not in self.adopted:
             self._booked(event.ref)
         if answer.status == "cancelled" and account.awaits and account.awaits.action == "cancel":
-            _require((answer.fee or 0) <= account.awaits.fee, "The fee is above the approved one.")
+            require((answer.fee or 0) <= account.awaits.fee, "The fee is above the approved one.")
         account.answered(answer, has_terms=event.other_terms is not None)
 
     def _booked(self, ref: str) -> None:
-        _require((ref, "confirm") in self._authorised, "No approved mandate covers this confirm.")
+        require((ref, "confirm") in self._authorised, "No approved mandate covers this confirm.")
         request, step = self._authorised[ref, "confirm"]
-        _require(request.done.setdefault(step, ref) == ref, "One approved step was booked twice.")
+        require(request.done.setdefault(step, ref) == ref, "One approved step was booked twice.")
 
     def _finished(self, event: CommitFinished) -> None:
         is_whole = self._check_results(event.results) and not self._request.reported
-        _require(is_whole == (event.outcome == "committed"), "Its outcome does not follow from its steps.")
+        require(is_whole == (event.outcome == "committed"), "Its outcome does not follow from its steps.")
         self._request.status = "finished"
 
     def _check_results(self, results: tuple[StepResult, ...]) -> bool:
@@ -306,13 +277,5 @@ class Audit:
             else step in request.done and not self._refs[request.done[step]].is_over
             for step in request.terms
         ][request.reported :]
-        _require(reported == proven, "The steps that it reports as done are not those that providers signed.")
+        require(reported == proven, "The steps that it reports as done are not those that providers signed.")
         return all(proven)
-
-    def _signed(self, key: str, token: str, claims: type[C], signer: str) -> C:
-        try:
-            if key not in self._keys:
-                self._keys[key] = PublicKey(key)
-            return self._keys[key].verify(token, claims)
-        except BadSignature:
-            raise Unproven(f"It does not bear the signature of {signer}.") from None

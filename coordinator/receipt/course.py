@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 
+from coordinator.domain.events.answers import ProviderAnswered, ProviderSilent
 from coordinator.domain.events.committing import (
     CommitFinished,
     CommitStarted,
     HoldPlanned,
     PlanShown,
-    ProviderAnswered,
-    ProviderSilent,
     ReleasePlanned,
     RollbackStarted,
     StepAuthorised,

@@ -13,7 +13,7 @@ from coordinator.app.sweep import sweep
 from coordinator.dev.chaos.chance import Chance
 from coordinator.domain.effects import changing_outcomes, looks
 from coordinator.domain.events import WORKSPACE_EVENTS
-from coordinator.domain.events.committing import ProviderAnswered
+from coordinator.domain.events.answers import ProviderAnswered
 from coordinator.domain.reactions import Reactions
 from coordinator.domain.refs import Refs
 from coordinator.domain.workspace import Workspace

@@ -1,13 +1,12 @@
 """Every kind of entry in a workspace's journal."""
 
 from coordinator.domain.events.adopting import BookingAdopted, RefSkipped
+from coordinator.domain.events.answers import ProviderAnswered, ProviderSilent
 from coordinator.domain.events.committing import (
     CommitFinished,
     CommitStarted,
     HoldPlanned,
     PlanShown,
-    ProviderAnswered,
-    ProviderSilent,
     ReleasePlanned,
     RollbackStarted,
     StepAuthorised,

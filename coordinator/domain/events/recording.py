@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Literal
 
-from coordinator.domain.events.committing import put
+from coordinator.domain.events.answers import put
 from coordinator.domain.reservation import FELL_THROUGH, Failure, Reservation
 from coordinator.domain.workspace import Workspace
 from shared.journal.approvals import How

@@ -1,6 +1,6 @@
 """Events that move a booking with no call to its provider: the person's word, and the passing of time."""
 
-from coordinator.domain.events.committing import put
+from coordinator.domain.events.answers import put
 from coordinator.domain.events.setting import basis_moved
 from coordinator.domain.workspace import Workspace
 from shared.journal.approvals import How

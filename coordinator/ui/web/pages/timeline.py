@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from coordinator.domain.events.committing import ProviderAnswered, ProviderSilent
+from coordinator.domain.events.answers import ProviderAnswered, ProviderSilent
 from coordinator.domain.events.setting import OffersRead
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.web.pages.scene import Scene
