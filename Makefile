@@ -18,9 +18,9 @@ lint: .venv/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# These install or start programs that are not ours: pretix, PostgreSQL, Temporal, chrome-devtools-mcp.
+# These install or start programs that are not ours: pretix, CalDAV servers, PostgreSQL, Temporal, chrome-devtools-mcp.
 test-outside: .venv/with-cluster
-	$(BIN)/pytest -n 2 --dist loadfile -m 'pretix or cluster or installed or devtools' $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m 'pretix or caldav or cluster or installed or devtools' $(ARGS)
 
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks $(ARGS)

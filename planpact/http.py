@@ -51,6 +51,7 @@ def fetch(
 ) -> Response:
     """POST `body` as JSON, or GET without one. Only the given address is trusted: it follows no redirect.
 
+    Bytes are sent as they are, and `headers` gives their type.
     When a kept connection dies unanswered, libcurl sends the request again. `once` rules that out.
     """
     lines = [f"{name}: {value}" for name, value in (headers or {}).items()]
@@ -62,9 +63,8 @@ def fetch(
         seconds += 0 if is_loopback(url) else CONNECT_SECONDS
     curl.setopt(pycurl.URL, url)
     curl.setopt(pycurl.FRESH_CONNECT, once)
-    curl.setopt(
-        pycurl.HTTPHEADER, ["Content-Type: application/json", "Expect:", *(x.encode() for x in lines)]
-    )
+    usual = [] if isinstance(body, bytes) else ["Content-Type: application/json"]
+    curl.setopt(pycurl.HTTPHEADER, [*usual, "Expect:", *(x.encode() for x in lines)])
     curl.setopt(pycurl.TIMEOUT_MS, int(seconds * 1000))
     curl.setopt(pycurl.MAXFILESIZE_LARGE, max_bytes)
     # Python notices Ctrl-C only while its own code runs, which the progress callback gives it a chance to.
@@ -73,7 +73,7 @@ def fetch(
     if body is None:
         curl.setopt(pycurl.HTTPGET, True)
     else:
-        curl.setopt(pycurl.POSTFIELDS, json.dumps(body))
+        curl.setopt(pycurl.POSTFIELDS, body if isinstance(body, bytes) else json.dumps(body))
     try:
         received = curl.perform_rb()
     except pycurl.error as error:

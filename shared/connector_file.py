@@ -8,8 +8,9 @@ from typing import Annotated
 from pydantic import Base64Bytes, Field
 
 from shared.models import Id, Json, Label, Model
-from shared.protocol.messages import Manifest
+from shared.protocol.messages import Manifest, Ref
 from shared.refusal import Refusal
+from shared.spans import Span
 
 SITE = "connectors"
 MAX_TOML_BYTES = 64 * 1024
@@ -70,6 +71,13 @@ class AddConnector(Model):
     file: ConnectorFile
     is_connected: bool
     """The coordinator trusts a connector of this name now, so it must stay in front of the same service."""
+
+
+class AskBusy(Model):
+    """What the coordinator asks of a calendar, for a `busy` rule."""
+
+    wanted: Span
+    ignoring: tuple[Ref, ...] = ()
 
 
 class Added(Model):

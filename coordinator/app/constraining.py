@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from coordinator.app.calendars import with_calendar
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain import constraining
 from coordinator.domain.evaluation import current_choices, problem_of
@@ -14,14 +15,20 @@ from shared.models import Json
 from shared.refusal import Refusal
 
 
+def _read(call: WorkspaceCall, written: Json) -> AnyRule:
+    state = call.state
+    rule = read_rule(written, problem_of(state))
+    return with_calendar(call.services.directory, rule, state.scenario, state.reservations)
+
+
 def add_rule(call: WorkspaceCall, written: Json) -> AnyRule:
-    rule = read_rule(written, problem_of(call.state))
+    rule = _read(call, written)
     call.change(lambda state: constraining.set_rule(state, rule, may_replace_persons=False))
     return rule
 
 
 def set_rule(call: WorkspaceCall, written: Json, passkey: Json | None) -> AnyRule:
-    rule = read_rule(written, problem_of(call.state))
+    rule = _read(call, written)
     is_replacing = rule.id in call.state.rules
     if is_replacing:
         consent(call, passkey, action="set_rule", rule=rule.as_json())
@@ -45,7 +52,7 @@ def relax(
 ) -> None:
     """Several changes under one consent. All are made, or none."""
     state = call.state
-    rules = [read_rule(each, problem_of(state)) for each in written]
+    rules = [_read(call, each) for each in written]
     if len({*dropped, *(rule.id for rule in rules)}) < len(dropped) + len(rules):
         raise Refusal("invalid_input", "A rule is named twice.", "Change or remove each rule once.")
     _require_needs(state, unlocked)

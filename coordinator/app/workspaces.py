@@ -14,6 +14,7 @@ from coordinator.accounts.guard import Consent
 from coordinator.accounts.rules import Rule
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.simulations import Simulations
+from coordinator.app.calendars import with_calendar
 from coordinator.app.offer_reader import OfferReader
 from coordinator.domain.evaluation import problem_of
 from coordinator.domain.events.keys import KeyAccepted
@@ -115,7 +116,7 @@ class Workspaces:
         parties = (*(pinned[name] for name in names), *listed)
         opened = WorkspaceOpened(
             scenario=file.scenario,
-            rules=tuple(file.rules),
+            rules=tuple(with_calendar(self._directory, rule, file.scenario) for rule in file.rules),
             parties=parties,
             coordinator_key=self._coordinator_key,
             sandbox_key=draft.sandbox_key,

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from coordinator.domain.rules.daily import WEEKDAYS
 from coordinator.scenario_file.setting import Setting, interpret
+from shared.connector_file import NAME
 from shared.models import Json
 from shared.spans import MAX_SPANS, BusyTimes, Span
 from shared.written.mistakes import Mistake, build, inside, quoted
@@ -20,7 +21,10 @@ def is_calendar_file(written: object) -> bool:
     return isinstance(written, str) and written.lower().endswith(".ics") and "\n" not in written
 
 
-def read_calendar(setting: Setting, written: object) -> BusyTimes:
+def read_calendar(setting: Setting, written: object) -> BusyTimes | str:
+    """A connected calendar's name stays as it is, for the server to look up."""
+    if isinstance(written, str) and re.fullmatch(NAME, written):
+        return written
     from shared.busy_calendar import UnreadableCalendar, read_busy_times  # Slow to load, and seldom needed.
 
     if is_calendar_file(written):
@@ -38,10 +42,10 @@ def read_calendar(setting: Setting, written: object) -> BusyTimes:
         raise Mistake(cause, "Export the calendar again as .ics, or list its spans.") from None
 
 
-def write_calendar(setting: Setting, busy: BusyTimes) -> str:
+def write_calendar(setting: Setting, busy: BusyTimes | str) -> str:
     from shared.busy_calendar import write_busy_times
 
-    return write_busy_times(busy)
+    return busy if isinstance(busy, str) else write_busy_times(busy)
 
 
 def read_spans(setting: Setting, written: object) -> list[Span]:

@@ -10,6 +10,7 @@ from babel.numbers import is_currency
 from coordinator.domain.conditions import Conditions
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Rule
+from coordinator.domain.rules.busy import Busy
 from coordinator.domain.scenario import OBJECTIVES, OF_AN_ATTRIBUTE, Policy, Scenario, StoryStep
 from coordinator.scenario_file.names import KnownNames
 from coordinator.scenario_file.needs import filled, require_bookable_order, resolve_need, with_parts
@@ -28,6 +29,12 @@ class ScenarioFile:
     rules: tuple[Rule, ...]
     source: str = field(default="", compare=False)
     """What refusals call it."""
+
+    @property
+    def needs_the_server(self) -> bool:
+        """Whether it names a provider, or a connected calendar."""
+        names_calendar = any(isinstance(rule, Busy) and isinstance(rule.calendar, str) for rule in self.rules)
+        return names_calendar or bool(self.scenario.providers)
 
     def require_known_names(self, conditions: Conditions) -> None:
         """Only the offers and facts can tell whether an attribute or a resource is misspelt."""

@@ -1,6 +1,7 @@
 """What a kind of connector is: a module with a `Settings` model and `connect(settings, context)`."""
 
-from collections.abc import Callable
+from base64 import b64encode
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from importlib import import_module
 from ipaddress import ip_address
@@ -15,11 +16,15 @@ from shared.connector_file import NAME
 from shared.models import Label, Model
 from shared.protocol.messages import HOLD_SECONDS, Guarantee
 from shared.refusal import Refusal
+from shared.spans import BusyTimes, Span
 
 # Each is imported on demand, so a library that one kind needs is loaded only where that kind is used.
 KINDS = {
     "http": "providers.connectors.mapped.http",
     "mcp": "providers.connectors.mapped.mcp",
+    "caldav": "providers.connectors.caldav.connector",
+    "octo": "providers.connectors.octo.connector",
+    "sheet": "providers.connectors.sheet.connector",
     "pretix": "providers.connectors.pretix.connector",
 }
 
@@ -58,6 +63,11 @@ def has_secret(settings: ConnectorSettings) -> bool:
     return any(isinstance(value, SecretStr) for _, value in settings)
 
 
+def basic_credentials(username: str | None, password: SecretStr) -> dict[str, str]:
+    pair = f"{username}:{password.get_secret_value()}"
+    return {"Authorization": f"Basic {b64encode(pair.encode()).decode()}"}
+
+
 def check_address(url: HttpUrl, must_be_private: bool) -> None:
     if url.username or url.password or url.query or url.fragment:
         raise ValueError("url: give a plain address, with no password, `?` or `#`")
@@ -94,6 +104,8 @@ class Connector:
     tidy: Callable[[Gateway], object] = Gateway.sweep
     """Runs every few seconds."""
     close: Callable[[], object] = lambda: None
+    busy: Callable[[Span, Collection[str]], BusyTimes] | None = None
+    """For a calendar: when it is busy, leaving out the bookings of these refs."""
 
 
 class Kind(Protocol):

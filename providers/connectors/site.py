@@ -9,7 +9,7 @@ from werkzeug import Response as AnyResponse
 
 from providers.connectors.host import Host, Running
 from providers.kit.tools import answer, listing
-from shared.connector_file import MAX_UPLOAD_BYTES, SITE, AddConnector
+from shared.connector_file import MAX_UPLOAD_BYTES, SITE, AddConnector, AskBusy
 from shared.models import validate
 from shared.protocol.messages import MANIFEST_PATH
 from shared.protocol.site_config import SiteConfig
@@ -58,6 +58,18 @@ def create_app(config: SiteConfig) -> Flask:
     def remove(name: str) -> Response:
         host.remove(name)
         return envelope_response(accepted(Reply("Removed.")))
+
+    @app.post("/control/busy/<name>")
+    def busy(name: str) -> Response:
+        asked, read = validate(AskBusy, json_body()), running(name).connector.busy
+        if read is None:
+            raise Refusal("invalid_input", f"{name!r} is not a calendar.", 'Name one of kind "caldav".')
+        try:
+            times = read(asked.wanted, asked.ignoring)
+        except Exception as error:
+            log.warning("The calendar %s cannot be read: %s", name, error)  # It may quote a private event.
+            raise Refusal("provider_down", f"The calendar {name!r} cannot be read.", "See the log.") from None
+        return envelope_response(accepted(Reply("Read.", times.as_json())))
 
     @app.get(f"/c/<name>{MANIFEST_PATH}")
     def describe(name: str) -> Response:

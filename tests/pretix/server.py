@@ -12,14 +12,13 @@ from filelock import FileLock
 
 from coordinator.dev.launcher.stack import free_port_range
 from shared.canonical import digest
-from tests.support.servers import is_listening
+from tests.support.servers import CACHE, install, is_listening
 from tests.support.stack import eventually
 
 PACKAGES = ["pretix==2026.10.1", "gunicorn==27.0.1"]
 ORGANIZER = "club"
 TOKEN = "a-token-that-only-this-throwaway-server-knows"
 INSIDE = Path(__file__).parent / "inside"
-CACHE = Path(os.environ.get("PLANPACT_TEST_CACHE") or Path(__file__).parents[2] / ".cache").resolve()
 
 
 def _environment(data, url):
@@ -43,9 +42,7 @@ def _installed():
         if not ready.exists():
             shutil.rmtree(home, ignore_errors=True)
             data.mkdir(parents=True)
-            uv = [sys.executable, "-m", "uv", "--quiet"]
-            subprocess.run([*uv, "venv", "--python", sys.executable, home / "venv"], check=True)
-            subprocess.run([*uv, "pip", "install", "--python", python, *PACKAGES], check=True)
+            install(home / "venv", PACKAGES)
             seed = [python, INSIDE / "seed.py", ORGANIZER, TOKEN]
             subprocess.run(seed, env=_environment(data, "http://127.0.0.1"), cwd=home, check=True)
             ready.touch()

@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,16 @@ def program(name, *folders):
     found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, folders)))
     assert found, f"{name} is not on PATH; docs/development.md says how to install it"
     return found
+
+
+CACHE = Path(os.environ.get("PLANPACT_TEST_CACHE") or Path(__file__).parents[2] / ".cache").resolve()
+
+
+def install(venv, packages):
+    """An environment of its own, for a program that is not ours."""
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--python", sys.executable, venv], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", venv / "bin/python", *packages], check=True)
 
 
 def is_listening(port):

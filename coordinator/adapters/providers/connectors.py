@@ -5,11 +5,12 @@ from datetime import timedelta
 from coordinator.accounts.keys import ticket
 from coordinator.settings import Settings
 from planpact.http import Unreachable, fetch
-from shared.connector_file import SITE, AddConnector, Added
+from shared.connector_file import SITE, AddConnector, Added, AskBusy
 from shared.models import Json, parse_json
 from shared.protocol.messages import MAX_REPLY_BYTES
 from shared.protocol.signing import SigningKey
 from shared.refusal import Refusal
+from shared.spans import BusyTimes
 from shared.tools.envelope import Envelope, raise_if_refused
 
 ADD_SECONDS = 120
@@ -33,6 +34,9 @@ class ConnectorSite:
 
     def add(self, asked: AddConnector) -> Added:
         return Added.model_validate(self._post("add", asked.as_json())["data"])
+
+    def busy_times(self, name: str, asked: AskBusy) -> BusyTimes:
+        return BusyTimes.model_validate(self._post(f"busy/{name}", asked.as_json())["data"])
 
     def remove(self, name: str) -> None:
         self._post(f"remove/{name}", {})

@@ -11,13 +11,14 @@ from coordinator.accounts.keys import journal_key
 from coordinator.adapters.providers.connectors import ConnectorSite
 from coordinator.domain.workspace import PinnedProvider
 from coordinator.settings import Settings, Site
-from shared.connector_file import AddConnector, ConnectorFile
+from shared.connector_file import AddConnector, AskBusy, ConnectorFile
 from shared.journal.entries import Journal
 from shared.journal.events import Change, Event, Stamp, State
 from shared.journal.store import Store
 from shared.protocol.messages import DETAILS, DetailsSchema, Guarantee, Manifest
 from shared.protocol.site_config import read_manifest
 from shared.refusal import Refusal
+from shared.spans import BusyTimes
 from shared.times import real_clock
 
 STREAM = "connections"
@@ -168,6 +169,14 @@ class Directory:
         state = self._store.load(STREAM)
         known = state.providers.get(name)
         return state.keys[name, known.place] - {known.key} if known else set()
+
+    def busy_times(self, name: str, asked: AskBusy) -> BusyTimes:
+        calendars = [each.name for each in self.connected().values() if each.connector == "caldav"]
+        if name not in calendars:
+            fix = f"Name one of {', '.join(calendars)}, or" if calendars else "The owner can connect it. Or"
+            message = f"No calendar named {name!r} is connected."
+            raise Refusal("unknown_provider", message, f"{fix} give the text of an .ics file.")
+        return self._connectors.busy_times(name, asked)
 
     def disconnect(self, name: str) -> None:
         if (known := self.connected().get(name)) and known.connector:

@@ -121,7 +121,7 @@ def solve(file: str, as_json: bool, data: Path) -> None:
     path = scenario_path(file)
     with Console(stderr=True).status("Planning"):
         parsed = read_scenario(read_file(path), path.name)
-        if parsed.scenario.providers:
+        if parsed.needs_the_server:
             result = Remote.as_owner(data).act("solve_file", upload(path))
         else:
             problem = listed_problem(parsed)

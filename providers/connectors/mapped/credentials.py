@@ -1,14 +1,12 @@
 """The headers that go with every call to a mapped service."""
 
-from base64 import b64encode
-
+from providers.connectors.kind import basic_credentials
 from providers.connectors.mapped.mapping import Mapping
 
 
 def standing_headers(mapping: Mapping) -> dict[str, str]:
     if mapping.password:
-        pair = f"{mapping.username}:{mapping.password.get_secret_value()}"
-        return mapping.headers | {"Authorization": f"Basic {b64encode(pair.encode()).decode()}"}
+        return mapping.headers | basic_credentials(mapping.username, mapping.password)
     if mapping.token:
         usual = "" if mapping.token_header else "Bearer"
         prefix = usual if mapping.token_prefix is None else mapping.token_prefix

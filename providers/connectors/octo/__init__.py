@@ -1,0 +1,1 @@
+"""A supplier of tours and attractions that speaks OCTO."""

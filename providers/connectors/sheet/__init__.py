@@ -1,0 +1,1 @@
+"""A spreadsheet of quotes, which the person books by hand."""
