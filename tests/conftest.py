@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from shared.journal.sqlite import SqliteJournal
 from tests.support.servers import postgres_server
 from tests.support.stack import planpact_up
 from tests.support.town import a_town
@@ -38,3 +39,17 @@ def crowd(tmp_path_factory):
     """Another, to which tests may add members. Its sandboxes are not named after their workspaces."""
     with planpact_up(tmp_path_factory.mktemp("crowd")) as running:
         yield running
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.cluster)])
+def connect(request, tmp_path):
+    """Each call is another process's view of one database."""
+    if request.param == "sqlite":
+        yield lambda: SqliteJournal(tmp_path / "journal.db")
+        return
+    from shared.journal.postgres import PostgresJournal
+
+    url, opened = request.getfixturevalue("postgres").new_database(), []
+    yield lambda: opened.append(PostgresJournal(url)) or opened[-1]
+    for journal in opened:
+        journal.db.pool.close()

@@ -55,7 +55,7 @@ HOME_TOOLS: dict[str, Rule] = {
     **_each("member", "enrol_passkey list_passkeys make_link list_sessions end_session"),
     **_each("member", "issue_token list_tokens revoke_token save_details"),
     **_each("owner", "issue_passkey_code reset_passkeys"),
-    **_each("owner", "add_user list_users remove_user"),
+    **_each("owner", "add_user list_users remove_user set_limit"),
     **_each("owner", "check_provider"),
     **_each("owner", "connect_provider connect_file list_connected disconnect_provider accept_key"),
 }

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 from coordinator.accounts.proof import approval_decision, record_decision, settlement_decision
 from coordinator.app.services import WorkspaceCall
-from coordinator.domain import approving, recording, settling
+from coordinator.app.sharing import apply_limit
+from coordinator.domain import approving, countersigning, recording, settling
 from coordinator.domain.plan import Plan
 from coordinator.domain.progress import step_states
 from coordinator.domain.workspace import Run, Workspace
 from shared.journal import approvals
 from shared.journal.approvals import Approval
+from shared.journal.events import Event
 from shared.models import Json
 from shared.refusal import Refusal
 
@@ -48,6 +50,7 @@ def request_approval(call: WorkspaceCall, name: str) -> Request:
         cause = approval.reason if approval.id == request else "Another request took its place."
         fix = "If the offer is gone, make a new proposal. If a provider is down, ask again later."
         raise Refusal("request_closed", f"Proposal {name} cannot be approved now. {cause}", fix)
+    apply_limit(call)
     return Request(approval, asked.run.plan)
 
 
@@ -67,9 +70,13 @@ def approve(
         decision = approval_decision(request.id, request.fingerprint, all_or_nothing)
         real = approving.involves_real_provider(state)
         how, proof = call.services.guard.consent(call.caller, decision, passkey, real=real)
-        call.change(
-            lambda state: approving.grant(state, request, how, proof, call.now, all_or_nothing=all_or_nothing)
-        )
+        apply_limit(call)
+
+        def decide(state: Workspace) -> list[Event]:
+            granted = approving.grant(state, request, how, proof, call.now, all_or_nothing=all_or_nothing)
+            return countersigning.count(state, granted, call.caller.person)
+
+        call.change(decide)
     return request
 
 

@@ -3,6 +3,7 @@
 from coordinator.accounts.roles import Shared
 from coordinator.app.constraining import consent
 from coordinator.app.services import WorkspaceCall
+from coordinator.domain import countersigning
 from coordinator.domain.events.people import WorkspaceShared
 from shared.models import Json
 from shared.refusal import Refusal
@@ -25,3 +26,18 @@ def share(call: WorkspaceCall, name: str, role: Shared | None, passkey: Json | N
     if role:
         accounts.roles.give(person, workspace, role)
     return person
+
+
+def apply_limit(call: WorkspaceCall) -> None:
+    """Puts the open request under its holder's limit, and lets the second approver in if it is above it."""
+    accounts, workspace = call.services.accounts, call.state.id
+    holder = accounts.roles.holder(workspace)
+    if holder and (limit := accounts.people.get(holder).limit):
+        call.state = call.store.change(
+            workspace, "system", lambda now: countersigning.state_limit(now, limit)
+        )
+    needed = countersigning.two_needed(call.state)
+    if needed and accounts.roles.of(approver := needed.limit.approver, workspace) in (None, "viewer"):
+        shared = WorkspaceShared(person=approver, role="approver")
+        call.state = call.store.change(workspace, "system", lambda _: [shared])
+        accounts.roles.give(approver, workspace, "approver")

@@ -12,6 +12,7 @@ from coordinator.domain.reservation import Reservation, Route
 from coordinator.domain.rules import AnyRule
 from coordinator.domain.scarcity import Scarcity
 from coordinator.domain.scenario import Need, Scenario
+from coordinator.domain.spending import Endorsement, Limit
 from shared.journal.approvals import Approving
 from shared.journal.drafts import Draft
 from shared.journal.entries import Actor
@@ -152,6 +153,9 @@ class Recorded(Approving, Locking):
     opened_with: Basis = field(init=False)
     request: str | None = None
     """The digest of the plan that it was opened from, if an agent wrote one."""
+    limits: dict[str, Limit] = field(default_factory=dict)
+    """By request, the spending limit that it is decided under."""
+    endorsements: dict[str, Endorsement] = field(default_factory=dict)
     sandbox_key: str = ""
     """Keeps its sandboxes from someone who knows only its id."""
     outgrown: dict[str, tuple[int, ...]] = field(default_factory=dict)

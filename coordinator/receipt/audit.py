@@ -21,10 +21,11 @@ from coordinator.domain.events.committing import (
     StepAuthorised,
 )
 from coordinator.domain.events.keys import KeyAccepted
+from coordinator.domain.events.people import ApprovalEndorsed, LimitStated
 from coordinator.domain.events.recording import RecordedByHand
 from coordinator.domain.events.settling import SettledByHand
 from coordinator.domain.workspace import StepResult
-from coordinator.receipt.audit_books import RefAccount, Request, StepKey
+from coordinator.receipt.audit_books import FirstApproval, RefAccount, Request, StepKey
 from coordinator.receipt.audit_proofs import Proofs, Unproven, require
 from coordinator.receipt.chain import Flaw
 from coordinator.receipt.history import History, Record
@@ -79,6 +80,13 @@ class Audit:
                 self._request = Request(event.approval, event.fingerprint, event.expires_at)
             case PlanShown():
                 self._shown(stamp, event, digest(data["plan"]))
+            case LimitStated():
+                request = self._request
+                require(request.id == event.approval and not request.limit, "It restates a limit.")
+                request.limit = event.limit
+            case ApprovalEndorsed():
+                key = self.settlements[stamp.seq] = self._approved(stamp, event)
+                self._request.first = FirstApproval(stamp.names.person, event.all_or_nothing, key)
             case ApprovalGranted():
                 self._granted(stamp, event)
             case ApprovalUsed():
@@ -124,14 +132,28 @@ class Audit:
             if step.details:
                 request.details[key] = digest(step.details)
 
-    def _granted(self, stamp: Stamp, event: ApprovalGranted) -> None:
+    def _approved(self, stamp: Stamp, event: ApprovalGranted | ApprovalEndorsed) -> str | None:
         request = self._live(event.approval, "open", stamp)
         require(
             request.plan and event.fingerprint == request.fingerprint, "It approves no plan that was shown."
         )
         decision = approval_decision(request.id, request.fingerprint, event.all_or_nothing)
         providers = [provider for provider, _, _ in request.terms.values()]
-        self.passkeys[stamp.seq] = self._proofs.consent(stamp, event.how, event.proof, decision, providers)
+        return self._proofs.consent(stamp, event.how, event.proof, decision, providers)
+
+    def _granted(self, stamp: Stamp, event: ApprovalGranted) -> None:
+        key = self.passkeys[stamp.seq] = self._approved(stamp, event)
+        request, limit, first = self._request, self._request.limit, self._request.first
+        if limit and request.plan and limit.is_exceeded_by(request.plan):
+            people = {first.person if first else None, stamp.names.person} - {None}
+            require(
+                first
+                and len(people) == 2
+                and limit.approver in people
+                and first.all_or_nothing == event.all_or_nothing
+                and (key is None or key != first.passkey),
+                "The plan is above the spending limit, and lacks its second approval.",
+            )
         request.status, request.expires_at = "granted", event.expires_at
         request.all_or_nothing, request.vouched_until = event.all_or_nothing, event.expires_at
 

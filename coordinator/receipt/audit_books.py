@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from coordinator.domain.plan import Plan
+from coordinator.domain.spending import Limit
 from shared.protocol.messages import Action, Answer, Mandate
 
 
@@ -12,6 +13,12 @@ class StepKey(NamedTuple):
     action: Action
     need: str
     booking: int | None
+
+
+class FirstApproval(NamedTuple):
+    person: str | None
+    all_or_nothing: bool
+    passkey: str | None
 
 
 @dataclass
@@ -30,6 +37,8 @@ class Request:
     all_or_nothing: bool = False
     vouched_until: datetime | None = None
     """Until when it may move a real provider. A click on a step by hand renews it only for the others."""
+    limit: Limit | None = None
+    first: FirstApproval | None = None
     reported: int = 0
     """How many of its steps had been reported when its rollback began."""
 

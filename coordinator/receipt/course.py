@@ -12,6 +12,7 @@ from coordinator.domain.events.committing import (
     RollbackStarted,
     StepAuthorised,
 )
+from coordinator.domain.events.people import ApprovalEndorsed
 from coordinator.domain.events.recording import RecordedByHand
 from coordinator.domain.events.setting import KeptAsItIs
 from coordinator.domain.events.settling import SettledByHand
@@ -58,8 +59,13 @@ class Course:
                     total=event.plan.total,
                     steps=len(event.plan.steps),
                     asked_by=stamp.actor,
+                    asker=stamp.names.person,
+                    agent=stamp.names.agent,
                 )
+            case ApprovalEndorsed():
+                self._note_approver(stamp)
             case ApprovalGranted():
+                self._note_approver(stamp)
                 self._update(
                     outcome="granted", how=event.how, granted_at=stamp.at, all_or_nothing=event.all_or_nothing
                 )
@@ -72,6 +78,10 @@ class Course:
             # An approval that ended in mid-commit stays shown as ended: that is why the commit stopped.
             case CommitFinished() if self.decisions[self._latest].outcome == "committing":
                 self._update(outcome=event.outcome)
+
+    def _note_approver(self, stamp: Stamp) -> None:
+        if person := stamp.names.person:
+            self._update(approvers=(*self.decisions[self._latest].approvers, person))
 
     def _update(self, **changes: object) -> None:
         self.decisions[self._latest] = self.decisions[self._latest].model_copy(update=changes)

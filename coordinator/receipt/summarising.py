@@ -19,7 +19,13 @@ from shared.protocol.offers import Offer
 def summarise(history: History) -> Summary:
     facts = facts_of(history)
     timeline = tuple(
-        Line(entry=stamp.seq, at=stamp.at, actor=stamp.actor, text=in_words(history.state, event))
+        Line(
+            entry=stamp.seq,
+            at=stamp.at,
+            actor=stamp.actor,
+            **stamp.names._asdict(),
+            text=in_words(history.state, event),
+        )
         for stamp, event, _ in history.records
     )
     return Summary(**dict(facts), headline=headline(facts), timeline=timeline)

@@ -97,6 +97,10 @@ class Decision(Model):
     total: int
     steps: int
     asked_by: Actor
+    asker: str | None = None
+    """The person who asked, or whose `agent` did. Format 1 names nobody."""
+    agent: str | None = None
+    approvers: tuple[str, ...] = ()
     how: How | None = None
     granted_at: Instant | None = None
     committed_by: Actor | None = None
@@ -183,6 +187,8 @@ class Line(Model):
     entry: int
     at: Instant
     actor: Actor
+    person: str | None = None
+    agent: str | None = None
     text: str
 
 

@@ -11,10 +11,11 @@ from coordinator.wording.labels import (
     cancellation_terms,
     on_word,
 )
+from shared.journal.entries import Actor
 from shared.models import Json
 from shared.money import format_money
 from shared.times import format_moment
-from shared.words import counted
+from shared.words import counted, listed
 
 WHO = {"human": "Person", "agent": "Agent", "system": "Planpact"}
 _HOW = {
@@ -189,12 +190,18 @@ def settlement_rows(facts: Facts) -> list[Json]:
     ]
 
 
+def who(actor: Actor, person: str | None, agent: str | None) -> str:
+    names = f"{agent}, for {person}" if agent else person
+    return f"{WHO[actor]} ({names})" if names else WHO[actor]
+
+
 def approval_rows(facts: Facts) -> list[Json]:
     def approved(each: Decision) -> str:
         if each.how is None or each.granted_at is None:
             return "No"
         scope = ", all or nothing" if each.all_or_nothing else ""
-        return f"{format_moment(each.granted_at, facts.timezone)}, {_HOW[each.how]}{scope}"
+        by = f" ({listed(list(each.approvers))})" if each.approvers else ""
+        return f"{format_moment(each.granted_at, facts.timezone)}, {_HOW[each.how]}{scope}{by}"
 
     def outcome(each: Decision) -> str:
         text = _OUTCOME.get(each.outcome, each.outcome.capitalize())
@@ -212,7 +219,7 @@ def approval_rows(facts: Facts) -> list[Json]:
             "plan": f"Proposal {each.proposal}: {counted(each.steps, 'step')}, "
             f"{format_money(each.total, facts.totals.currency)} in all",
             "fingerprint": each.fingerprint[:12],
-            "asked_by": WHO[each.asked_by],
+            "asked_by": who(each.asked_by, each.asker, each.agent),
             "approved": approved(each),
             "outcome": outcome(each),
         }

@@ -25,6 +25,8 @@ class Approval:
     how: How | None = None
     reason: str = ""
     all_or_nothing: bool = False
+    by: str | None = None
+    """The person who granted it."""
 
     @property
     def is_pending(self) -> bool:
@@ -79,6 +81,7 @@ class ApprovalGranted(Event):
             state.approval,
             status="granted",
             how=self.how,
+            by=stamp.names.person,
             expires_at=self.expires_at,
             all_or_nothing=self.all_or_nothing,
         )

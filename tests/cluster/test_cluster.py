@@ -13,9 +13,11 @@ from coordinator.adapters.providers.simulations import Simulations
 from coordinator.dev.launcher.layout import NAMES
 from coordinator.dev.launcher.stack import free_port_range
 from coordinator.domain.workspace import PinnedProvider
+from coordinator.ui.remote import Remote
 from shared.refusal import Refusal
 from tests.support import courts
 from tests.support.connectors import upload
+from tests.support.members import Member
 from tests.support.servers import Service, temporal_server
 from tests.support.stack import Stack, Workspace, eventually, owner_key, planpact_up
 
@@ -135,3 +137,17 @@ def test_every_commit_finishes_once_through_crashes(cluster, postgres):
     for move in (Workspace(cluster.replicas[1], each.id) for each in moves):
         assert move.settled(120) == "committed"
         assert move.confirmed() == dict.fromkeys(PROVIDERS, 1)
+
+
+def test_members_are_kept_apart_and_removed_across_replicas(cluster):
+    here, there = cluster.replicas
+    asha, ben = Member(here), Member(here, "ben")
+    hers = asha.open()
+    assert hers.carry_out() == "committed"
+    her_agent, his_agent = (Remote(there.agent.url, each.token) for each in (asha, ben))
+    assert her_agent.call(hers.id, "get_workspace")["phase"] == "committed"
+    assert his_agent.call(hers.id, "get_workspace")["error"]["code"] == "not_found"
+    assert (asha.listed(), ben.listed()) == ([hers.id], [])
+    here.terminal.act("remove_user", {"name": asha.name})
+    assert her_agent.call(hers.id, "get_workspace")["error"]["code"] == "signed_out"
+    assert Workspace(there, hers.id).confirmed() == dict.fromkeys(PROVIDERS, 1)

@@ -36,20 +36,6 @@ class Noted(Event):
         state.texts = (*state.texts, self.text)
 
 
-@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.cluster)])
-def connect(request, tmp_path):
-    """Each call is another process's view of one database."""
-    if request.param == "sqlite":
-        yield lambda: SqliteJournal(tmp_path / "journal.db")
-        return
-    from shared.journal.postgres import PostgresJournal
-
-    url, opened = request.getfixturevalue("postgres").new_database(), []
-    yield lambda: opened.append(PostgresJournal(url)) or opened[-1]
-    for journal in opened:
-        journal.db.pool.close()
-
-
 def store_on(journal):
     return Store(journal, Notes, [Noted], real_clock)
 

@@ -13,7 +13,7 @@ from coordinator.domain.events.committing import (
 )
 from coordinator.domain.events.keys import KeyAccepted
 from coordinator.domain.events.needs import DetailsSet, NeedRemoved, NeedSet
-from coordinator.domain.events.people import WorkspaceShared
+from coordinator.domain.events.people import ApprovalEndorsed, LimitStated, WorkspaceShared
 from coordinator.domain.events.proposing import (
     NoPlanFound,
     ProposalDiscarded,
@@ -47,7 +47,7 @@ WORKSPACE_EVENTS = (
     *(NeedSet, NeedRemoved, DetailsSet),
     *(OffersUnread, BookingAdopted, RefSkipped),
     *APPROVAL_EVENTS,
-    WorkspaceShared,
+    *(WorkspaceShared, LimitStated, ApprovalEndorsed),
     *(PlanShown, HoldPlanned, ReleasePlanned, CommitStarted, StepAuthorised),
     *(ProviderAnswered, ProviderSilent, RollbackStarted, CommitFinished),
     *(SettledByHand, RecordedByHand, KeyAccepted, TermsAdvanced),

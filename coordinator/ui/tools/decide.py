@@ -13,6 +13,7 @@ from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools import inputs, rows
 from coordinator.wording.guarantees import weaker_guarantees
 from coordinator.wording.needs import changes_since_approval, details_sent
+from coordinator.wording.people import second_approval
 from coordinator.wording.situation import headline
 from coordinator.wording.terms import all_or_nothing
 from shared.journal import approvals
@@ -61,6 +62,8 @@ def approve(call: WorkspaceCall, arguments: Approve) -> Reply:
     request = committing.approve(
         call, arguments.fingerprint, arguments.passkey, all_or_nothing=arguments.all_or_nothing
     )
+    if waiting := second_approval(call.state):
+        return Reply(waiting, {"fingerprint": request.fingerprint})
     scope = ", all or nothing" if arguments.all_or_nothing else ""
     return Reply(f"You approved {request.subject}{scope}.", {"fingerprint": request.fingerprint})
 

@@ -8,6 +8,7 @@ from coordinator.domain import approving
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools import inputs, rows
+from coordinator.wording.people import second_approval
 from coordinator.wording.situation import commit_headline
 from shared.models import Id
 from shared.tools.dispatch import Write
@@ -40,7 +41,7 @@ def request_approval(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Re
         "expires_at": approval.expires_at.isoformat(timespec="seconds"),
         "page": call.services.page(state.id),
     }
-    waiting = f"Proposal {name} is held and waits for the person's approval."
+    waiting = f"Proposal {name} is held and waits for the person's approval. {second_approval(state)}".strip()
     return Reply(
         waiting if approval.status == "open" else f"The person has already approved proposal {name}.", data
     )

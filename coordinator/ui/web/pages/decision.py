@@ -10,6 +10,7 @@ from coordinator.domain.workspace import Workspace
 from coordinator.ui.web.pages.scene import Scene
 from coordinator.wording.guarantees import weaker_guarantees
 from coordinator.wording.needs import changes_since_approval, details_sent
+from coordinator.wording.people import second_approval
 from coordinator.wording.terms import all_or_nothing
 from shared.journal.approvals import Approval
 
@@ -34,6 +35,8 @@ class Decision(NamedTuple):
     method: str
     """What approving takes: a click, a passkey or the terminal."""
     command: str
+    second: str
+    """Whose approval a spending limit also asks for."""
     seconds_left: int
 
 
@@ -52,6 +55,7 @@ def decision(scene: Scene, call: WorkspaceCall) -> Decision | None:
         all_or_nothing=all_or_nothing(state, plan),
         holds=holds_check(state),
         method=call.services.guard.method(call.caller.person, involves_real_provider(state)),
+        second=second_approval(state),
         command=call.services.settings.command(f"approve {state.id} {state.pending.fingerprint}"),
         seconds_left=max(0, int((state.pending.expires_at - call.now).total_seconds())),
     )

@@ -11,7 +11,7 @@ from coordinator.ui.web.pages.scene import Scene
 from coordinator.wording.events import in_words
 from coordinator.wording.labels import Tone
 from shared.journal.approvals import ApprovalEnded
-from shared.journal.entries import Actor
+from shared.journal.entries import Actor, Names
 from shared.journal.events import Event, Stamp
 from shared.journal.store import Store
 
@@ -22,6 +22,7 @@ class Happening(NamedTuple):
     seq: int
     at: datetime
     actor: Actor
+    names: Names
     text: str
     route: str | None
     tone: Tone
@@ -45,4 +46,4 @@ def _happening(state: Workspace, stamp: Stamp, event: Event) -> Happening:
     tone: Tone = "warn" if isinstance(event, ProviderSilent | ApprovalEnded) else ""
     if isinstance(event, ProviderAnswered) and event.finding.refusal:
         tone = "bad"
-    return Happening(stamp.seq, stamp.at, stamp.actor, in_words(state, event), route, tone)
+    return Happening(stamp.seq, stamp.at, stamp.actor, stamp.names, in_words(state, event), route, tone)

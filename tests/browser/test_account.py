@@ -1,0 +1,42 @@
+"""Inviting, joining, sharing and revoking, on the pages."""
+
+from playwright.sync_api import expect
+
+from coordinator.ui.remote import Remote
+
+
+def test_a_member_joins_makes_a_token_shares_a_plan_and_signs_out(plain_browser, crowd):
+    with plain_browser.new_context() as owners, plain_browser.new_context() as members:
+        owner, member = owners.new_page(), members.new_page()
+        member.on("dialog", lambda dialog: dialog.accept())
+        owner.goto(f"{crowd.link()}&next=/account")
+        owner.get_by_label("A new member’s name").fill("Dev")
+        owner.get_by_role("button", name="Invite").click()
+        expect(owner.locator("#secret")).to_be_visible()
+        member.goto(owner.get_by_label("Copy this").input_value())
+        member.get_by_role("button", name="Join as Dev").click()
+        member.get_by_role("link", name="Account").click()
+        expect(member.locator("h1")).to_have_text("Signed in as Dev")
+        expect(member.locator("#members")).to_have_count(0)
+
+        member.get_by_label("The agent’s name").fill("<b>Claude</b>")
+        member.get_by_role("button", name="Make a token").click()
+        expect(member.locator("#secret")).to_be_visible()
+        agent = Remote(crowd.origin, member.get_by_label("Copy this").input_value())
+        page = agent.call(None, "open_workspace", {"scenario": "move"})["data"]["page"]
+        member.get_by_role("button", name="Revoke <b>Claude</b>").click()
+        expect(member.locator("#tokens li")).to_have_count(0)
+        assert agent.call(None, "list_scenarios")["error"]["code"] == "signed_out"
+
+        assert owner.goto(page).status == 404
+        member.goto(page)
+        member.locator("#sharing summary").click()
+        member.get_by_label("Share with").fill("owner")
+        member.get_by_role("button", name="Share", exact=True).click()
+        expect(member.get_by_role("button", name="Stop sharing with owner")).to_be_visible()
+        owner.goto(page)
+        expect(owner.locator("#shared")).to_contain_text("Dev’s workspace")
+
+        member.goto(f"{crowd.origin}/account")
+        member.get_by_role("button", name="Sign out").click()
+        expect(member.locator("h1")).to_have_text("You are not signed in.")
