@@ -9,13 +9,12 @@ from functools import partial
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from shared.http import fetch
-
 from benchmarks.report import Row
 from benchmarks.rig import milliseconds, servers
 from coordinator.adapters.providers.directory import ProviderConnected
 from coordinator.dev.conformance.probe import Probe
 from coordinator.dev.launcher.stack import free_port_range
+from planpact.http import fetch
 from shared.times import real_clock
 from tests.support import courts
 from tests.support.connectors import upload

@@ -118,6 +118,22 @@ def test_a_day_takes_one_call_and_a_month_every_page(town, courts):
     assert wire.seen == [f"GET /slots?from={day}&to={day} "]
 
 
+@pytest.mark.parametrize(
+    "search",
+    [
+        {"next": "next_page != null", "first_page": 1},
+        {"next": "next_page && join('', ['/elsewhere?page=', to_string(next_page)])", "query": {}},
+        {"query": {"from": "{day}", "to": "{day}"}},
+    ],
+)
+def test_pages_by_number_by_link_and_by_day(town, courts, search):
+    app, wire = courts
+    table = mapping(wire.url)
+    table["search"] |= {"days_ahead": 23, **search}
+    assert f"on sale: {len(app.slots)}," in town.connect(table, COURTS_TOKEN=TOKEN).summary
+    assert not wire.count("elsewhere")
+
+
 def test_text_stays_text_in_paths_queries_headers_and_json(town, courts):
     app, wire = courts
     name, odd_id = 'Zoë "x", {ref} &a=b /../#', "a/../b ?c"
@@ -152,12 +168,12 @@ def test_credentials_of_each_form(town, courts, keys, header, value):
 
 
 def test_the_example_by_the_command_line_and_never_by_an_agent(stack, courts, tmp_path, monkeypatch):
-    _, wire = courts
+    app, wire = courts
     text = (EXAMPLES / "courts.toml").read_text().replace("http://127.0.0.1:9100", wire.url)
     sent = upload(text, COURTS_TOKEN=TOKEN)
     assert not stack.agent.call(None, "connect_file", sent)["ok"]
     assert stack.agent.try_act("connect_file", sent)["error"]["code"] == "human_only"
-    (tmp_path / "courts.toml").write_text(text)
+    (tmp_path / "courts.toml").write_text(f"lag_seconds = 0\n{text}")
     monkeypatch.setitem(stack.env, "COURTS_TOKEN", TOKEN)
     assert "Connected Riverside Courts" in stack.cli("connect", tmp_path / "courts.toml").stdout
     try:
@@ -165,7 +181,12 @@ def test_the_example_by_the_command_line_and_never_by_an_agent(stack, courts, tm
         assert "failed" not in [each["outcome"] for each in first["results"]]
         clicked = stack.click("/actions/check_provider", provider="courts", agreed=first["warning"])
         assert clicked["error"]["code"] == "stronger_approval_required"
+        assert not stack.terminal.act("check_provider", {"provider": "courts", "agreed": "Other terms"})["ok"]
         assert not wire.count("^POST")
+        assert stack.terminal.act("check_provider", {"provider": "courts", "agreed": first["warning"]})["ok"]
+        assert app.bookings and standing(app) == 0
+        (listed,) = stack.agent.call(None, "list_providers", {"provider": ["courts"]})["data"]["providers"]
+        assert listed["details"] == {"required": ["name"]}
     finally:
         stack.terminal.act("disconnect_provider", {"provider": "courts"})
 

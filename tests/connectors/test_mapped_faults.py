@@ -39,6 +39,15 @@ def test_http_books_exactly_once(town, courts, style, fault):
     assert len(app.bookings) == 1
 
 
+def test_the_faults_catch_out_a_mapping_that_claims_too_much(town, courts):
+    app, wire = courts
+    table = mapping(wire.url, "neither")
+    table["book"]["headers"] = {"Idempotency-Key": "{ref}"}  # Which this service ignores.
+    opened(town, table)
+    lost_reply(town, wire, "^POST")
+    assert (town.settled(), standing(app)) == ("committed", 2)
+
+
 @pytest.mark.parametrize(("fault", "booked"), [(lost_reply, 1), (lost_request, 0)])
 def test_at_most_once_is_never_tried_again_and_waits_for_the_person(town, courts, fault, booked):
     app, wire = courts
