@@ -25,7 +25,7 @@ def test_person_and_agent_recover_the_launch_through_webmcp(tab):
     tab.call("create_proposal")
     tab.sees("#figures", "+$4,000", "109%")
     assert "compare_proposals" not in tab.tools()
-    tab.lacks("#comparison")
+    tab.sees("#comparison:not([open])", "Proposal A", "Proposal B")
     tab.call("simulate_proposal", proposal_id="B")
     assert tab.call("compare_proposals")["ok"]
     tab.sees("#comparison", "$432,000", "$424,000", "Analytics dashboard is locked")

@@ -70,6 +70,11 @@ def test_a_plan_is_started_booked_and_changed_by_hand(plain_tab):
     assert (room["split"], room["query"]["item"], room["query"]["quantity"]) == (True, "goa-double", 2)
     assert (arranged["id"], arranged["arranged"]["start"]) == ("room-2", f"{DAY}T18:00")
 
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Start again").click()
+    tab.arrived(other_than=trip.page)
+    tab.sees("#request", "Flight, Room, Room")
+
 
 def test_removing_a_need_names_its_rules_and_leaves_them_as_written(plain_tab):
     tab, asked = plain_tab, []

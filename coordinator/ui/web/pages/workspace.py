@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from flask import Blueprint, Response, render_template, request
 
 from coordinator.app.needs import saved_details
+from coordinator.app.needs import as_scenario_file
 from coordinator.app.services import Services, WorkspaceCall
 from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.domain.workspace import PinnedProvider, Workspace
@@ -93,6 +94,8 @@ def _frames(call: WorkspaceCall) -> list[Frame]:
 
 def _original(call: WorkspaceCall) -> ScenarioFile:
     """The scenario as it was opened. A bundled one is read again, so that its dates follow today's."""
+    if call.state.request:  # An open plan is built up need by need, so its opening is only a part of it.
+        return read_scenario(as_scenario_file(call.state).encode(), "plan.toml")
     [(_, opened)] = call.store.history(call.state.id, 0, 1)
     assert isinstance(opened, WorkspaceOpened)
     file = ScenarioFile(opened.scenario, opened.rules)
