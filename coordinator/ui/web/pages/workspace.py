@@ -5,8 +5,7 @@ from zoneinfo import ZoneInfo
 
 from flask import Blueprint, Response, render_template, request
 
-from coordinator.app.needs import saved_details
-from coordinator.app.needs import as_scenario_file
+from coordinator.app.needs import as_scenario_file, saved_details
 from coordinator.app.services import Services, WorkspaceCall
 from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.domain.workspace import PinnedProvider, Workspace
