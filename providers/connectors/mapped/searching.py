@@ -65,7 +65,8 @@ def _entries(mapping: Mapping, service: Service, values: Json) -> Iterator[Any]:
             return
         if following is True and call.first_page is None:
             raise Unclear("search.first_page", "give the first page's number, since `next` is true or false")
+        following = page + 1 if following is True else following
         if following == page:
             raise Unclear("search.next", "the service gave the same page again")
-        page = page + 1 if following is True else following
+        page = following
     raise Unclear("search.next", f"the service lists more than {MAX_PAGES} pages")
