@@ -9,6 +9,7 @@ from shared.models import Json
 from shared.protocol.messages import AT_ONCE
 from shared.refusal import Refusal
 from shared.tools.dispatch import OWNER
+from shared.workdays import Days
 
 
 def simulated_providers(state: Workspace) -> list[str]:
@@ -28,7 +29,7 @@ def arm_fault(call: WorkspaceCall, name: str, fault: str | None) -> str:
     )
 
 
-def set_absence(call: WorkspaceCall, resource: str, absent: bool) -> str:
+def set_absence(call: WorkspaceCall, resource: str, absent: bool, days: Days | None = None) -> str:
     state, services = call.state, call.services
     simulated = (name for name in state.scenario.facts_from if state.providers[name].sandbox)
     keeper = next((name for name in simulated if resource in services.reader.resources_at(state, name)), None)
@@ -36,9 +37,10 @@ def set_absence(call: WorkspaceCall, resource: str, absent: bool) -> str:
         raise Refusal(
             "not_simulated", "A real provider keeps this person's record.", "Mark the absence there."
         )
-    services.simulations.control(state.providers[keeper], "absence", {"resource": resource, "absent": absent})
+    marked = {"resource": resource, "absent": absent, "days": days and days.as_json()}
+    services.simulations.control(state.providers[keeper], "absence", marked)
     text = _record(
-        call, f"Marked {state.resources[resource].label} {'unavailable' if absent else 'available'}"
+        call, f"Marked {state.resources[resource].label} {'unavailable' if absent else 'available'} {days or ''}".strip()
     )
     call.state = services.reader.refresh_facts(call.state)
     return text

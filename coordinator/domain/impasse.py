@@ -40,7 +40,7 @@ class Impasse(Model):
     relaxations: tuple[Relaxation, ...] = ()
     """Each is enough on its own."""
     mixes: tuple[WayOut, ...] = ()
-    """Sought when no one figure is enough."""
+    """A team's trade-offs; otherwise sought when no one figure is enough."""
     without_offers: tuple[str, ...] = ()
     """Needs for which nothing is on sale."""
 

@@ -2,16 +2,27 @@
 
 from collections import Counter
 from datetime import date
+from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from coordinator.domain.conditions import Choices
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import DeliveryDate
 from coordinator.domain.rules.loads import Workload, peak_percent, stranded, workloads
+from coordinator.domain.traits import Trait
 from shared.models import Model
+from shared.workdays import Days
+
+
+class WeekLoad(Model):
+    monday: date
+    percent: int | None
+    is_away: bool
 
 
 class ResourceLoad(Model):
+    """Where capacity is weekly, the figures are those of the busiest week."""
+
     id: str
     label: str
     load: int
@@ -20,6 +31,8 @@ class ResourceLoad(Model):
     """None if there is work but no capacity."""
     absent: bool
     person: bool
+    away: tuple[Days, ...] = ()
+    weeks: tuple[WeekLoad, ...] = ()
 
 
 class Measures(Model):
@@ -30,6 +43,7 @@ class Measures(Model):
     overload: int | None
     loads: tuple[ResourceLoad, ...]
     attributes: dict[str, int]
+    """Sums, leaving out each that an offer should state and does not."""
 
 
 def measure(problem: Problem, choices: Choices) -> Measures:
@@ -44,9 +58,14 @@ def measure(problem: Problem, choices: Choices) -> Measures:
         slip_days=max((rule.slip(peak) for rule in deliveries(problem)), default=0),
         peak_load=peak,
         overload=None if peak is None else max(0, peak - 100),
-        loads=tuple(map(_resource_load, everyone)),
-        attributes=dict(attributes),
+        loads=tuple(_resource_load(list(own)) for _, own in groupby(everyone, lambda each: each.resource.id)),
+        attributes={name: total for name, total in attributes.items() if _is_known(problem, choices, name)},
     )
+
+
+def _is_known(problem: Problem, choices: Choices, name: str) -> bool:
+    stating = problem.needs_stating(Trait("attribute", name))
+    return all(name in offer.attributes for need, offer in choices.items() if need in stating)
 
 
 def deliveries(problem: Problem) -> list[DeliveryDate]:
@@ -59,19 +78,27 @@ def finish_day(problem: Problem, choices: Choices, everyone: list[Workload]) -> 
     None if nothing has a time, or if delivery waits for work that nobody can do.
     """
     if rules := deliveries(problem):
-        return None if stranded(everyone) else max(rule.delivered(peak_percent(everyone)) for rule in rules)
+        peak = peak_percent(everyone)
+        return None if stranded(everyone) else max(rule.delivered(problem, choices, peak) for rule in rules)
     last = max((offer.end for offer in choices.values() if offer.end), default=None)
     return last.astimezone(ZoneInfo(problem.scenario.timezone)).date() if last else None
 
 
-def _resource_load(workload: Workload) -> ResourceLoad:
-    resource = workload.resource
+def _resource_load(own: list[Workload]) -> ResourceLoad:
+    workload = max(own, key=lambda each: (each.percent is None, each.percent or 0))
+    resource, (load, capacity) = workload.resource, workload.in_units
     return ResourceLoad(
         id=resource.id,
         label=resource.label,
-        load=workload.load,
-        capacity=workload.capacity,
+        load=load,
+        capacity=capacity,
         percent=workload.percent,
         absent=resource.absent,
         person=resource.person,
+        away=resource.away,
+        weeks=tuple(
+            WeekLoad(monday=each.monday, percent=each.percent, is_away=not each.capacity)
+            for each in own
+            if each.monday
+        ),
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from coordinator.domain.conditions import Conditions
 from coordinator.domain.rules import Rule
 from coordinator.domain.rules.built_in import Available, EveryNeedSettled, Lock
+from coordinator.domain.rules.facts import facts
 from coordinator.domain.rules.parts import PartsAddUp, over_parts
 
 
@@ -19,4 +20,4 @@ class Problem(Conditions):
         locks = (Lock(id=f"lock:{need}", need=need, key=key) for need, key in self.locks.items())
         split = [PartsAddUp(id=f"parts:{need}", need=need) for need in self.scenario.parts]
         written = (over_parts(rule, self.scenario) for rule in self.rules) if split else self.rules
-        return [EveryNeedSettled(), Available(), *split, *locks, *written]
+        return [EveryNeedSettled(), Available(), *facts(self, self.rules), *split, *locks, *written]

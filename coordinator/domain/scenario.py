@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Literal, Self
 
+from pydantic import Field, model_validator
+
 from shared.models import Count, Id, Json, Label, Model, Text
+from shared.project import OwnProject, TaskSheet
 from shared.protocol.offers import Currency, Offer, Query, Resource
 from shared.times import Zone, format_moment
 
@@ -15,7 +18,7 @@ MAX_PARTS = 5
 MAX_SPLIT_NEEDS = 5
 MAX_SPLIT_QUANTITY = 50
 """Only a provider can price a quantity, so each one up to a split need's is a search."""
-OBJECTIVES = ("cost", "changes", "peak_load", "finish")
+OBJECTIVES = ("cost", "changes", "peak_load", "finish", "risk")
 OF_AN_ATTRIBUTE = ("attribute", "most")
 """What a policy can aim for. `attribute:NAME` minimises an attribute, and `most:NAME` maximises it."""
 
@@ -77,6 +80,20 @@ class StoryStep(Model):
     arguments: Json = {}  # noqa: RUF012
 
 
+class Overrun(Model):
+    """How long things really take, in percent of their estimates. An assumption, not data."""
+
+    least: int = Field(default=90, ge=10, le=500)
+    likely: int = Field(default=100, ge=10, le=500)
+    most: int = Field(default=130, ge=10, le=500)
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if not self.least <= self.likely <= self.most:
+            raise ValueError("likely must lie between least and most")
+        return self
+
+
 class Scenario(Model):
     name: Id
     title: Label
@@ -95,6 +112,10 @@ class Scenario(Model):
     details: dict[str, str] = {}  # noqa: RUF012
     removed: tuple[Need, ...] = ()
     """Needs that it once had. Bookings and rules may still name them."""
+    overrun: Overrun = Overrun()
+    project: OwnProject | None = None
+    """What its simulations are seeded with, if it was made from a team's sheets."""
+    sheet: TaskSheet | None = None
 
     def find(self, need_id: str) -> Need | None:
         return next((need for need in self.needs if need.id == need_id), None)

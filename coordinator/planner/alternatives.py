@@ -15,6 +15,7 @@ from coordinator.planner.contrasts import Contrast, contrasts
 from coordinator.planner.objectives import Level
 from coordinator.planner.planning import PATIENCE, SECONDS, Question
 from coordinator.planner.program import lightest
+from coordinator.planner.safest import safest
 from coordinator.planner.search import Goal, Narrowing
 from coordinator.planner.solution import Solution
 
@@ -41,6 +42,8 @@ def alternatives(problem: Problem, policy: Policy, count: int, *, explain: bool 
     """The first is what `plan` answers, even if that is no plan. Fewer come back if no more really differ."""
     question = Question.by_policy(problem, policy, Clock(SECONDS, PATIENCE))
     first = question.answer(explain)
+    if first.found and policy.objectives[:1] == ("risk",):
+        first = safest(problem, policy, first)
     others = _Chooser(question, first.choices).others(policy) if first.found and count > 1 else iter(())
     return [Alternative(first), *islice(others, count - 1)]
 
@@ -54,7 +57,12 @@ class _Chooser:
 
     def others(self, policy: Policy) -> Iterator[Alternative]:
         for other in self.problem.scenario.policies:
-            if other != policy and (found := self._ask(other.objectives)) and self._stands_out(found.choices):
+            if (
+                other != policy
+                and "risk" not in other.objectives
+                and (found := self._ask(other.objectives))
+                and self._stands_out(found.choices)
+            ):
                 yield self._show(found, Difference("policy", other.label))
         attributes = self._attributes()
         yield from self._better_in(["cost", "finish", *attributes[:1], "loss"])

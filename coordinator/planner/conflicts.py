@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from itertools import islice
 
 from coordinator.domain.impasse import BY_THE_PERSON, Impasse, Relaxation, WayOut
-from coordinator.domain.rules import Rule
+from coordinator.domain.rules import Capacity, Rule
 from coordinator.domain.rules.built_in import EveryNeedSettled
-from coordinator.domain.rules.capacity import Capacity
 from coordinator.domain.rules.constraints import Forbid
+from coordinator.domain.rules.facts import Doable
 from coordinator.domain.scenario import Scenario
 from coordinator.planner.inquiry import Inquiry
 from coordinator.planner.mixes import Mix, is_about_money, mixes
 from coordinator.planner.search import Search
+from coordinator.planner.trade_offs import levers, trade_offs
 from shared.words import listed
 
 MOST_RELAXATIONS = 5
 MOST_MIXES = 3
+MOST_TRADE_OFFS = 6
 
 
 def explanation(search: Search, rules: Sequence[Rule]) -> Impasse:
@@ -25,19 +27,25 @@ def explanation(search: Search, rules: Sequence[Rule]) -> Impasse:
         cause = f"no offer is available for {listed([scenario.label(need) for need in bare])}"
         return Impasse(cause=cause, conflict=(EveryNeedSettled().id,), without_offers=bare)
     inquiry, rules = Inquiry(search), [rule for rule in rules if search.constraints(rule)]
+    traded = list(islice(trade_offs(inquiry, rules), MOST_TRADE_OFFS))
+    open_to_change = [
+        rule for rule in rules if rule.removal != "never" and not (traded and rule in levers(rules))
+    ]
     # Money goes first, while there is surely time: it is the likeliest way out, and takes one search.
-    for_money = {rule: _relax(inquiry, rule, rules) for rule in list(filter(is_about_money, rules))[:1]}
+    for_money = {
+        rule: _relax(inquiry, rule, rules) for rule in list(filter(is_about_money, open_to_change))[:1]
+    }
     with inquiry.sparing_half():
         conflict = inquiry.minimal(rules)
     alone: dict[Rule, Relaxation] = {}
-    for rule in conflict:
+    for rule in (rule for rule in conflict if rule in open_to_change):
         if len(alone) < MOST_RELAXATIONS and (
             relaxation := for_money[rule] if rule in for_money else _relax(inquiry, rule, rules)
         ):
             alone[rule] = relaxation
     has_figure = any(each.rule for each in alone.values())
     may_drop = not any(rule.removal in BY_THE_PERSON for rule in alone)
-    mixed = [] if has_figure else islice(mixes(inquiry, rules, conflict, may_drop), MOST_MIXES)
+    mixed = traded if traded or has_figure else islice(mixes(inquiry, rules, conflict, may_drop), MOST_MIXES)
     return Impasse(
         cause=_cause(search, conflict) + _absences(search, conflict),
         conflict=tuple(rule.id for rule in conflict),
@@ -64,9 +72,9 @@ def _cause(search: Search, conflict: list[Rule]) -> str:
 
 
 def _absences(search: Search, conflict: list[Rule]) -> str:
-    """A capacity rule also keeps work from whoever is away, which its own words do not say."""
-    away = [resource.label for resource in search.problem.resources.values() if resource.absent]
-    matters = away and any(isinstance(rule, Capacity) for rule in conflict)
+    """The rules' own words do not say who is away."""
+    away = [each.label for each in search.problem.resources.values() if each.absent]
+    matters = away and any(isinstance(rule, Doable | Capacity) for rule in conflict)
     return f"; {listed(away)} can take no work" if matters else ""
 
 

@@ -50,7 +50,7 @@ def mixes(inquiry: Inquiry, rules: Sequence[Rule], conflict: Sequence[Rule], may
         if is_possible:
             changed = [(number, group) for number, group in made if number != group.start]
             learnt.append(not_all([group[1:] if moves[n].result else [n] for n, group in changed]))
-            yield from _tightened(inquiry, [moves[number] for number in taken])
+            yield from tightened(inquiry, [moves[number] for number in taken])
         else:
             clash = inquiry.minimal(left)
             learnt.append(not_all([{n, group.start} for n, group in made if moves[n].result in clash]))
@@ -83,7 +83,7 @@ def _loosened(rule: Rule, figure: int, amount: int | None = None) -> Rule:
     return adjustments[figure].loosened(amount) if amount else rule
 
 
-def _tightened(inquiry: Inquiry, moves: Sequence[Move]) -> Iterator[Mix]:
+def tightened(inquiry: Inquiry, moves: Sequence[Move]) -> Iterator[Mix]:
     """Figures trade against each other, so this gives both ends: money spared last, and spared first."""
     loosened = sorted((move for move in moves if move.figures), key=lambda move: is_about_money(move.rule))
     found: list[Mix] = []

@@ -43,7 +43,9 @@ def objective(name: str, problem: Problem, options: Options, baseline: Choices) 
             return {o: problem.loss_on_giving_up(offer) for o, offer in options.each()}
         case ["end"] if not deliveries(problem):
             return _latest(options, lambda end: int(end.timestamp()) // 60)
-        case ["peak_load"]:
+        case ["released"]:
+            return _released(problem, options)
+        case ["peak_load" | "risk"]:  # A risk run cannot be searched; see safest.py.
             return _peak_load(problem, options)
         case ["finish" | "end"] if deliveries(problem):
             return _delivery(problem, options)
@@ -62,6 +64,12 @@ def with_ties_broken(cost: Weights, changes: Weights, needs: int) -> Weights:
 def _changes(options: Options, baseline: Choices) -> Weights:
     """Counts the needs left as they are, negated, which needs far fewer terms than counting the others."""
     return {option: -1 for need in options.of_need for option in options.matching(need, baseline.get(need))}
+
+
+def _released(problem: Problem, options: Options) -> Weights:
+    pools = [name for name, each in problem.resources.items() if each.pays]
+    supplied = ((o, sum(offer.supplies.get(name, 0) for name in pools)) for o, offer in options.each())
+    return {option: amount for option, amount in supplied if amount}
 
 
 def _peak_load(problem: Problem, options: Options) -> Level:

@@ -41,6 +41,10 @@ class Question:
     def of(
         cls, problem: Problem, objectives: Sequence[str], baseline: Choices, kept: Sequence[str], clock: Clock
     ) -> "Question":
+        if any(each.pays for each in problem.resources.values()):
+            # No more money is set aside than the plan spends.
+            after = objectives.index("cost") + 1
+            objectives = [*objectives[:after], "released", *objectives[after:]]
         return cls(Search(problem, candidates(problem, kept), clock, baseline), objectives, kept)
 
     @classmethod

@@ -11,7 +11,15 @@ from shared.money import format_money
 from shared.words import counted, listed
 
 OUT_OF_TIME = "The planner ran out of time, though a plan may exist."
-_UNITS = {"soft": "lapse", "changes": "change", "finish": "day", "end": "minute", "peak_load": "load point"}
+_UNITS = {
+    "soft": "lapse",
+    "changes": "change",
+    "finish": "day",
+    "end": "minute",
+    "peak_load": "load point",
+    "risk": "load point",
+    "released": "unit",
+}
 
 
 def impossible(impasse: Impasse, caveat: str = "") -> str:

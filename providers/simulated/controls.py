@@ -9,12 +9,14 @@ from providers.kit.ledger import all_reservations
 from providers.simulated.faults import Faults
 from providers.simulated.simulation import Simulation
 from shared.models import Count, Id, Json, Model, validate
+from shared.project import OwnProject
 from shared.protocol.site_config import SiteConfig
 from shared.refusal import Refusal
 from shared.tools.envelope import Reply, accepted
 from shared.web.gate import bearer_token, check_ticket
 from shared.web.site import envelope_response, json_body
 
+MAX_PROJECT_BYTES = 4 * 2**20
 LEDGER_PAGE = 500  # With their mandates, this many rows stay well inside MAX_REPLY_BYTES.
 
 
@@ -49,6 +51,15 @@ def add_controls(app: Flask, config: SiteConfig, simulation: Simulation) -> None
     def seed(sandbox: str) -> Response:
         simulation.seed(sandbox, validate(Seed, json_body()).today)
         return done("The sandbox is ready.")
+
+    @app.post("/s/<sandbox>/control/project")
+    def project(sandbox: str) -> Response:
+        request.max_content_length = MAX_PROJECT_BYTES
+        own = validate(OwnProject, json_body())
+        with simulation.open(sandbox) as opened:
+            opened.state.setdefault("project", own.as_json())
+            opened.save()
+        return done("The sandbox serves the project.")
 
     @app.post("/s/<sandbox>/control/remove")
     def remove(sandbox: str) -> Response:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pydantic import BaseModel
 
@@ -12,6 +12,7 @@ from providers.kit.ledger import Ledger
 from providers.kit.stock import Stock
 from shared.canonical import sha256
 from shared.models import Json, printable
+from shared.project import OwnProject
 from shared.protocol.messages import DetailsSchema
 from shared.protocol.offers import Offer, Query, Resource
 from shared.protocol.summary import OfferSummary
@@ -44,6 +45,12 @@ class Market(BaseModel):
     surcharges: dict[str, int] = {}
 
 
+@lru_cache(maxsize=8)
+def _project_in(state: str) -> OwnProject | None:
+    written = json.loads(state).get("project")
+    return OwnProject.model_validate(written) if written else None
+
+
 class Sandbox:
     """Valid inside the transaction of its ledger."""
 
@@ -68,6 +75,11 @@ class Sandbox:
     def state(self) -> Json:
         """The site's own, such as who is absent. Starts empty; `save` keeps changes to it."""
         return dict(json.loads(self._row[2]))
+
+    @property
+    def project(self) -> OwnProject | None:
+        """The team's own, which a launch site serves in place of the story's."""
+        return _project_in(self._row[2])
 
     def save(self) -> None:
         self.ledger.db.execute(

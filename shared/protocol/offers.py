@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from shared.canonical import digest
 from shared.models import Count, Id, Label, Model, Number, Text
 from shared.times import Instant, Zone, format_span
+from shared.workdays import Days
 
 MAX_QUANTITY = 10_000
 Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$")]
@@ -140,3 +141,8 @@ class Resource(Model):
     skills: tuple[Id, ...] = Field(default=(), max_length=100)
     absent: bool = Field(default=False, description="An absent resource can carry nothing.")
     person: bool = Field(default=True, description="False for a pool, such as contractor days or funds.")
+    away: tuple[Days, ...] = Field(default=(), max_length=1000, description="Days on which it does no work.")
+    weekly: bool = Field(default=False, description="Its capacity is for a week, and is checked in each.")
+    pays: bool = Field(
+        default=False, description="Its load is all that a plan spends, fees too, in whole units of money."
+    )

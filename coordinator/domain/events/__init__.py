@@ -30,6 +30,7 @@ from coordinator.domain.events.setting import (
     NeedUnlocked,
     OffersRead,
     OffersUnread,
+    OverrunAssumed,
     RuleRemoved,
     RuleSet,
     SimulationAltered,
@@ -42,7 +43,7 @@ from shared.journal.approvals import APPROVAL_EVENTS
 
 WORKSPACE_EVENTS = (
     *(WorkspaceOpened, OffersRead, FactsRead, RuleSet, RuleRemoved, NeedLocked, NeedUnlocked),
-    *(KeptAsItIs, SimulationAltered, TourAdvanced, WorkspaceRenamed),
+    *(KeptAsItIs, SimulationAltered, TourAdvanced, WorkspaceRenamed, OverrunAssumed),
     *(ProposalMade, ProposalEdited, ProposalSimulated, ProposalDiscarded, ProposalRecalled, NoPlanFound),
     *(NeedSet, NeedRemoved, DetailsSet),
     *(OffersUnread, BookingAdopted, RefSkipped),

@@ -7,7 +7,7 @@ from coordinator.domain.plan import Basis
 from coordinator.domain.reservation import Route
 from coordinator.domain.rules import AnyRule
 from coordinator.domain.scarcity import Scarcity
-from coordinator.domain.scenario import Scenario
+from coordinator.domain.scenario import Overrun, Scenario
 from coordinator.domain.workspace import AuthoredRule, Intent, PinnedProvider, Workspace
 from shared.journal.entries import Actor
 from shared.journal.events import Change, Event, Stamp
@@ -57,6 +57,17 @@ class WorkspaceRenamed(Event):
 
     def describe(self) -> Change:
         return Change(f"Renamed it to “{self.title}”")
+
+
+class OverrunAssumed(Event):
+    overrun: Overrun
+
+    def apply(self, state: Workspace, stamp: Stamp) -> None:
+        state.scenario = state.scenario.model_copy(update={"overrun": self.overrun})
+
+    def describe(self) -> Change:
+        each = self.overrun
+        return Change(f"Assumed that things take {each.least}% to {each.most}%, most likely {each.likely}%")
 
 
 class OffersRead(Event):
@@ -125,7 +136,8 @@ class FactsRead(Event):
 
 
 def _capacity(resource: Resource) -> str:
-    return "unavailable" if resource.absent else f"available, with capacity {resource.capacity}"
+    but = f" except {listed([str(days) for days in resource.away])}" if resource.away else ""
+    return "unavailable" if resource.absent else f"available{but}, with capacity {resource.capacity}"
 
 
 class RuleSet(Event):

@@ -32,6 +32,10 @@ def attribute_weights(name: str, conditions: Conditions, options: Options, sign:
         worst = max(sign * o.attributes[name] for o in conditions.offers[need] if name in o.attributes)
         unstated = sign * (worst + 1)
         weights |= {option: sign * o.attributes.get(name, unstated) for option, o in options.each([need])}
+        if (booking := conditions.booked.get(need)) and name not in booking.attributes:
+            # What a booking leaves unsaid is no reason to give it up.
+            best = min(sign * o.attributes[name] for o in conditions.offers[need] if name in o.attributes)
+            weights |= dict.fromkeys(options.matching(need, booking), best)
     return dict(sorted(weights.items()))
 
 

@@ -57,7 +57,7 @@ class Adjustment(NamedTuple):
     """Minimising this finds the least amount in one search."""
 
 
-Removal = Literal["drop_rule", "unlock", "give_up_booking", "more_stock"]
+Removal = Literal["drop_rule", "unlock", "give_up_booking", "more_stock", "never"]
 
 
 class Rule(Model):

@@ -16,7 +16,7 @@ from shared.words import counted, listed
 
 def is_reserved(rule_id: str) -> bool:
     return rule_id in ("every-need-settled", "available") or rule_id.startswith(
-        ("lock:", "booked:", "parts:")
+        ("lock:", "booked:", "parts:", "fact:")
     )
 
 

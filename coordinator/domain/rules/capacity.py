@@ -6,12 +6,11 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from coordinator.domain.conditions import Choices, Conditions
-from coordinator.domain.rules.base import Adjustment, Breach, Ids, Rule, breach_by
+from coordinator.domain.rules.base import Adjustment, Breach, Ids, Removal, Rule, breach_by
 from coordinator.domain.rules.constraints import Constraint, Options
 from coordinator.domain.rules.fields import RuleField
 from coordinator.domain.rules.loads import (
     Workload,
-    absentees,
     load_limits,
     peak_percent,
     resource_named,
@@ -25,7 +24,7 @@ MAX_PERCENT = 1000
 
 
 class Capacity(Rule):
-    """People may be overloaded up to a point, pools never, and whoever is absent gets no work."""
+    """People may be overloaded up to a point. With or without it, no pool is overdrawn and nobody absent works."""
 
     title: ClassVar[str] = "Capacity"
 
@@ -44,17 +43,12 @@ class Capacity(Rule):
     def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
         for workload in self._workloads(conditions, choices):
             resource = workload.resource
-            if not resource.absent and workload.exceeds(self._allowed(resource)):
+            if workload.exceeds(self._allowed(resource)):
                 yield Breach(self._overloaded(workload), workload.needs, resource=resource.label)
-        for need, offer in choices.items():
-            for resource in self._absent(conditions, offer):
-                yield breach_by(conditions.scenario, need, f"relies on {resource.label}, who is unavailable")
 
     def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
-        if any(resource.absent for resource in conditions.resources.values()):
-            yield options.forbid(lambda offer: self._absent(conditions, offer))
         yield from load_limits(
-            conditions, options, lambda resource: self._allowed(resource) if self._covers(resource) else None
+            conditions, options, lambda each: self._allowed(each) if self._covers(conditions, each) else None
         )
 
     def all_clear(self, conditions: Conditions, choices: Choices) -> str:
@@ -68,29 +62,39 @@ class Capacity(Rule):
     def as_suggestion(self, scenario: Scenario) -> str:
         return f"allowing {self.max_overload_percent}% overload"
 
-    def _covers(self, resource: Resource) -> bool:
-        return not self.resources or resource.id in self.resources
+    def _covers(self, conditions: Conditions, resource: Resource) -> bool:
+        """Absences, and the pools on record, are facts and checked as such."""
+        if resource.absent or self.resources:
+            return not resource.absent and resource.id in self.resources
+        return resource.person or resource.id not in conditions.resources
 
     def _allowed(self, resource: Resource) -> int:
         return 100 + self.max_overload_percent if resource.person else 100
 
     def _workloads(self, conditions: Conditions, choices: Choices) -> list[Workload]:
-        return [workload for workload in workloads(conditions, choices) if self._covers(workload.resource)]
-
-    def _absent(self, conditions: Conditions, offer: Offer) -> list[Resource]:
-        return [resource for resource in absentees(conditions, offer) if self._covers(resource)]
+        return [each for each in workloads(conditions, choices) if self._covers(conditions, each.resource)]
 
     def _overloaded(self, workload: Workload) -> str:
         resource = workload.resource
         if resource.person and workload.percent is not None:
-            return f"{resource.label} is at {workload.percent}%, over the {self._allowed(resource)}% allowed"
-        return f"{resource.label}: {workload.load:,} needed, {workload.capacity:,} available"
+            allowed = self._allowed(resource)
+            return f"{resource.label} is at {workload.percent}%{workload.when}, over the {allowed}% allowed"
+        return shortage(workload)
+
+
+def shortage(workload: Workload) -> str:
+    load, capacity = workload.in_units
+    return f"{workload.resource.label}: {load:,} needed{workload.when}, {capacity:,} available"
 
 
 class Skills(Rule):
-    """Every resource that an offer loads has the skill that the offer asks for."""
+    """Every resource that an offer loads has the skill that the offer asks for.
+
+    Where any resource lists skills, this is checked even without the rule.
+    """
 
     title: ClassVar[str] = "Skills"
+    removal: ClassVar[Removal] = "never"
 
     kind: Literal["skills"] = "skills"
 

@@ -1,11 +1,15 @@
 """The finance site. It releases money from a reserve, which pays for contractors and extra capacity."""
 
+from functools import lru_cache, partial
+
+from babel.numbers import get_currency_precision
 from flask import Flask
 
 from providers.kit.stock import Stock
 from providers.simulated.sandbox import Sandbox, Seller
 from providers.simulated.site import Look, open_simulation, simulated_site
 from shared.models import Json
+from shared.money import format_money
 from shared.protocol.offers import Offer, Resource
 from shared.protocol.site_config import SiteConfig
 
@@ -17,31 +21,62 @@ LOOK = Look(
 )
 # Whole dollars, as loads and supplies are shown to people as they are.
 BUDGET = {"Salaries": 310_000, "Infrastructure": 65_000, "Launch marketing": 45_000}
-RESERVE = 20_000
-TRANCHE = 4_000
-FUNDS = Resource(id="funds", label="Extra budget, in dollars", capacity=0, person=False)
+RESERVE = 40_000
+STEP = 200
+"""Every price and fee of the story is a multiple of it, so a plan can release just what it spends."""
+MOST_STEPS = 400
+FUNDS = Resource(id="funds", label="Extra budget, in dollars", capacity=0, person=False, pays=True)
 
 
-def release(provider: str, dollars: int) -> Offer:
-    """It has no price: what the money buys carries that, so the total counts it once."""
-    return Offer(
-        provider=provider,
-        id=f"release-{dollars}",
-        title=f"Release ${dollars:,} from the reserve",
-        price=0,
-        currency="USD",
-        supplies={FUNDS.id: dollars},
-        attributes={"reserve_dollars_released": dollars},
-    )
+def amounts(sandbox: Sandbox) -> tuple[range, str]:
+    """What can be released, and its currency. A team's own project spends on contractors alone."""
+    if (own := sandbox.project) is None:
+        return range(STEP, RESERVE + 1, STEP), "USD"
+    steps = min(MOST_STEPS, sum(task.points for task in own.tasks))
+    return range(own.rate, own.rate * steps + 1, own.rate) if own.rate else range(0), own.currency
+
+
+def shown(amount: int, currency: str) -> str:
+    return format_money(amount * 10 ** get_currency_precision(currency), currency)
+
+
+@lru_cache(maxsize=8)
+def releases(provider: str, each: range, currency: str) -> list[Stock]:
+    """They have no price: what the money buys carries that, so the total counts it once."""
+    return [
+        Stock(
+            Offer(
+                provider=provider,
+                id=f"release-{amount}",
+                title=f"Release {shown(amount, currency)} from the reserve",
+                price=0,
+                currency=currency,
+                supplies={FUNDS.id: amount},
+                attributes={"reserve_dollars_released": amount} if currency == "USD" else {},
+            )
+        )
+        for amount in each
+    ]
+
+
+def funds(sandbox: Sandbox) -> list[Resource]:
+    _, currency = amounts(sandbox)
+    return [
+        FUNDS if currency == "USD" else FUNDS.model_copy(update={"label": f"Extra budget, in {currency}"})
+    ]
 
 
 def ledger(sandbox: Sandbox) -> Json:
-    newest = sandbox.bookings()[-1:]
-    released = sum(offer.supplies[FUNDS.id] for offer in newest)
-    return {"lines": BUDGET, "released": released, "reserve": RESERVE}
+    each, currency = amounts(sandbox)
+    return {
+        "lines": {} if sandbox.project else BUDGET,
+        "released": sum(offer.supplies[FUNDS.id] for offer in sandbox.bookings()[-1:]),
+        "reserve": max(each, default=0),
+        "dollars": partial(shown, currency=currency),
+    }
 
 
 def create_app(config: SiteConfig) -> Flask:
-    stock = [Stock(release(config.name, dollars)) for dollars in range(TRANCHE, RESERVE + 1, TRANCHE)]
-    simulation = open_simulation(config, Seller(lambda sandbox: stock, lambda sandbox: [FUNDS]))
+    seller = Seller(lambda sandbox: releases(config.name, *amounts(sandbox)), funds)
+    simulation = open_simulation(config, seller)
     return simulated_site(config, simulation, LOOK, view="finance/ledger.html", view_context=ledger)

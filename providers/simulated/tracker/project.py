@@ -1,15 +1,14 @@
 """The launch project as it was planned: tasks, who owns them and when they run."""
 
 import tomllib
-from datetime import date, timedelta
-from itertools import count, islice
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
 from shared.models import Count, Id, Label, Model
+from shared.workdays import between, day_of
 
 LAUNCH_DAY = 20
-_SATURDAY = 5
 
 
 class Task(Model):
@@ -40,5 +39,4 @@ def load_project() -> Project:
 
 
 def working_day(today: date, number: int) -> date:
-    days = (today + timedelta(days=ahead) for ahead in count())
-    return next(islice((day for day in days if day.weekday() < _SATURDAY), number, None))
+    return day_of(between(today, date.max)[number])

@@ -7,9 +7,9 @@ from itertools import combinations
 
 from providers.simulated.tracker.project import LAUNCH_DAY, Project, Task, working_day
 from shared.models import Json
+from shared.project import CONTRACTORS
 from shared.protocol.offers import Offer
 
-CONTRACTORS = "contractors"
 BLOCK_POINTS = 20  # Four contractor days.
 HANDOVER_DAYS = 1
 OFFICE_HOURS = time(9), time(17)
@@ -52,6 +52,15 @@ class Ways:
             yield from (self._before_launch(task, crew, delay) for crew in crews(task))
         if task.scope != "critical":
             yield self._after_launch(task)
+
+    def cut(self, task: Task) -> Offer:
+        """For a task that the launch needs. Those that are cut keep their order."""
+        terms = {
+            "title": "Cut from the launch",
+            "detail": f"Frees {task.points} points before the launch.",
+            "attributes": NONE_OF_EACH | {"launch_tasks_deferred": 1},
+        }
+        return self._offer(task, "cut", LAUNCH_DAY + 1 + task.first_day, 0, terms)
 
     def _before_launch(self, task: Task, crew: dict[str, int], delay: int) -> Offer:
         stays = crew.keys() == {task.owner}

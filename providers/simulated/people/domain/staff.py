@@ -4,8 +4,9 @@ from datetime import date
 from typing import Literal, get_args
 
 from shared.journal.entries import Actor
-from shared.models import Id, Label, Model, Text
+from shared.models import Id, Json, Label, Model, Text
 from shared.protocol.offers import Resource
+from shared.workdays import Days
 
 Office = Literal["Berlin", "Lisbon", "London", "Nairobi", "Remote"]
 Level = Literal["Junior", "Mid-level", "Senior", "Staff", "Principal"]
@@ -37,6 +38,9 @@ class Employee(Model):
     skills: tuple[Id, ...] = ()
     """Only the launch team's are on record."""
     absent: bool = False
+    away: tuple[Days, ...] = ()
+    points_a_week: int | None = None
+    """Of someone on an imported team."""
     moved_on: date | None = None
     promoted_on: date | None = None
     left_on: date | None = None
@@ -46,6 +50,8 @@ class Employee(Model):
 
     @property
     def capacity(self) -> int:
+        if self.points_a_week is not None:
+            return self.points_a_week
         return FULL_CAPACITY - (MOVING_POINTS if self.moved_on else 0)
 
     @property
@@ -59,6 +65,14 @@ class Employee(Model):
     def promoted_in_quarter_of(self, day: date) -> bool:
         return self.promoted_on is not None and _quarter(self.promoted_on) == _quarter(day)
 
+    def marked(self, absent: bool, days: Days | None) -> Json:
+        """The fields that marking them so would set. Without days it speaks for all time."""
+        if days is None:
+            return {"absent": absent, "away": ()}
+        rest = [part for each in ([Days()] if self.absent else self.away) for part in each.without(days)]
+        away = sorted([*rest, days] if absent else rest, key=lambda each: each.first)
+        return {} if absent and self.absent else {"absent": False, "away": tuple(away)}
+
     def as_resource(self) -> Resource:
         """Someone who left stays listed, as absent, so that a plan can tell whose work needs a new home."""
         return Resource(
@@ -67,6 +81,8 @@ class Employee(Model):
             capacity=self.capacity,
             skills=self.skills,
             absent=self.status != "present",
+            away=self.away,
+            weekly=self.points_a_week is not None,
         )
 
 

@@ -8,6 +8,7 @@ from providers.simulated.people.domain.staff import Employee, Level, Office, Pap
 from shared.journal.approvals import APPROVAL_EVENTS, Approving
 from shared.journal.events import Change, Event, Stamp
 from shared.models import Json, Model
+from shared.workdays import Days
 
 Outcome = Literal["met", "not_met", "withdrawn"]
 
@@ -162,13 +163,16 @@ class Relocated(Filed):
 class AbsenceSet(Filed):
     kind = "absence"
     absent: bool
+    days: Days | None = None
 
     @property
     def heading(self) -> str:
-        return "Marked unavailable" if self.absent else "Marked available"
+        return f"Marked {'unavailable' if self.absent else 'available'} {self.days or ''}".strip()
 
-    def changes(self, day: date) -> Json:
-        return {"absent": self.absent}
+    def apply(self, state: Company, stamp: Stamp) -> None:
+        super().apply(state, stamp)
+        person = state.staff[self.employee]
+        state.staff[person.id] = person.model_copy(update=person.marked(self.absent, self.days))
 
 
 class Terminated(Filed):

@@ -21,6 +21,7 @@ from providers.simulated.people.tools.subject import DeskCall, Note, WriteAbout,
 from shared.refusal import Refusal
 from shared.tools.envelope import Reply
 from shared.tools.registry import Toolset
+from shared.workdays import Days
 
 tools = Toolset[DeskCall]()
 
@@ -48,6 +49,7 @@ class Relocate(WriteAbout):
 
 class Absence(WriteAbout):
     absent: bool
+    days: Days | None = None
 
 
 def _file(call: DeskCall, employee: str, write: Callable[[Employee], Filed | None]) -> Reply:
@@ -145,9 +147,10 @@ def relocate_employee(call: DeskCall, arguments: Relocate) -> Reply:
 @tools.add("Mark an absence", human_only=True, **gated(eligibility.to_any_change))
 def set_absence(call: DeskCall, arguments: Absence) -> Reply:
     """Mark a person unavailable, or available again."""
-    absent = arguments.absent
-    return _file(
-        call,
-        arguments.employee,
-        lambda person: None if person.absent == absent else AbsenceSet.of(person, absent=absent),
-    )
+    absent, days = arguments.absent, arguments.days
+
+    def write(person: Employee) -> Filed | None:
+        is_news = person.model_copy(update=person.marked(absent, days)) != person
+        return AbsenceSet.of(person, absent=absent, days=days) if is_news else None
+
+    return _file(call, arguments.employee, write)

@@ -17,6 +17,7 @@ from shared.tools.dispatch import Caller, Dispatcher
 from shared.web.gate import visitors_gate
 from shared.web.site import envelope_response, json_body
 from shared.web.stream_routes import stream_routes
+from shared.workdays import Days
 
 LOOK = Look(
     title="Rollcall",
@@ -29,6 +30,7 @@ LOOK = Look(
 class AbsenceControl(Model):
     resource: Id
     absent: bool = True
+    days: Days | None = None
 
 
 def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
@@ -47,7 +49,11 @@ def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
     def absence(sandbox: str) -> Response:
         """The coordinator sends it only for the owner, so it is recorded as the person's."""
         asked = validate(AbsenceControl, json_body())
-        arguments = {"employee": asked.resource, "absent": asked.absent}
+        arguments = {
+            "employee": asked.resource,
+            "absent": asked.absent,
+            "days": asked.days and asked.days.as_json(),
+        }
         with simulation.open(sandbox) as opened:
             planning.company(opened)
         return envelope_response(

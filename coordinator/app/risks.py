@@ -1,0 +1,37 @@
+"""Each proposal's risk run, worked out once for the page, the tools and the terminal."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from coordinator.app.services import WorkspaceCall
+from coordinator.domain.evaluation import problem_of
+from coordinator.domain.events.setting import OverrunAssumed
+from coordinator.domain.risk import Risk, risk_run
+from coordinator.domain.scenario import Overrun
+from coordinator.domain.workspace import Proposal, Workspace
+
+
+@dataclass(frozen=True)
+class _Asked:
+    key: Hashable
+    state: Workspace = field(compare=False)
+    proposal: Proposal = field(compare=False)
+
+
+def risk_of(state: Workspace, proposal: Proposal) -> Risk | None:
+    """People's work always has a risk to show. Other plans have one once they are simulated."""
+    if proposal.kind == "undo" or not (proposal.simulated or state.resources):
+        return None
+    # Every change to rules, facts or the proposal is an edit; holds and fresh offers do not move the risk.
+    key = state.id, proposal.id, state.edit, len(state.commits), state.scenario.overrun
+    return _run(_Asked(key, state, proposal))
+
+
+@lru_cache(maxsize=64)
+def _run(asked: _Asked) -> Risk:
+    return risk_run(problem_of(asked.state), asked.proposal.choices)
+
+
+def assume(call: WorkspaceCall, overrun: Overrun) -> None:
+    call.change(lambda state: [] if state.scenario.overrun == overrun else [OverrunAssumed(overrun=overrun)])
