@@ -2,13 +2,14 @@
 
 import click
 
-from benchmarks import connectors, interfaces, isolation, planning, receipts, scaling
+from benchmarks import connectors, interfaces, isolation, launch, planning, receipts, scaling
 from benchmarks.commit import measure
 from benchmarks.report import markdown
 
 PARTS = {
     "commit": measure.run,
     "planning": planning.run,
+    "launch": launch.run,
     "scaling": scaling.run,
     "isolation": isolation.run,
     "memory": scaling.memory,

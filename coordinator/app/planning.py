@@ -1,6 +1,7 @@
 """Making proposals: a plan, a repair, an undo, or one by hand. None of them books anything."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,7 +20,14 @@ from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
 from coordinator.scenario_file.aims import read_aims
 from coordinator.wording.choices import plan_title
-from coordinator.wording.planning import OUT_OF_TIME, caveat, distance, impossible, nothing_on_sale
+from coordinator.wording.planning import (
+    OUT_OF_TIME,
+    caveat,
+    distance,
+    impossible,
+    nothing_on_sale,
+    why_default,
+)
 from shared.refusal import Refusal
 from shared.words import listed
 
@@ -72,6 +80,8 @@ def plan(
     state = call.state = call.services.reader.refresh(call.state)
     problem = problem_of(state)
     policy = chosen_policy(problem, policy_id, optimise)
+    if not (policy_id or optimise):
+        policy = policy.model_copy(update={"label": policy.label + why_default(problem, policy)})
     plans = best_plans(state, problem, policy, count)
     best = _solved(call, plans[0].solution)
     if problem.left_out and not plan_of(state, best.choices).steps:
@@ -106,6 +116,15 @@ def plan(
     if made[1:]:
         _propose(call, "plan", made[0].title, made[0].solution.choices)
     return made
+
+
+def after_relaxing(call: WorkspaceCall) -> Proposal | None:
+    """None if there is nothing to propose. The page then says why."""
+    with suppress(Refusal):
+        if Situation(call.state).can_repair:
+            return repair(call)
+        return None if cannot_plan(call.state) else plan(call, None)[0].proposal
+    return None
 
 
 def chosen_policy(problem: Problem, policy_id: str | None, optimise: Sequence[str]) -> Policy:
@@ -253,7 +272,7 @@ def _solved(
 
 def other_ways(impasse: Impasse) -> list[str]:
     """The first few ways out, other than giving up a booking."""
-    return [way.text for way in impasse.ways_out if way.changes[0].action != "give_up_booking"][:3]
+    return [way.text for way in impasse.ways_out if way.changes[0].action != "give_up_booking"][:4]
 
 
 def _record(call: WorkspaceCall, impasse: Impasse) -> None:

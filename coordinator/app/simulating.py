@@ -39,9 +39,8 @@ def set_absence(call: WorkspaceCall, resource: str, absent: bool, days: Days | N
         )
     marked = {"resource": resource, "absent": absent, "days": days and days.as_json()}
     services.simulations.control(state.providers[keeper], "absence", marked)
-    text = _record(
-        call, f"Marked {state.resources[resource].label} {'unavailable' if absent else 'available'} {days or ''}".strip()
-    )
+    now = f"{'unavailable' if absent else 'available'} {days or ''}".strip()
+    text = _record(call, f"Marked {state.resources[resource].label} {now}")
     call.state = services.reader.refresh_facts(call.state)
     return text
 

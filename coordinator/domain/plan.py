@@ -69,6 +69,13 @@ class Plan(Model):
         return [step for step in self.steps if step.action == "confirm"]
 
     @property
+    def restored(self) -> set[str]:
+        """The needs that go back to how they stood, once their booking is cancelled."""
+        return {
+            step.need for step in self.cancels if step.need in self.keeps and self.keeps[step.need].standing
+        }
+
+    @property
     def cancels(self) -> list[Step]:
         return [step for step in self.steps if step.action == "cancel"]
 

@@ -19,8 +19,8 @@ from shared.protocol.offers import Offer
 from shared.workdays import later, number_of
 
 RUNS, FEWEST_RUNS = 200, 20
-# Runs times needs times rules. A very large plan gets fewer runs, and the result says how many.
-MOST_CHECKS = 200_000
+# Runs times the needs that each rule looks at. A very large plan gets fewer runs and says so.
+MOST_CHECKS = 100_000
 MOST_CULPRITS = 5
 # A three-night stay does not overrun by a day: unless it is work, only this much of a span can stretch.
 LONGEST_STRETCHED = timedelta(hours=8)
@@ -52,7 +52,8 @@ class Risk(Model):
 
 
 def risk_run(problem: Problem, choices: Choices, seed: int = 0) -> Risk:
-    runs = max(FEWEST_RUNS, min(RUNS, MOST_CHECKS // max(len(choices) * len(problem.rules), 1)))
+    checks = sum(2 if isinstance(rule, Order) else len(choices) for rule in problem.rules)
+    runs = max(FEWEST_RUNS, min(RUNS, MOST_CHECKS // max(checks, 1)))
     # A stream for each need gives two proposals the same luck, so their difference is not noise.
     luck, assumed = {need: Random(f"{seed}:{need}") for need in choices}, problem.scenario.overrun
     problem, choices = _finer(problem, choices)

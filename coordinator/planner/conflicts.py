@@ -27,7 +27,7 @@ def explanation(search: Search, rules: Sequence[Rule]) -> Impasse:
         cause = f"no offer is available for {listed([scenario.label(need) for need in bare])}"
         return Impasse(cause=cause, conflict=(EveryNeedSettled().id,), without_offers=bare)
     inquiry, rules = Inquiry(search), [rule for rule in rules if search.constraints(rule)]
-    traded = list(islice(trade_offs(inquiry, rules), MOST_TRADE_OFFS))
+    traded = list(islice(trade_offs(inquiry, rules), MOST_TRADE_OFFS)) if scenario.facts_from else []
     open_to_change = [
         rule for rule in rules if rule.removal != "never" and not (traded and rule in levers(rules))
     ]

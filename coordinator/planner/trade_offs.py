@@ -12,7 +12,9 @@ MOST_LEVERS = 4
 
 def levers(rules: Sequence[Rule]) -> list[Rule]:
     """Empty unless people's work is being planned, and there are few enough to try every mix."""
-    found = [r for r in rules if isinstance(r, Budget | Capacity | DeliveryDate | Limit) and r.adjustments()]
+    found: list[Rule] = [
+        r for r in rules if isinstance(r, Budget | Capacity | DeliveryDate | Limit) and r.adjustments()
+    ]
     is_a_team = any(isinstance(rule, Capacity | DeliveryDate) for rule in found)
     return found if is_a_team and len(found) <= MOST_LEVERS else []
 

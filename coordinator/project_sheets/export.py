@@ -14,7 +14,9 @@ from shared.sheets.writer import Value
 def exported_rows(state: Workspace) -> list[list[Value]]:
     project, sheet = state.scenario.project, state.scenario.sheet
     if not (project and sheet):
-        raise Refusal("not_imported", "This plan was not made from sheets.", "Its receipt lists what changed.")
+        raise Refusal(
+            "not_imported", "This plan was not made from sheets.", "Its receipt lists what changed."
+        )
     names = {member.id: member.name for member in project.team} | {CONTRACTORS: "Contractor"}
     tasks, choices = {task.row: task for task in project.tasks}, current_choices(state)
     unknown = {each.need for each in state.doubts}

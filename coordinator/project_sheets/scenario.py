@@ -30,10 +30,20 @@ from shared.written.moments import read_day
 MAX_RATE = 10**6
 _DEFERRED, _DELAYED = "attribute:launch_tasks_deferred", "attribute:days_delayed"
 POLICIES = (
-    Policy(id="keep-scope", label="Keep scope and change least", objectives=(_DEFERRED, "cost", "changes", _DELAYED)),
+    Policy(
+        id="keep-scope",
+        label="Keep scope and change least",
+        objectives=(_DEFERRED, "cost", "changes", _DELAYED),
+    ),
     Policy(id="keep-dates", label="Keep scope and dates", objectives=(_DEFERRED, _DELAYED, "cost")),
-    Policy(id="low-load", label="Keep load low", objectives=(_DEFERRED, "peak_load", "cost", "changes", _DELAYED)),
-    Policy(id="safest", label="Safest if tasks overrun", objectives=("risk", _DEFERRED, "cost", "changes", _DELAYED)),
+    Policy(
+        id="low-load", label="Keep load low", objectives=(_DEFERRED, "peak_load", "cost", "changes", _DELAYED)
+    ),
+    Policy(
+        id="safest",
+        label="Safest if tasks overrun",
+        objectives=("risk", _DEFERRED, "cost", "changes", _DELAYED),
+    ),
 )
 
 
@@ -69,7 +79,9 @@ def read_project(team_file: Upload, task_file: Upload, terms: Terms, today: date
     parts = lcm(*(t.points.denominator for t in tasks), *(p.capacity.denominator for p in team.values()))
     with _reading(""):
         if not is_currency(currency := terms.currency.strip().upper()):
-            raise Mistake(f"{quoted(terms.currency)} is not a currency", "Use a code such as USD.", "currency")
+            raise Mistake(
+                f"{quoted(terms.currency)} is not a currency", "Use a code such as USD.", "currency"
+            )
         with inside("holidays"):
             holidays = [Days(first=day, last=day) for day in (_day(each, today) for each in terms.holidays)]
         with inside("launch"):
@@ -80,12 +92,21 @@ def read_project(team_file: Upload, task_file: Upload, terms: Terms, today: date
             rate = _rate(terms.contractor_rate, currency, parts) if terms.contractor_rate else None
     project = OwnProject(
         team=tuple(
-            Member(id=p.id, name=p.name, skills=p.skills, capacity=int(p.capacity * parts), days_off=(*p.days_off, *holidays))
+            Member(
+                id=p.id,
+                name=p.name,
+                skills=p.skills,
+                capacity=int(p.capacity * parts),
+                days_off=(*p.days_off, *holidays),
+            )
             for p in team.values()
         ),
         tasks=tuple(
             Work(
-                **{name: getattr(t, name) for name in ("id", "title", "owner", "skill", "start", "end", "needed")},
+                **{
+                    name: getattr(t, name)
+                    for name in ("id", "title", "owner", "skill", "start", "end", "needed")
+                },
                 points=int(t.points * parts),
                 follows=tuple(first for first, then in links if then == t.id),
                 row=t.place,
@@ -110,13 +131,17 @@ def _day(written: str, today: date) -> date:
 def _rate(written: str, currency: str, parts: int) -> int:
     rate, odd = divmod(read_money(written, currency), parts * 10 ** get_currency_precision(currency))
     if odd or not 0 < rate <= MAX_RATE:
-        fix = f"Give a whole amount up to {MAX_RATE:,}" + (f" that divides by {parts}, as the points do." if parts > 1 else ".")
+        fix = f"Give a whole amount up to {MAX_RATE:,}" + (
+            f" that divides by {parts}, as the points do." if parts > 1 else "."
+        )
         raise Mistake(f"{quoted(written)} cannot be paid in whole {currency}", fix)
     return int(rate)
 
 
 def _scenario(project: OwnProject, sheet: TaskSheet, name: str) -> Scenario:
-    needs = [Need(id=t.id, label=t.title, providers=("tracker",), query=Query(item=t.id)) for t in project.tasks]
+    needs = [
+        Need(id=t.id, label=t.title, providers=("tracker",), query=Query(item=t.id)) for t in project.tasks
+    ]
     if project.rate:
         needs.append(Need(id="funding", label="Extra budget", providers=("finance",), optional=True))
     about = f"{counted(len(project.tasks), 'task')} for a team of {len(project.team)}."
@@ -139,7 +164,9 @@ def _scenario(project: OwnProject, sheet: TaskSheet, name: str) -> Scenario:
 
 def _rules(launch: date, budget: int | None, links: Sequence[tuple[str, str]]) -> Iterator[Rule]:
     # The tasks' own dates say when it is done, so load does not slip it as well.
-    yield DeliveryDate(id="launch", planned=launch, by=launch, slips_above=MAX_PERCENT, points_per_day=MAX_PERCENT)
+    yield DeliveryDate(
+        id="launch", planned=launch, by=launch, slips_above=MAX_PERCENT, points_per_day=MAX_PERCENT
+    )
     yield Capacity(id="no-burnout", max_overload_percent=15)
     yield Skills(id="qualified")
     yield Limit(id="scope", attribute="needed_tasks_cut", max=0)

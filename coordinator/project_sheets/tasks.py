@@ -51,7 +51,9 @@ class Task:
     row: Row
 
 
-def read_tasks(raw: bytes, team: Mapping[str, Person], today: date, can_hire: bool) -> tuple[list[Task], Sheet, TaskSheet]:
+def read_tasks(
+    raw: bytes, team: Mapping[str, Person], today: date, can_hire: bool
+) -> tuple[list[Task], Sheet, TaskSheet]:
     sheet = read_sheet(raw, COLUMNS)
     if not (sheet.headings["start"] or sheet.headings["issue key"]):
         raise Mistake('there is no column "start"', 'Head one with "start" or "start date".')
@@ -64,7 +66,11 @@ def read_tasks(raw: bytes, team: Mapping[str, Person], today: date, can_hire: bo
             continue
         if len(tasks) == MAX_TASKS:
             raise Mistake(f"there are more than {MAX_TASKS} open tasks", "Keep only those of this launch.")
-        title, owner, points = row["task"].required(), _owner(row["owner"], team), points_in(_first(row, "points"))
+        title, owner, points = (
+            row["task"].required(),
+            _owner(row["owner"], team),
+            points_in(_first(row, "points")),
+        )
         start, end = _dates(row, today, points, owner)
         taken.add(key := id_for((row["issue key"] or row["id"]).text or title, "task", taken))
         needed = row["needed"].flag() if row["needed"] else True
@@ -86,7 +92,10 @@ def _first(row: Row, name: str) -> Cell:
 
 def _why_left_out(row: Row) -> str | None:
     """A backlog is full of issues that nobody has planned. In a plain sheet a gap is a mistake."""
-    if row["status category"].text.casefold() in _OVER or row["resolution"].text.casefold() not in ("", "unresolved"):
+    if row["status category"].text.casefold() in _OVER or row["resolution"].text.casefold() not in (
+        "",
+        "unresolved",
+    ):
         return "done"
     if not row["issue key"]:
         return None
@@ -138,7 +147,9 @@ def _as_it_came(sheet: Sheet, left_out: dict[str, str]) -> TaskSheet:
         headings=tuple(cell.written for cell in headings),
         rows=tuple(tuple(value(row.under(heading)) for heading in headings) for row in sheet.rows),
         columns={
-            name: headings.index(cells[0]) for name in ("owner", "start", "end") if (cells := sheet.headings[name])
+            name: headings.index(cells[0])
+            for name in ("owner", "start", "end")
+            if (cells := sheet.headings[name])
         },
         left_out=left_out,
     )

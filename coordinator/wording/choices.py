@@ -39,11 +39,12 @@ def _whole_plan(problem: Problem, how: Difference, choices: Choices, best: Choic
                 if loss
                 else "Free to cancel"
             )
-    value, before = (each.attributes.get(how.name, 0) for each in (ours, theirs))
+    value, other = (each.attributes.get(how.name) for each in (ours, theirs))
     words = f"{'Higher' if how.kind == 'most' else 'Lower'} {how.name.replace('_', ' ')}"
-    # The totals say nothing of an offer that does not state the attribute.
-    is_telling = value > before if how.kind == "most" else value < before
-    return f"{words}: {value:,} against {before:,}" if is_telling else words
+    if value is None or other is None:
+        return words
+    is_telling = value > other if how.kind == "most" else value < other
+    return f"{words}: {value:,} against {other:,}" if is_telling else words
 
 
 def _one_need(state: Workspace, how: Difference, choices: Choices) -> str:

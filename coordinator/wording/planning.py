@@ -1,10 +1,11 @@
 """The planner's answers in words."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from coordinator.domain.impasse import Impasse
 from coordinator.domain.problem import Problem
-from coordinator.domain.scenario import Need
+from coordinator.domain.scenario import Need, Policy
 from coordinator.domain.workspace import Workspace
 from coordinator.planner import Solution
 from shared.money import format_money
@@ -72,6 +73,13 @@ def distance(problem: Problem, solution: Solution) -> str:
     else:
         amount = f"{at_most:,} in {name.replace('_', ' ')}" if name else counted(at_most, _UNITS[kind])
     return f"within {amount} of the best"
+
+
+def why_default(problem: Problem, policy: Policy) -> str:
+    """Empty unless locks have made it the default in another's place."""
+    passed = takewhile(lambda each: each.id != policy.id, problem.scenario.policies)
+    locked = [problem.scenario.label(need) for each in passed for need in each.while_unlocked]
+    return f" (the default with {listed(locked, 2)[:60]} locked)" if locked else ""
 
 
 def caveat(state: Workspace) -> str:

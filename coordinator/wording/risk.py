@@ -8,9 +8,8 @@ def risk_in_brief(risk: Risk) -> str:
     """Empty if overruns never broke a rule."""
     if risk.weakest is None or risk.weakest.percent == 100:
         return ""
-    said = (
-        f"If things take {risk.overrun.least}% to {risk.overrun.most}% of their estimates, every rule holds in "
-        f"{risk.all_hold_percent}% of runs. The weakest is “{risk.weakest.label}”, at {risk.weakest.percent}%."
-    )
+    assumed, weakest = risk.overrun, risk.weakest
+    said = f"If things take {assumed.least}% to {assumed.most}% of their estimates, every rule holds in "
+    said += f"{risk.all_hold_percent}% of runs. The weakest is “{weakest.label}”, at {weakest.percent}%."
     said += f" 95% finish by {format_day(risk.p95_finish)}." if risk.p95_finish else ""
     return said + (f" The bottleneck is {risk.bottleneck}." if risk.bottleneck else "")

@@ -44,3 +44,33 @@ def test_booked_capacity_shows_on_the_staff_list(launch):
     launch.ok("commit_proposal", proposal_id=draft)
     assert launch.settled() == "committed"
     assert "100 + 10 points" in page_of(launch, "people")
+
+
+def test_a_second_recovery_releases_just_what_it_spends_and_shows_a_task_going_back(launch):
+    launch.act("set_absence", resource="maya")
+    launch.ok("lock_need", need="analytics")
+    made = launch.call("create_proposal")
+    assert "the default with Analytics dashboard locked" in made["summary"]
+    assert launch.carry_out() == "committed"
+    launch.act("set_absence", resource="maya", absent=False)
+    launch.act("set_absence", resource="lena")
+    proposal = launch.ok("create_proposal")["proposal_id"]
+    fingerprint = launch.ok("request_approval", proposal_id=proposal)["fingerprint"]
+    shown = launch.act("show_request", fingerprint=fingerprint)["data"]
+    assert "restore" in {step["do"] for step in shown["steps"]}
+    assert "every rule holds in" in shown["risk"]
+    launch.approve(proposal)
+    launch.ok("commit_proposal", proposal_id=proposal)
+    assert launch.settled() == "committed"
+    assert launch.ok("get_workspace")["total"] == "$432,200"
+    assert "$432,200" in page_of(launch, "finance")
+    assert [row["offer"] for row in launch.ledger("finance", "confirmed")] == ["release-12200"]
+
+
+def test_an_absence_of_a_week_takes_a_quarter_of_the_storys_capacity(launch):
+    assert launch.act("set_absence", resource="maya", **{"from": "2027-09-06", "until": "2027-09-10"})["ok"]
+    assert launch.ok("get_workspace")["peak_load_percent"] == 134  # 100 points on 75.
+    assert launch.act("set_absence", resource="maya", absent=False, **{"from": "2027-09-07"})["ok"]
+    assert launch.ok("get_workspace")["peak_load_percent"] == 106  # On 95.
+    backwards = launch.act("set_absence", resource="maya", **{"from": "2027-09-10", "until": "2027-09-06"})
+    assert "until is before from" in backwards["error"]["message"]

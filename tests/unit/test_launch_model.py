@@ -11,6 +11,7 @@ from coordinator import planner
 from coordinator.domain.checks import blocking, check_plan
 from coordinator.domain.measures import measure
 from coordinator.domain.problem import Problem
+from coordinator.domain.risk import risk_run
 from coordinator.scenario_file import bundled, read_scenario
 from coordinator.wording.planning import impossible
 from providers.bundled import create_site_app
@@ -36,6 +37,7 @@ def launch(tmp_path_factory):
         offers = {}
         for need in FILE.scenario.needs:
             found = sites[need.providers[0]].ask("search_offers", query=need.query.as_json(), limit=200)
+            assert found.get("next_offset") is None
             offers[need.id] = [each.terms for each in OfferPage.model_validate(found).offers]
         facts = [Facts.model_validate(sites[name].ask("get_facts")) for name in FILE.scenario.facts_from]
         resources = {each.id: each for known in facts for each in known.resources}
@@ -64,6 +66,16 @@ def changes(choices):
 
 def broken(problem, choices):
     return [check.id for check in blocking(check_plan(problem, choices))]
+
+
+def assert_facts_hold(problem, choices):
+    chosen = choices.values()
+    assert choices.keys() >= set(TASKS)
+    for offer in chosen:
+        for doer in map(problem.resources.get, offer.loads):
+            assert not doer.absent and offer.skill in (None, *doer.skills)
+    assert sum(o.loads.get("contractors", 0) - o.supplies.get("contractors", 0) for o in chosen) <= 0
+    assert sum(o.price for o in chosen) == 100 * sum(o.supplies.get("funds", 0) for o in chosen)
 
 
 def assert_sound_or_explained(problem, policy=None):
@@ -143,8 +155,44 @@ def test_any_one_absence_has_a_sound_plan(launch, absent):
 
 
 @pytest.mark.parametrize("absent", list(combinations(TEAM, 2)), ids="+".join)
-def test_any_two_absences_have_a_sound_plan_or_a_reason(launch, absent):
-    assert_sound_or_explained(launch(*absent))
+def test_no_two_absences_keep_every_rule_and_each_trade_off_gives_a_real_plan(launch, absent):
+    problem = launch(*absent)
+    ways = planner.plan(problem).impasse.ways_out
+    assert ways
+    for way in ways:
+        looser = {change.target: change.rule for change in way.changes}
+        assert all(looser.values())
+        relaxed = replace(problem, rules=[looser.get(rule.id, rule) for rule in problem.rules])
+        assert_facts_hold(problem, planner.plan(relaxed).choices)
+
+
+def test_with_every_rule_dropped_nobody_absent_unskilled_or_unpaid_gets_work(launch):
+    problem = replace(launch("maya", "omar"), rules=[])
+    assert broken(problem, standing(problem)) == ["fact:doable"]
+    for policy in ("keep-scope", "low-load"):
+        assert_facts_hold(problem, planner.plan(problem, POLICIES[policy]).choices)
+
+
+def test_the_safest_plan_fares_better_than_the_others_and_the_bottleneck_is_who_is_over_most(launch):
+    problem = launch("maya")
+    plans = {name: planner.alternatives(problem, each, 1)[0].solution for name, each in POLICIES.items()}
+    risks = {name: risk_run(problem, each.choices) for name, each in plans.items()}
+    assert max(risks, key=lambda name: risks[name].all_hold_percent) == "safest"
+    assert (risks["low-load"].bottleneck, risks["low-load"].culprits["Priya Nair"]) == ("Priya Nair", 50)
+
+
+def test_a_booking_that_leaves_its_counts_unsaid_is_not_replaced_for_that(launch):
+    problem = launch("maya")
+    best = planner.plan(problem).choices
+    old = best["regression"].model_copy(update={"attributes": {}})
+    offers = {
+        **problem.offers,
+        "regression": [old if o.id == old.id else o for o in problem.offers["regression"]],
+    }
+    booked = {need: offer for need, offer in best.items() if not offer.standing} | {"regression": old}
+    rules = [rule for rule in problem.rules if rule.id != "scope"]
+    offers = {need: [o for o in each if not o.id.endswith(".cut")] for need, each in offers.items()}
+    assert planner.plan(replace(problem, offers=offers, booked=booked, rules=rules)).choices == best | booked
 
 
 @pytest.mark.parametrize("need", [need.id for need in FILE.scenario.needs])
@@ -154,9 +202,9 @@ def test_any_lock_has_a_sound_plan_or_a_reason_that_names_it(launch, need):
         assert f"lock:{need}" in planner.plan(problem).impasse.conflict
 
 
-def test_with_two_away_more_money_and_more_overload_do_together(launch):
-    problem = launch("maya", "omar")
-    way = planner.plan(problem).impasse.ways_out[0]
-    looser = {change.target: change.rule for change in way.changes}
-    assert way.text == "allowing 24% overload and a budget of $436,000 would do together"
-    assert planner.plan(replace(problem, rules=[looser.get(rule.id, rule) for rule in problem.rules])).found
+def test_with_two_away_the_trade_offs_are_money_scope_and_the_least_of_money_with_load(launch):
+    assert [way.text for way in planner.plan(launch("maya", "omar")).impasse.ways_out] == [
+        "a budget of $440,000 would do",
+        "a limit of 1 on launch tasks deferred would do",
+        "allowing 24% overload and a budget of $436,000 would do together",
+    ]

@@ -52,8 +52,10 @@ def failures(problem, kept):
 
 
 def fuss(problem, need, offer):
-    """What is left unsaid is worse than anything that the need's offers state."""
+    """What is left unsaid is worse than anything that the need's offers state, unless it is booked."""
     stated = [each.attributes["fuss"] for each in problem.offers[need] if each.attributes]
+    if offer == problem.booked.get(need):
+        return offer.attributes.get("fuss", min(stated, default=0))
     return offer.attributes.get("fuss", max(stated, default=-1) + 1)
 
 
@@ -147,7 +149,7 @@ def test_conflicts_are_minimal_and_relaxations_are_the_least_that_work(seed):
     enough_alone = {member for member in conflict if any(broken == {member} for _, broken in plans)}
     assert {
         PREFIXES.get(each.action, "") + each.target for each in solution.impasse.relaxations
-    } == enough_alone
+    } == enough_alone - {rule.id for rule in problem.rules_in_force if rule.removal == "never"}
     for relaxation in (each for each in solution.impasse.relaxations if each.rule):
         candidates = [plan for plan, broken in plans if broken == {relaxation.target}]
         assert any(relaxation.rule.holds(problem, plan) for plan in candidates)

@@ -138,7 +138,7 @@ def test_an_absent_persons_work_lands_on_qualified_colleagues_and_delays_deliver
     assert (figures.overload, figures.slip_days, figures.finish) == (34, 2, date(2027, 10, 4))
     assert failed(problem) == {
         "delivery_date": "Delivery is Mon 4 Oct, after Thu 30 Sep: with ann at 134% it slips 2 working days.",
-        "capacity": "App relies on bo, who is unavailable.",
+        "fact:doable": "App relies on bo, who is unavailable.",
     }
 
 

@@ -120,6 +120,11 @@ class Limit(Bounded, ScopedRule):
             return
         yield from self.keep_in_bounds({option: o.attributes[self.attribute] for option, o in covered.each()})
 
+    def as_suggestion(self, scenario: Scenario) -> str:
+        if self.each or self.min is not None:
+            return super().as_suggestion(scenario)
+        return f"a limit of {self.max:,} on {self._name}"
+
     def finding(self, conditions: Conditions, covered: Choices) -> str | None:
         if not covered:
             return None

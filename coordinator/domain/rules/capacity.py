@@ -24,7 +24,7 @@ MAX_PERCENT = 1000
 
 
 class Capacity(Rule):
-    """People may be overloaded up to a point. With or without it, no pool is overdrawn and nobody absent works."""
+    """People may be overloaded up to a point. Even without it, no pool is overdrawn and no absentee works."""
 
     title: ClassVar[str] = "Capacity"
 

@@ -1,6 +1,6 @@
 """Commands for scenarios and workspaces."""
 
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,8 @@ from coordinator.ui.cli.output import print_json, report
 from coordinator.ui.cli.tables import print_table
 from coordinator.ui.remote import Remote
 from shared.refusal import Refusal
+
+SHEET = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def scenario_path(name: str) -> Path:
@@ -35,17 +37,38 @@ def upload(path: Path) -> dict[str, Any]:
     return {"filename": path.name, "content": b64encode(read_file(path)).decode()}
 
 
+def _sheet(path: Path) -> dict[str, Any]:
+    from shared.sheets import MAX_BYTES
+
+    with path.open("rb") as file:  # One byte too many is enough to be refused.
+        return {"filename": path.name, "content": b64encode(file.read(MAX_BYTES + 1)).decode()}
+
+
 @click.command(epilog="Examples: planpact new move; planpact new my-plan.toml")
 @click.argument("scenario")
 @click.option(
     "--compete-with", metavar="ID", help="Share that workspace's sandbox, and compete for its slots."
 )
+@click.option("--team", type=SHEET, help="For launch-recovery: your team sheet, CSV or xlsx.")
+@click.option("--tasks", type=SHEET, help="With --team: your task sheet, or Jira's CSV export.")
+@click.option("--launch", metavar="DATE", help="With --team: the launch date, if not the last end.")
+@click.option("--budget", metavar="AMOUNT", help="With --team: the most that a recovery may spend.")
+@click.option("--contractor-rate", metavar="AMOUNT", help="With --team: a contractor's price for a point.")
+@click.option("--currency", metavar="CODE", help="With --team: of those amounts. Default: USD.")
+@click.option("--holiday", "holidays", metavar="DATE", multiple=True, help="With --team: a day off for all.")
 @json_option
 @data_option
-def new(scenario: str, compete_with: str | None, as_json: bool, data: Path) -> None:
+def new(scenario: str, compete_with: str | None, as_json: bool, data: Path, **own: Any) -> None:
     """Open a workspace from a bundled scenario or a file, and print its id."""
-    arguments = {**upload(scenario_path(scenario)), "compete_with": compete_with}
-    opened = Remote.as_owner(data).act("open_file", arguments)
+    if own := {name: value for name, value in own.items() if value}:
+        if scenario != "launch-recovery" or compete_with or not own.keys() >= {"team", "tasks"}:
+            raise click.UsageError("For your own project, use: new launch-recovery --team FILE --tasks FILE")
+        opened = Remote.as_owner(data).act(
+            "open_project", own | {n: _sheet(own[n]) for n in ("team", "tasks")}
+        )
+    else:
+        arguments = {**upload(scenario_path(scenario)), "compete_with": compete_with}
+        opened = Remote.as_owner(data).act("open_file", arguments)
     if as_json:
         print_json({"id": opened["workspace_id"], "page": opened["page"]})
     else:
@@ -88,6 +111,24 @@ def save(workspace: str, file: Path | None, as_json: bool, data: Path) -> None:
         print_json(saved)
     else:
         click.echo(f"Saved {file}." if file else saved["toml"].rstrip())
+
+
+@click.command(epilog="Example: planpact export w-1a2b3c4d5e recovered.xlsx")
+@click.argument("workspace", metavar="ID")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@json_option
+@data_option
+def export(workspace: str, file: Path, as_json: bool, data: Path) -> None:
+    """Write an imported project's task sheet, with its changes marked, to a new CSV or xlsx FILE."""
+    if (kind := file.suffix.lower()[1:]) not in ("csv", "xlsx"):
+        raise click.UsageError("FILE must end in .csv or .xlsx.")
+    sheet = Remote.as_owner(data).act("export_tasks", {"format": kind}, workspace)
+    with file.open("xb") as new_file:
+        new_file.write(b64decode(sheet["content"]))
+    if as_json:
+        print_json({"file": str(file)})
+    else:
+        click.echo(f"Saved {file}.")
 
 
 @click.command(epilog="Example: planpact delete w-1a2b3c4d5e")

@@ -12,6 +12,7 @@ from coordinator.ui.tools import (
     finish,
     needs,
     observe,
+    projects,
     propose,
     providers,
     receipt,
@@ -36,7 +37,7 @@ WORKSPACE_TOOLS = Toolset[WorkspaceCall](
         finish.tools,
         receipt.tools,
     ),
-    *(decide.tools, by_hand.tools, sharing.tools, simulations.tools),
+    *(decide.tools, by_hand.tools, sharing.tools, simulations.tools, projects.tools),
     hints=HINTS,
     forbidden=lambda call, name: call.services.accounts.access.refusal(
         call.caller, rules.WORKSPACE_TOOLS.get(name), call.state.id

@@ -3,7 +3,7 @@
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from coordinator.app import constraining
+from coordinator.app import constraining, planning
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.situation import Situation
 from coordinator.scenario_file import WrittenRule
@@ -89,12 +89,17 @@ class Relax(Write, inputs.Guarded):
     rules: list[Json] = Field(default=[], max_length=1000, description="Each replaces the rule with its id.")
     remove: list[Id] = Field(default=[], max_length=1000, description="Ids of rules.")
     unlock: list[Id] = Field(default=[], max_length=1000, description="Ids of needs.")
+    plan: bool = Field(default=False, description="Also make the proposal that this allows.")
 
 
 @tools.add("Take a way out", human_only=True)
 def relax(call: WorkspaceCall, arguments: Relax) -> Reply:
     """Change rules, remove rules and lift locks in one step: all of it, or none."""
     constraining.relax(call, arguments.rules, arguments.remove, arguments.unlock, arguments.passkey)
+    if arguments.plan and (proposal := planning.after_relaxing(call)):
+        return Reply(
+            f"The changes are made, and proposal {proposal.id} keeps them.", {"proposal_id": proposal.id}
+        )
     return Reply("The changes are made. Plan again.")
 
 

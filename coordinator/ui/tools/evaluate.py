@@ -2,10 +2,11 @@
 
 from pydantic import Field
 
-from coordinator.app import editing
+from coordinator.app import editing, risks
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.evaluation import plan_of
 from coordinator.domain.risk import risk_run
+from coordinator.domain.scenario import Overrun
 from coordinator.domain.situation import Situation
 from coordinator.ui.tools import inputs, rows
 from shared.refusal import Refusal
@@ -44,7 +45,7 @@ def simulate_proposal(call: WorkspaceCall, arguments: SimulateProposal) -> Reply
     summary = f"Proposal {name} " + (
         f"fails {counted(len(broken), 'check')}." if broken else "passes every check."
     )
-    weakest = min(risk.chances, key=lambda each: each.percent, default=None)
+    weakest = risk.weakest
     if not broken and weakest and weakest.percent < WORTH_A_WARNING:
         summary += f" But with overruns, the rule {weakest.id} holds in only {weakest.percent}% of runs."
     return Reply(summary, data)
@@ -71,11 +72,17 @@ def compare_proposals(call: WorkspaceCall, arguments: Paged) -> Reply:
             "title": proposal.title,
             "steps": len(plan_of(state, proposal.choices).steps),
         }
-        if proposal.simulated:
-            chances = risk_run(situation.problem, proposal.choices).chances
-            about["weakest_rule_percent"] = min((each.percent for each in chances), default=100)
+        if risk := risks.risk_of(state, proposal):
+            about["weakest_rule_percent"] = risk.weakest.percent if risk.weakest else 100
         columns.append({**about, **rows.figures(situation, proposal), "broken": broken[:8]})
     return Reply(
         f"{counted(len(state.proposals), 'proposal')} beside the committed plan.",
         page("plans", columns, arguments.offset),
     )
+
+
+@tools.add("Assume other overruns", human_only=True)
+def set_overrun(call: WorkspaceCall, arguments: Overrun) -> Reply:
+    """Set the least, likeliest and most that things take in a risk run, in percent of their estimates."""
+    risks.assume(call, arguments)
+    return Reply(f"Risk runs now assume {arguments.least}% to {arguments.most}%.")

@@ -39,7 +39,7 @@ def open_project(call: HomeCall, arguments: OpenProject) -> Reply:
     """Start a launch recovery from a team sheet and a task sheet, each CSV or xlsx."""
     team, tasks = (Upload(each.filename, each.content) for each in (arguments.team, arguments.tasks))
     file = read_project(team, tasks, arguments, datetime.now(UTC).date())
-    state = call.services.workspaces.open(file, "human")
+    state = call.services.workspaces.open(file, call.caller)
     said = f"{state.scenario.description} {headline(Situation(state))}"
     return Reply(said, {"workspace_id": state.id, "page": call.services.page(state.id)})
 

@@ -93,6 +93,7 @@ def risk_row(risk: Risk) -> Json:
     chances = {each.id: each.percent for each in shaky[:8]}
     about = {
         "percent_chance_that_rule_holds": chances,
+        "assumed_percent_of_estimate": list(dict(risk.overrun).values()),
         "rules_that_always_held": len(risk.chances) - len(shaky),
     }
-    return present(risk.model_dump(mode="json", exclude={"chances"}) | about)
+    return present(risk.model_dump(mode="json", exclude={"chances", "overrun", "culprits"}) | about)

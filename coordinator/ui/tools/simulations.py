@@ -59,5 +59,5 @@ def arm_fault(call: WorkspaceCall, arguments: ArmFault) -> Reply:
     targets=lambda call: {"resource": [each.id for each in call.state.resources.values() if each.person]},
 )
 def set_absence(call: WorkspaceCall, arguments: SetAbsence) -> Reply:
-    """Mark someone unavailable, or available again, for some days or for good, at the simulated provider that keeps the staff."""
+    """Mark someone unavailable, or available again, for some days or for good, at the staff's simulation."""
     return Reply(f"{simulating.set_absence(call, arguments.resource, arguments.absent, arguments.days)}.")

@@ -12,9 +12,12 @@ from coordinator.receipt import wording
 from coordinator.receipt.document import issue, summary_of
 from coordinator.receipt.summary import Item
 from coordinator.ui.tools import dispatcher_of
+from coordinator.ui.tools.projects import task_sheet
 from shared.journal.entries import Entry
 from shared.times import format_day, real_clock
 from shared.web.gate import Gate
+
+SHEET_TYPES = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
 
 
 def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
@@ -55,6 +58,12 @@ def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
     def scenario(stream: str) -> Response:
         state = coordinator.services.workspaces.get(stream, gate.person())
         return _download(as_scenario_file(state), "application/toml", f"planpact-{stream}.toml")
+
+    @routes.get("/tasks.<any(csv, xlsx):kind>")
+    def tasks(stream: str, kind: str) -> Response:
+        gate.person()
+        sheet = task_sheet(dispatcher_of(coordinator).context(stream).state, kind)
+        return _download(sheet, SHEET_TYPES[kind], f"planpact-{stream}.{kind}")
 
     return routes
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from coordinator.app.risks import risk_of
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.approving import holds_check, involves_real_provider
 from coordinator.domain.checks import Check
@@ -11,6 +12,7 @@ from coordinator.ui.web.pages.scene import Scene
 from coordinator.wording.guarantees import weaker_guarantees
 from coordinator.wording.needs import changes_since_approval, details_sent
 from coordinator.wording.people import second_approval
+from coordinator.wording.risk import risk_in_brief
 from coordinator.wording.terms import all_or_nothing
 from shared.journal.approvals import Approval
 
@@ -31,6 +33,7 @@ class Decision(NamedTuple):
     guarantees: list[str]
     all_or_nothing: list[str]
     """What that choice would also approve. Empty where there is no such choice."""
+    risk: str
     holds: Check
     method: str
     """What approving takes: a click, a passkey or the terminal."""
@@ -53,6 +56,7 @@ def decision(scene: Scene, call: WorkspaceCall) -> Decision | None:
         details=details_sent(state, plan),
         guarantees=weaker_guarantees(state, plan),
         all_or_nothing=all_or_nothing(state, plan),
+        risk=risk_in_brief(risk) if (risk := risk_of(state, state.proposal(state.run.proposal))) else "",
         holds=holds_check(state),
         method=call.services.guard.method(call.caller.person, involves_real_provider(state)),
         second=second_approval(state),

@@ -1,15 +1,15 @@
 """A plan's figures, how they differ from the current ones, and proposals side by side."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
+from coordinator.app.risks import risk_of
 from coordinator.domain.checks import Check
 from coordinator.domain.conditions import Choices
 from coordinator.domain.measures import Measures, measure
-from coordinator.domain.risk import Risk, risk_run
+from coordinator.domain.risk import Risk
 from coordinator.domain.workspace import Proposal
-from coordinator.ui.web.pages.scene import Keyed, Scene
+from coordinator.ui.web.pages.scene import Scene
 from shared.money import format_difference
 from shared.times import format_day
 from shared.words import counted
@@ -29,6 +29,7 @@ class Candidate(NamedTuple):
     broken: list[Check]
     choices: Choices
     can_review: bool
+    risk: Risk | None
 
 
 def figures(scene: Scene, plans: list[Measures]) -> list[list[Figure]]:
@@ -43,7 +44,7 @@ def figures(scene: Scene, plans: list[Measures]) -> list[list[Figure]]:
     ]
     names = dict.fromkeys(name for m in plans for name, value in m.attributes.items() if value)
     for name in list(names)[:MOST_ATTRIBUTES]:
-        values: list[int | None] = [m.attributes.get(name, 0) for m in plans]
+        values: list[int | None] = [m.attributes.get(name) for m in plans]
         rows.append(_across(name.replace("_", " ").capitalize(), values, "{:,}".format, "{:+,}".format))
     return [list(column) for column in zip(*(row for row in rows if any(f.value for f in row)), strict=True)]
 
@@ -96,6 +97,7 @@ def comparison(scene: Scene) -> list[Candidate]:
             [check for check in own if not check.ok],
             proposal.choices if proposal else scene.baseline,
             proposal is not None and "request" in situation.moves_for(proposal),
+            risk=risk_of(state, proposal) if proposal else None,
         )
         for proposal, column, own in zip([None, *proposals], columns, checks, strict=True)
     ]
@@ -112,10 +114,4 @@ def risk(scene: Scene) -> Risk | None:
     state, draft = scene.state, scene.draft
     if draft is None or not draft.simulated or draft.kind == "undo":
         return None
-    # Every change to rules, facts or the proposal is an edit; holds and fresh offers do not move the risk.
-    return _risk(Keyed((state.id, draft.id, state.edit, len(state.commits)), scene))
-
-
-@lru_cache(maxsize=16)
-def _risk(keyed: Keyed) -> Risk:
-    return risk_run(keyed.scene.problem, keyed.scene.choices)
+    return risk_of(state, draft)

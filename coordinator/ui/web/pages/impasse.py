@@ -10,11 +10,19 @@ from coordinator.wording.planning import caveat, impossible, nothing_on_sale
 from shared.words import capitalised, listed
 
 _LABELS = {"change_rule": "Relax this rule", "drop_rule": "Drop this rule", "unlock": "Unlock it"}
+_GIVES = {
+    "budget": "more money",
+    "capacity": "more load",
+    "delivery_date": "a later date",
+    "limit": "less scope",
+}
 
 
 class WayOut(NamedTuple):
     text: str
     button: Button | None
+    title: str = ""
+    """For one of a team's trade-offs: what it gives."""
 
 
 class WaysOut(NamedTuple):
@@ -30,12 +38,25 @@ def impasse(scene: Scene) -> WaysOut | None:
     state, found = scene.state, scene.state.impasse
     if found is None or state.pending or state.is_busy:
         return None
-    ways = [WayOut(f"{capitalised(each.text)}.", _button(state, each)) for each in found.ways_out]
+    ways = [
+        WayOut(f"{capitalised(each.text)}.", _button(state, each), _title(state, each))
+        for each in found.ways_out
+    ]
     if needs := list(found.without_offers):
         text = f"The rest can go ahead without {listed([state.label(need) for need in needs])}."
         ways.append(WayOut(text, Button("Go without", "keep_as_it_is", {"needs": needs})))
     return WaysOut(
         f"{impossible(found, caveat(state))} {nothing_on_sale(state, found.without_offers)}".strip(), ways
+    )
+
+
+def _title(state: Workspace, way: domain.WayOut) -> str:
+    kinds = [each.rule.kind if each.rule else "" for each in way.changes]
+    is_a_trade_off = state.resources and all(kind in _GIVES for kind in kinds)
+    return (
+        capitalised(listed([words for kind, words in _GIVES.items() if kind in kinds]))
+        if is_a_trade_off
+        else ""
     )
 
 
@@ -48,4 +69,6 @@ def _button(state: Workspace, way: domain.WayOut) -> Button | None:
         "remove": [each.target for each in changes if each.action == "drop_rule"],
         "unlock": [each.target for each in changes if each.action == "unlock"],
     }
+    if _title(state, way):
+        return Button("Plan with this", "relax", arguments | {"plan": True})
     return Button("Make these changes" if changes[1:] else _LABELS[changes[0].action], "relax", arguments)

@@ -165,7 +165,9 @@ class Scene:
     def overloaded(self) -> set[str | None]:
         """The labels of the resources that a rule finds fault with."""
         return {
-            each.resource for rule in self.problem.rules for each in rule.breaches(self.problem, self.choices)
+            each.resource
+            for rule in self.problem.rules_in_force
+            for each in rule.breaches(self.problem, self.choices)
         }
 
     @property

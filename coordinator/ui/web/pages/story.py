@@ -1,8 +1,12 @@
 """A scenario's story on the page: the guided tour, and the person's part in it as suggestions."""
 
+from dataclasses import replace
+from functools import lru_cache
+
+from coordinator import planner
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools.tour_position import Position, position
-from coordinator.ui.web.pages.scene import Button, Scene
+from coordinator.ui.web.pages.scene import Button, Keyed, Scene
 from shared.journal.store import Store
 from shared.protocol.messages import FAULTS
 
@@ -35,7 +39,18 @@ def lock(scene: Scene) -> Button | None:
     standing = scene.current.get(need)
     if state.commits or need in state.locks or standing in (None, scene.choices.get(need)):
         return None
+    if not _can_be_kept(Keyed((state.id, state.edit), scene), need):
+        return None
     return Button(f"Lock {state.label(need)} as it is", "lock_need", {"need": need})
+
+
+@lru_cache(maxsize=16)
+def _can_be_kept(keyed: Keyed, need: str) -> bool:
+    """A lock that leaves no plan is no advice."""
+    problem, pinned = keyed.scene.problem, keyed.scene.current[need].key
+    return planner.plan(
+        replace(problem, locks={**problem.locks, need: pinned}), patience=0, explain=False
+    ).found
 
 
 def fault(scene: Scene) -> Button | None:

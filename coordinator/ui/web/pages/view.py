@@ -31,8 +31,10 @@ from coordinator.ui.web.pages.request import Request, request_of
 from coordinator.ui.web.pages.rule_forms import RuleForm, open_rule_form
 from coordinator.ui.web.pages.scene import Button, Scene
 from coordinator.ui.web.pages.timeline import Happening, timeline
+from coordinator.ui.web.pages.weeks import Weeks, weeks
 from coordinator.wording.situation import booked, left_out, wrong
 from shared.models import Json
+from shared.workdays import Days
 
 MOST_FIGURES = 6
 ROWS_ON_A_SCREEN = 6
@@ -57,6 +59,8 @@ class WorkspaceView:
     passed_over: list[Verdict]
     figures: list[Figure]
     loads: tuple[ResourceLoad, ...]
+    weeks: Weeks | None
+    days_off: dict[str, tuple[Days, ...]]
     calendar: Calendar | None
     itinerary: list[Entry]
     offers: list[Verdict]
@@ -98,6 +102,10 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
         passed_over=passed_over(scene),
         figures=[each for each in figures(scene, measures)[-1] if each.value][:MOST_FIGURES],
         loads=measures[-1].loads,
+        weeks=weeks(scene, *measures),
+        days_off={each.id: each.days_off for each in project.team}
+        if (project := state.scenario.project)
+        else {},
         calendar=calendar(scene, entries),
         itinerary=_news_first(scene, entries),
         offers=verdicts(scene, opened) if opened in scene.problem.offers else [],

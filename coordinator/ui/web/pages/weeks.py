@@ -43,7 +43,9 @@ def weeks(scene: Scene, before: Measures, after: Measures) -> Weeks | None:
         return None
 
     def allowed(person: str) -> int:
-        rules = (r for r in scene.problem.rules if isinstance(r, Capacity) and person in (r.resources or [person]))
+        rules = (
+            r for r in scene.problem.rules if isinstance(r, Capacity) and person in (r.resources or [person])
+        )
         return 100 + min((rule.max_overload_percent for rule in rules), default=0)
 
     rows = []
