@@ -1,4 +1,4 @@
-"""Recovering a project of 30 people and 300 tasks from one absence, against a straightforward CP-SAT model."""
+"""Recovering 30 people and 300 tasks from one absence, against a straightforward CP-SAT model."""
 
 import resource
 import sys
