@@ -10,6 +10,7 @@ from coordinator.domain.rules.built_in import KeepBooking
 from coordinator.domain.scenario import Policy
 from coordinator.planner.clock import Clock
 from coordinator.planner.conflicts import explanation
+from coordinator.planner.nearby import nearby
 from coordinator.planner.preferences import best
 from coordinator.planner.search import Narrowing, Search, candidates
 from coordinator.planner.solution import Solution
@@ -54,12 +55,14 @@ class Question:
         return cls.of(problem, objectives, {**standing, **problem.booked}, problem.immovable, clock)
 
     def answer(
-        self, explain: bool, first: Sequence[str] = (), narrowing: Narrowing = lambda _: ()
+        self, explain: bool, first: Sequence[str] = (), narrowing: Narrowing | None = None
     ) -> Solution:
         """`first` goes ahead of the question's own objectives."""
         problem = self.search.problem
         rules = problem.rules_in_force
-        solution = best(self.search, rules, list(dict.fromkeys([*first, *self.objectives])), narrowing)
+        objectives = list(dict.fromkeys([*first, *self.objectives]))
+        solution = None if narrowing else nearby(self.search, objectives)
+        solution = solution or best(self.search, rules, objectives, narrowing or (lambda _: ()))
         if solution.found:
             _verify(problem, rules, solution.choices)
         if solution.status != "infeasible" or not explain:
