@@ -54,8 +54,8 @@ def sheets(people: int, tasks_each: int, seed: int) -> tuple[Upload, Upload]:
     return Upload("team.csv", write_csv(team)), Upload("tasks.csv", write_csv(tasks))
 
 
-def problem_for(seed: int) -> Problem:
-    file = read_project(*sheets(30, 10, seed), Terms(), MONDAY)
+def problem_for(seed: int, people: int = 30, tasks_each: int = 10) -> Problem:
+    file = read_project(*sheets(people, tasks_each, seed), Terms(), MONDAY)
     project = file.scenario.project
     assert project
     ways = OwnWays(project, "tracker")
@@ -68,7 +68,7 @@ def problem_for(seed: int) -> Problem:
     return Problem(file.scenario, offers, rules=file.rules, resources=team)
 
 
-def _badness(offer: Offer) -> int:
+def badness(offer: Offer) -> int:
     """The default policy as one sum: scope, then changes, then days of delay."""
     counts = offer.attributes
     return 10**7 * counts["launch_tasks_deferred"] + 10**4 * (not offer.standing) + counts["days_delayed"]
@@ -112,8 +112,8 @@ def _peer(problem: Problem, ours: Choices) -> float:
             end = sum((o.end.date() - MONDAY) // timedelta(1) * x for x, o in picks[rule.first] if o.end)
             start = sum((o.start.date() - MONDAY) // timedelta(1) * x for x, o in picks[rule.then] if o.start)
             model.add(end < start)
-    model.minimize(sum(_badness(offer) * x for each in picks.values() for x, offer in each))
-    solver, target = cp_model.CpSolver(), sum(map(_badness, ours.values()))
+    model.minimize(sum(badness(offer) * x for each in picks.values() for x, offer in each))
+    solver, target = cp_model.CpSolver(), sum(map(badness, ours.values()))
     solver.parameters.num_workers, solver.parameters.max_time_in_seconds = WORKERS, 60
     status = solver.solve(model, _StopAt(target))
     assert status != cp_model.INFEASIBLE and solver.best_objective_bound <= target, "the two models differ"

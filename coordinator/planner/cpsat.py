@@ -24,6 +24,7 @@ def cheapest(
     first_will_do: bool = False,
     effort: float | None = None,
     partly: bool = False,
+    by_cores: bool = False,
 ) -> Outcome:
     """The cheapest plan of `kept` options that costs at most `ceiling`. `partly` skips groups with none."""
     model = cp_model.CpModel()
@@ -47,6 +48,8 @@ def cheapest(
     # Cutting planes pay for themselves on sums, but not on cliques alone.
     solver.parameters.cut_level = int(any(isinstance(block, Row) for block in matrix.blocks))
     solver.parameters.stop_after_first_solution = first_will_do
+    if by_cores:  # Working up from the few clashes is quicker than any linear relaxation.
+        solver.parameters.optimize_with_core, solver.parameters.linearization_level = True, 0
     if effort:
         solver.parameters.max_deterministic_time = effort
     status = _STATUS.get(solver.solve(model), "unknown")

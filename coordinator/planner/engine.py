@@ -66,6 +66,8 @@ class Engine:
         is_written = not program.conditional and not any(isinstance(b, Unwritten) for b in matrix.blocks)
         if np.count_nonzero(left > 1) == 1 and is_written:
             return _fill_last_gap(matrix, allowed, allowed & np.repeat(left == 1, np.diff(edges)), ceiling)
+        if program.is_nearly_met:
+            return cheapest(matrix, allowed, ceiling, clock.seconds(), by_cores=True)
         hunt = _Hunt(matrix, allowed, ceiling, clock, not weights, known, must_answer and known is None)
         is_small = allowed.sum() - len(program.groups) <= FEW_OPTIONS
         outcome = hunt.among(allowed) if is_small else hunt.widening()

@@ -39,12 +39,14 @@ def nearby(whole: Search, objectives: Sequence[str]) -> Solution | None:
     }
     rules = problem.rules_in_force
     closed -= {need for rule in rules for each in rule.breaches(problem, baseline) for need in each.needs}
+    clock = whole.clock.allowing(whole.clock.patience_left * 2 / 3)
     while closed:
         among = {n: [baseline[n], None] if n in closed else offers for n, offers in whole.candidates.items()}
-        search = Search(problem, among, whole.clock, baseline)
+        search = Search(problem, among, clock, baseline)
         search.must_answer = False
+        open_rules = (r for r in rules if not (isinstance(r, Order) and {r.first, r.then} <= closed))
         gone = {search.options.of_need[need][1]: need for need in closed}
-        program = _pruned(search.program(rules), search.options, gone)
+        program = _pruned(search.program(open_rules), search.options, gone)
         weights = _in_one([*map(search.goal, objectives), dict.fromkeys(gone, 1)], program.groups)
         outcome = search.solve(program, weights) if weights is not None else None
         if outcome is None or outcome.status != "optimal" or outcome.taken is None:
@@ -59,7 +61,9 @@ def nearby(whole: Search, objectives: Sequence[str]) -> Solution | None:
 def _welcomes_gaps(rule: Rule) -> bool:
     """Whether leaving a need out can never break it."""
     is_a_ceiling = isinstance(rule, Limit) and rule.min is None
-    return not rule.soft and (is_a_ceiling or isinstance(rule, Budget | Capacity | DeliveryDate | Order | Skills))
+    return not rule.soft and (
+        is_a_ceiling or isinstance(rule, Budget | Capacity | DeliveryDate | Order | Skills)
+    )
 
 
 def _only_takes(offer: Offer | None) -> bool:
@@ -89,9 +93,13 @@ def _pruned(program: Program, options: Options, gone: Mapping[int, str]) -> Prog
         elif isinstance(each, Forbid):
             involved.update(each.options)
         kept.append(each)
-    free = (o for o in stays - involved if (e := options.offers[o]) and not (e.price or any(e.attributes.values())))
+    free = (
+        o
+        for o in stays - involved
+        if (e := options.offers[o]) and not (e.price or any(e.attributes.values()))
+    )
     idle = [option + 1 for option in free]
-    return Program(program.groups, [*kept, Forbid(idle)])
+    return Program(program.groups, [*kept, Forbid(idle)], is_nearly_met=True)
 
 
 def _in_one(goals: Sequence[Weights | Level], groups: Sequence[range]) -> Weights | None:

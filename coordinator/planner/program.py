@@ -18,6 +18,8 @@ class Program:
     constraints: Sequence[Constraint]
     conditional: Sequence[tuple[int, Constraint]] = field(default_factory=list)
     """Each applies only if the option beside it is taken."""
+    is_nearly_met: bool = False
+    """Each group's lightest option suits all but a few constraints."""
 
     def plus(self, constraints: Sequence[Constraint]) -> Self:
         return replace(self, constraints=[*self.constraints, *constraints])

@@ -2,6 +2,9 @@ from datetime import date
 
 import pytest
 
+from benchmarks.launch import badness, problem_for
+from coordinator import planner
+from coordinator.planner import nearby
 from coordinator.project_sheets import Terms, Upload, read_project
 from shared.refusal import Refusal
 
@@ -57,3 +60,13 @@ def test_a_mistake_is_named_by_its_cell(rows, cell, cause):
         read(HEAD + rows)
     assert refused.value.message.startswith(f"tasks.csv: cell {cell}")
     assert cause in refused.value.message
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_searching_near_the_standing_plan_finds_one_as_good_as_searching_everything(seed, monkeypatch):
+    problem = problem_for(seed, people=6, tasks_each=6)
+    near = planner.plan(problem, patience=20, explain=False)
+    monkeypatch.setattr(nearby, "FEWEST_NEEDS", 1000)
+    whole = planner.plan(problem, patience=20, explain=False)
+    assert near.status == whole.status
+    assert sum(map(badness, near.choices.values())) == sum(map(badness, whole.choices.values()))

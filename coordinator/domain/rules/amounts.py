@@ -29,13 +29,16 @@ def attribute_weights(name: str, conditions: Conditions, options: Options, sign:
     """For minimising. An offer that does not state it counts as worse than all of its need's that do."""
     weights: dict[int, int] = {}
     for need in conditions.needs_stating(Trait("attribute", name)):
-        worst = max(sign * o.attributes[name] for o in conditions.offers[need] if name in o.attributes)
-        unstated = sign * (worst + 1)
-        weights |= {option: sign * o.attributes.get(name, unstated) for option, o in options.each([need])}
-        if (booking := conditions.booked.get(need)) and name not in booking.attributes:
+        own = list(options.each([need]))
+        if all(name in offer.attributes for _, offer in own):
+            weights |= {option: sign * offer.attributes[name] for option, offer in own}
+            continue
+        stated = [sign * o.attributes[name] for o in conditions.offers[need] if name in o.attributes]
+        unstated, booking = sign * (max(stated) + 1), conditions.booked.get(need)
+        weights |= {option: sign * offer.attributes.get(name, unstated) for option, offer in own}
+        if booking and name not in booking.attributes:
             # What a booking leaves unsaid is no reason to give it up.
-            best = min(sign * o.attributes[name] for o in conditions.offers[need] if name in o.attributes)
-            weights |= dict.fromkeys(options.matching(need, booking), best)
+            weights |= dict.fromkeys(options.matching(need, booking), min(stated))
     return dict(sorted(weights.items()))
 
 

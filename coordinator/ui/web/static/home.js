@@ -18,16 +18,38 @@ async function after(envelope, element) {
   morph(document.getElementById("lists"), page.getElementById("lists").innerHTML);
 }
 
-document.getElementById("upload").addEventListener("change", ({ target }) => {
-  const [file] = target.files;
-  const reader = new FileReader();
-  reader.onload = async () => {
-    target.value = ""; // So that the same file can be picked again, once it is mended.
-    const envelope = await post("/actions/open_file", { filename: file.name, content: reader.result.split(",")[1] ?? "" });
-    document.getElementById("upload-problem").textContent = envelope.ok ? "" : refusalText(envelope);
+const uploaded = (file) =>
+  new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ filename: file.name, content: reader.result.split(",")[1] ?? "" });
+    reader.onerror = () => reject(new Error(`${file.name} has changed or gone. Pick it again.`));
+    reader.readAsDataURL(file);
+  });
+
+async function open(action, problem, read) {
+  const shown = document.getElementById(problem);
+  try {
+    const envelope = await post(`/actions/${action}`, await read());
+    shown.textContent = envelope.ok ? "" : refusalText(envelope);
     enter(envelope);
-  };
-  reader.readAsDataURL(file);
+  } catch (error) {
+    shown.textContent = error.message;
+  }
+}
+
+document.getElementById("upload").addEventListener("change", async ({ target }) => {
+  await open("open_file", "upload-problem", () => uploaded(target.files[0]));
+  target.value = ""; // So that the same file can be picked again, once it is mended.
+});
+
+document.getElementById("project").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const { team, tasks, holidays = "", ...terms } = Object.fromEntries([...new FormData(event.target)].filter(([, value]) => value));
+  const days = holidays.split(",").filter((day) => day.trim());
+  const button = event.target.querySelector("button");
+  button.disabled = true;
+  await open("open_project", "project-problem", async () => ({ ...terms, holidays: days, team: await uploaded(team), tasks: await uploaded(tasks) }));
+  button.disabled = false;
 });
 
 wireActions({ send, after });
