@@ -67,6 +67,10 @@ def remove_need(call: WorkspaceCall, need: str) -> None:
 
 
 def as_scenario_file(state: Workspace) -> str:
+    if state.scenario.project:
+        raise Refusal(
+            "imported", "A scenario file cannot hold a team's own project.", "Export its task sheet."
+        )
     return write_scenario(state.scenario, [each.rule for each in state.rules.values()])
 
 

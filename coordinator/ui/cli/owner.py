@@ -81,6 +81,7 @@ def ask_and_approve(
         lines += [f"NOTE  {line}" for line in shown["guarantees"]]
         lines += [f"CHANGED  {change}" for change in shown["changes"]]
         lines += [f"NOT KEPT: {problem}" for problem in shown["not_kept"]]
+        lines += [f"Risk: {shown['risk']}"] if shown["risk"] else []
         lines += [f"ALL OR NOTHING: {line}" for line in shown["all_or_nothing"] if all_or_nothing]
         lines += ["", f"Total: {shown['total']}", f"Fingerprint: {shown['fingerprint']}", ""]
         click.echo("\n".join(f"  {line}" for line in lines), err=True)

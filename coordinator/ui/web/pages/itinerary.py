@@ -65,9 +65,12 @@ def entries_of(scene: Scene) -> list[Entry]:
 
 
 def _lines(scene: Scene) -> dict[str, list[Line]]:
-    lines = defaultdict(list)
+    lines, restored = defaultdict(list), scene.plan.restored if scene.proposal else ()
     for need, offer in (scene.plan.keeps if scene.proposal else scene.choices).items():
-        lines[need].append(_line(scene, need, offer))
+        line = _line(scene, need, offer)
+        lines[need].append(
+            line._replace(tag=Tag("Restored", "accent"), mark="~") if need in restored else line
+        )
     if scene.proposal is None:
         for each in scene.state.surplus:
             if not lines[each.need] and scene.state.scenario.find(each.need):
