@@ -112,6 +112,10 @@ class Workspaces:
         names, today = file.scenario.providers, file.scenario.today
         require_distinct(listed := listed_providers(file.scenario.needs), names)
         own = self.pin([name for name in names if name not in rivals], draft.sandbox, today)
+        if project := file.scenario.project:
+            for provider in own:
+                if provider.sandbox:
+                    self._simulations.control(provider, "project", project.as_json())
         pinned = rivals | {provider.name: provider for provider in own}
         parties = (*(pinned[name] for name in names), *listed)
         opened = WorkspaceOpened(
