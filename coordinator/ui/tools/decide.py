@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from coordinator.app import committing
+from coordinator.app.risks import risk_of
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.evaluation import checks_of
 from coordinator.domain.events.recording import Outcome
@@ -14,6 +15,7 @@ from coordinator.ui.tools import inputs, rows
 from coordinator.wording.guarantees import weaker_guarantees
 from coordinator.wording.needs import changes_since_approval, details_sent
 from coordinator.wording.people import second_approval
+from coordinator.wording.risk import risk_in_brief
 from coordinator.wording.situation import headline
 from coordinator.wording.terms import all_or_nothing
 from shared.journal import approvals
@@ -111,7 +113,8 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
     plan = state.run.plan
     steps = [_terms(state, step.offer) | _action(state, step) for step in plan.steps]
     kept = [
-        _terms(state, offer) | {"do": "keep", "need": need, "detail": ""}
+        _terms(state, offer)
+        | {"do": "restore" if need in plan.restored else "keep", "need": need, "detail": ""}
         for need, offer in plan.keeps.items()
     ]
     checks = checks_of(state, state.proposal(state.run.proposal))
@@ -124,6 +127,7 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
         "guarantees": weaker_guarantees(state, plan),
         "changes": changes_since_approval(state, plan),
         "not_kept": [check.message for check in checks if not check.ok],
+        "risk": risk_in_brief(risk) if (risk := risk_of(state, state.proposal(state.run.proposal))) else "",
         "all_or_nothing": all_or_nothing(state, plan),
         "total": rows.money(state, plan.total),
     }
@@ -132,7 +136,9 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
 
 def _terms(state: Workspace, offer: Offer) -> Json:
     """Every term, since for a real booking this may be all that is shown."""
-    amounts = {"Loads": offer.loads, "Supplies": offer.supplies, "Attributes": offer.attributes}
+    # Of something that is paid for, even a zero is a term: no bags, no breakfast.
+    said = {name: value for name, value in offer.attributes.items() if value or offer.price}
+    amounts = {"Loads": offer.loads, "Supplies": offer.supplies, "Attributes": said}
     rest = [
         f"{kind}: {', '.join(f'{name} {amount}' for name, amount in each.items())}."
         for kind, each in amounts.items()
