@@ -98,7 +98,7 @@ def _peer(problem: Problem, ours: Choices) -> float:
                 model.add(x == 0)
             for who, points in offer.loads.items():
                 days = outside(between(offer.start.date(), offer.end.date()), problem.resources[who].away)
-                if not days:
+                if 2 * len(days) < len(between(offer.start.date(), offer.end.date())):
                     model.add(x == 0)
                 for week in {day // 5 for day in days}:
                     weeks[who, week].append(

@@ -28,14 +28,14 @@ def test_a_lead_imports_marks_a_week_away_compares_approves_and_everything_agree
     assert launch.act("set_absence", resource="ada-okafor", **WEEK)["ok"]
     assert launch.call("create_proposal")["error"]["code"] == "impossible"
     offered = page(launch)
-    for words in ("A budget of $2,250 would do", "Delivering by Fri 1 Oct would do", "Less scope"):
+    for words in ("A budget of $2,250 would do", "Delivering by Wed 29 Sep would do", "Less scope"):
         assert words in offered
 
     more = {"id": "spending-cap", "kind": "budget", "max": "2250"}
     hired = launch.act("relax", rules=[more], plan=True)["data"]["proposal_id"]
     launch.act(
         "relax",
-        rules=[{"id": "launch", "kind": "delivery_date", "planned": "2027-10-01", "slips_above": 1000}],
+        rules=[{"id": "launch", "kind": "delivery_date", "planned": "2027-09-29", "slips_above": 1000}],
     )
     launch.ok("simulate_proposal", proposal_id=launch.ok("create_proposal")["proposal_id"])
     compared = launch.ok("compare_proposals")["plans"][1:]

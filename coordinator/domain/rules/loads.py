@@ -73,15 +73,11 @@ def _days_by_week(start: datetime, end: datetime, away: tuple[Days, ...]) -> Map
 
 
 def misses(resource: Resource, offer: Offer) -> bool:
-    """Whether it is away on every day of the offer."""
-    if (
-        resource.away
-        and offer.start
-        and offer.end
-        and not _days_by_week(offer.start, offer.end, resource.away)
-    ):
-        return True
-    return resource.absent
+    """Whether it is away on most of the offer's days. What is left of them could not hold the work."""
+    if resource.absent or not (resource.away and offer.start and offer.end):
+        return resource.absent
+    present = sum(_days_by_week(offer.start, offer.end, resource.away).values())
+    return 2 * present < len(working_days(offer.start, offer.end))
 
 
 def absentees(conditions: Conditions, offer: Offer) -> list[Resource]:
