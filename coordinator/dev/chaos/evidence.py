@@ -42,6 +42,8 @@ class Outside:
     """Of the changed bookings, oldest first."""
     behind_kit: set[str] = field(default_factory=set)
     """The withdrawn or changed refs that were booked in a business's own system."""
+    cancels_lost: set[str] = field(default_factory=set)
+    """The refs that were cancelled before their kit's folder was restored."""
     struck_last: bool = False
     """A provider withdrew or changed a booking after the person had finished."""
 

@@ -51,6 +51,7 @@ class Market:
     def restore_kit(self) -> str:
         shop = self._any_shop()
         assert isinstance(shop, RealShop)
+        self.outside.cancels_lost |= {row.ref for row in shop.rows() if row.status == "cancelled"}
         shop.restore()
         return shop.name
 

@@ -56,7 +56,10 @@ def _against_state(rows: list[Row], state: Workspace, story: Story, outside: Out
         if row.status == stage or (is_gone and ref in outside.deleted):
             continue
         # If a business withdraws a booking before the kit has seen it land, the kit takes that as a no.
-        if stage == "released" and ref in outside.withdrawn.keys() & outside.behind_kit - story.confirmed:
+        if (
+            stage in ("released", "unheard of")
+            and ref in outside.withdrawn.keys() & outside.behind_kit - story.confirmed
+        ):
             continue
         if is_gone and row.status == "released" and ref in story.worded:
             continue
@@ -72,9 +75,11 @@ def _against_state(rows: list[Row], state: Workspace, story: Story, outside: Out
 def _against_fees(rows: list[Row], state: Workspace, story: Story, outside: Outside) -> Iterator[Violation]:
     least = most = sum(row.fee or 0 for row in rows if row.status == "cancelled")
     # `find` names no fee, so the kit cannot tell a business's withdrawal from a cancel that was under way.
+    # There, and where a restore has lost the cancel, the approved fee is counted: too much, never too little.
+    unsigned = (outside.withdrawn.keys() & outside.behind_kit) | outside.cancels_lost
     for row in rows:
-        if row.ref in outside.withdrawn and row.ref in outside.behind_kit:
-            most += story.approved_fees.get(row.ref, 0)
+        if row.ref in unsigned:
+            most += max(story.approved_fees.get(row.ref, 0) - (row.fee or 0), 0)
     if not least <= state.fees_paid <= most:
         yield Violation("hidden", f"Fees of {least} were charged, but the journal counts {state.fees_paid}.")
 
