@@ -19,8 +19,9 @@ lint: .venv/with-lint
 	$(BIN)/lint-imports
 
 # These install or start programs that are not ours: pretix, CalDAV servers, PostgreSQL, Temporal, chrome-devtools-mcp.
+# The slow ones run here too.
 test-outside: .venv/with-cluster
-	$(BIN)/pytest -n 2 --dist loadfile -m 'pretix or caldav or cluster or installed or devtools' $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m 'pretix or caldav or cluster or installed or devtools or slow' $(ARGS)
 
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -23,6 +23,7 @@ def opened(town, table):
     ("style", "guarantee"),
     [("hold", "held"), ("look-up", "unheld"), ("key", "unheld"), ("neither", "at_most_once")],
 )
+@pytest.mark.slow
 def test_each_style_passes_check_provider(town, courts, style, guarantee):
     app, wire = courts
     assert town.connect(mapping(wire.url, style), COURTS_TOKEN=TOKEN).data["guarantee"] == guarantee
@@ -31,7 +32,9 @@ def test_each_style_passes_check_provider(town, courts, style, guarantee):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.parametrize("style", BOOK)
+@pytest.mark.parametrize(
+    "style", ["look-up", *(pytest.param(s, marks=pytest.mark.slow) for s in ("key", "hold"))]
+)
 def test_http_books_exactly_once(town, courts, style, fault):
     app, wire = courts
     opened(town, mapping(wire.url, style))
@@ -118,6 +121,7 @@ def mcp_courts():
         yield served
 
 
+@pytest.mark.slow
 def test_mcp_passes_check_provider(town, mcp_courts):
     app, wire = mcp_courts
     table = mcp_mapping(url=f"{wire.url}/mcp")
@@ -135,6 +139,7 @@ def test_mcp_passes_check_provider(town, mcp_courts):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.slow
 def test_mcp_books_exactly_once(town, mcp_courts, fault):
     app, wire = mcp_courts
     opened(town, mcp_mapping(url=f"{wire.url}/mcp"))
@@ -143,6 +148,7 @@ def test_mcp_books_exactly_once(town, mcp_courts, fault):
     )
 
 
+@pytest.mark.slow
 def test_a_command_needs_the_terminal_and_gets_its_secret(town):
     start = f"import runpy, sys; sys.path[0] = {str(EXAMPLES.parents[1])!r}; "
     start += "runpy.run_module('tests.support.courts', run_name='__main__')"
