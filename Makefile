@@ -18,10 +18,10 @@ lint: .venv/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# These install or start programs that are not ours: pretix, CalDAV servers, PostgreSQL, Temporal, chrome-devtools-mcp.
+# These install or start programs that are not ours: pretix, CalDAV servers, PostgreSQL, Temporal, Caddy, Mailpit, chrome-devtools-mcp.
 # The slow ones run here too.
 test-outside: .venv/with-cluster
-	$(BIN)/pytest -n 2 --dist loadfile -m 'pretix or caldav or cluster or installed or devtools or slow' $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m 'pretix or caldav or cluster or installed or devtools or slow or remote' $(ARGS)
 
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -47,6 +47,10 @@ class Settings:
     link_command: str = "planpact link"
     cluster: Cluster | None = None
 
+    def page(self, workspace: str) -> str:
+        """Carries no credential, so it is safe to give to an agent or to send in a notification."""
+        return f"{self.origin}/w/{workspace}"
+
     def command(self, words: str) -> str:
         """As the owner must type it to reach this server: in its container, or with its data folder."""
         if self.link_command != Settings.link_command:

@@ -62,7 +62,10 @@ class Client:
         return answer
 
     def download(self, workspace: str | None, path: str, body: object = None) -> bytes:
-        url = self.url + (f"/w/{quote(workspace, safe='')}" if workspace else "") + path
+        return self._exchange((f"/w/{quote(workspace, safe='')}" if workspace else "") + path, body)
+
+    def _exchange(self, path: str, body: object) -> bytes:
+        url = self.url + path
         try:
             return fetch(url, body, seconds=TIMEOUT_SECONDS, max_bytes=MAX_BYTES, headers=self._headers).body
         except Unreachable as error:

@@ -28,6 +28,7 @@ class Accounts:
         # Whoever can read these two can read the signing key beside them, so hashing would hide nothing.
         self.owner_token = journal.secret("owner_token", secrets.token_urlsafe)
         self.agent_token = journal.secret("local_agent_token", secrets.token_urlsafe)
+        self.oauth_secret = journal.secret("oauth", secrets.token_urlsafe)
         self._origin = origin
         self._rate = Rate(clock)
 

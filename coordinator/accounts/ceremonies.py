@@ -30,10 +30,13 @@ class Asserted(NamedTuple):
     sign_count: int
 
 
-def creation_options(origin: str, person: str, challenge: bytes, enrolled: Iterable[str]) -> Json:
+def creation_options(
+    origin: str, person: str, handle: bytes, challenge: bytes, enrolled: Iterable[str]
+) -> Json:
     options = webauthn.generate_registration_options(
         rp_id=_host(origin),
         rp_name="Planpact",
+        user_id=handle,
         user_name=f"{person} at {origin}",
         challenge=challenge,
         timeout=_TIMEOUT_MS,
@@ -86,6 +89,11 @@ def check_assertion(proof: Proof, decision: Json, last_count: int = 0) -> Assert
             require_user_verification=True,
         )
     return Asserted(challenge, checked.new_sign_count)
+
+
+def user_handle(assertion: Json) -> bytes | None:
+    with _as_refusal():
+        return helpers.parse_authentication_credential_json(assertion).response.user_handle
 
 
 def _challenge_for(decision: Json, client_data: bytes) -> bytes:

@@ -32,5 +32,9 @@ class Challenges:
         expiry = datetime.fromtimestamp(int.from_bytes(challenge[_DIGEST_END:_EXPIRY_END]), UTC)
         return expiry if expiry > now else None
 
+    def handle(self, person: str) -> bytes:
+        """What a passkey stores of its user. It hides the name, and differs between installations."""
+        return hmac.digest(self._secret, f"user {person}".encode(), "sha512")
+
     def _tag(self, body: bytes) -> bytes:
         return hmac.digest(self._secret, body, "sha256")

@@ -10,7 +10,7 @@ from shared.refusal import Refusal
 from shared.times import Clock
 from shared.tools.dispatch import OWNER
 
-Kind = Literal["token", "session", "link", "invitation"]
+Kind = Literal["token", "session", "link", "invitation", "consent"]
 MOST = 1000
 """Of one kind, for one person."""
 SESSION_LIFETIME = timedelta(days=90)

@@ -1,6 +1,7 @@
 """How much proof a decision needs, given what is at stake."""
 
 import secrets
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from coordinator.accounts.challenges import Challenges
@@ -14,6 +15,8 @@ from shared.refusal import Refusal
 from shared.times import Clock, real_clock
 from shared.tools.dispatch import OWNER, Caller
 
+_SIGN_IN: Json = {"action": "sign_in"}
+
 
 class Consent(NamedTuple):
     how: How
@@ -24,10 +27,24 @@ class Guard:
     def __init__(self, journal: Journal, origin: str, clock: Clock = real_clock) -> None:
         self._store = Store(journal, Keyring, KEYRING_EVENTS, clock)
         self._challenges = Challenges(journal.secret("passkey_challenges", secrets.token_urlsafe))
-        self._origin = origin
+        self._origin, self._clock = origin, clock
 
     def passkeys(self, person: str) -> Passkeys:
         return Passkeys(self._store, self._challenges, self._origin, person)
+
+    def identify(self, people: Iterable[str], passkey: Json | None) -> str:
+        """Whose passkey answered. The request lists none, so it tells a stranger nothing."""
+        from coordinator.accounts import ceremonies
+
+        if passkey is None:
+            challenge = self._challenges.issue(_SIGN_IN, self._clock())
+            data = {"ceremony": "get", "options": ceremonies.request_options(self._origin, challenge, ())}
+            raise Refusal("passkey_required", "Signing in needs a passkey.", "Use the page.", data)
+        # The handle only says whose keys to check. Those from 0.1.0 have a random one, and are the owner's.
+        handle = ceremonies.user_handle(passkey)
+        person = next((each for each in people if self._challenges.handle(each) == handle), OWNER)
+        self.passkeys(person).spend(_SIGN_IN, passkey)
+        return person
 
     def method(self, person: str, real: bool) -> Literal["click", "passkey", "terminal"]:
         """The least that approves a plan now."""

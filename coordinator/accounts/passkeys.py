@@ -53,7 +53,10 @@ class Passkeys:
         decision = {"action": "enrol_passkey", "code": issued.digest}
         if attestation is None:
             challenge = self._challenges.issue(decision, self._clock())
-            options = ceremonies.creation_options(self._origin, self._person, challenge, self.enrolled())
+            handle = self._challenges.handle(self._person)
+            options = ceremonies.creation_options(
+                self._origin, self._person, handle, challenge, self.enrolled()
+            )
             data = {"ceremony": "create", "options": options}
             raise Refusal(
                 "passkey_required", "The browser must make the passkey.", "Use the home page.", data

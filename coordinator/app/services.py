@@ -7,6 +7,7 @@ from coordinator.accounts.accounts import Accounts
 from coordinator.accounts.guard import Guard
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.simulations import Simulations
+from coordinator.app.announcer import Announcer
 from coordinator.app.freshness import Freshness
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.on_sale import OnSale
@@ -35,12 +36,12 @@ class Services:
     on_sale: OnSale
     watcher: Watcher
     freshness: Freshness
+    announcer: Announcer
     examine: Examine | None = None
     """The launcher supplies it, since the checks are in a layer above this one."""
 
     def page(self, workspace: str) -> str:
-        """Carries no credential, so it is safe to give to an agent."""
-        return f"{self.settings.origin}/w/{workspace}"
+        return self.settings.page(workspace)
 
 
 WorkspaceCall = Call[Workspace, Services]

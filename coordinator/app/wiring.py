@@ -11,12 +11,14 @@ from coordinator.accounts.accounts import Accounts
 from coordinator.accounts.guard import Guard
 from coordinator.accounts.keys import journal_key
 from coordinator.adapters.looks import Looks
+from coordinator.adapters.outbox import Outbox
 from coordinator.adapters.providers.client import ProviderClient
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.http_route import HttpRoute
 from coordinator.adapters.providers.lanes import REF_CALLS_AT_ONCE, SEARCHES_AT_ONCE, lanes
 from coordinator.adapters.providers.page_route import PageRoute
 from coordinator.adapters.providers.simulations import Simulations
+from coordinator.app.announcer import ANNOUNCE_SECONDS, Announcer
 from coordinator.app.backoff import Backoff
 from coordinator.app.driver import Driver
 from coordinator.app.freshness import Freshness
@@ -37,6 +39,7 @@ from coordinator.domain.workspace import ID_PREFIX, Workspace
 from coordinator.settings import Cluster, Settings, embedded_journal_path, open_journal
 from shared.journal.entries import Journal
 from shared.journal.store import Store
+from shared.logs import log_as_json
 from shared.protocol.signing import SigningKey
 from shared.times import Clock, real_clock
 
@@ -46,6 +49,7 @@ if TYPE_CHECKING:
 SANDBOX_CALLS_AT_ONCE = 64
 FACT_POLLS_AT_ONCE = 2
 LOOKS_AT_ONCE = 4
+DELIVERIES_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,7 @@ class Coordinator:
             repeat(partial(sweep, self.store, self.runner, self._ready), SWEEP_SECONDS, stop)
         repeat(self.fact_watch.poll, FACTS_SECONDS, stop)
         repeat(self.services.watcher.tick, TICK_SECONDS, stop)
+        repeat(self.services.announcer.tick, ANNOUNCE_SECONDS, stop)
         return stop
 
     def _ready(self, due: list[str]) -> list[str]:
@@ -112,6 +117,8 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
     watcher = Watcher(store, Driver(store, ProviderClient(route), lanes(LOOKS_AT_ONCE)), Looks(journal.db))
     guard = Guard(journal, settings.origin, clock)
     freshness = Freshness(store, reader, reconciler, lanes(SEARCHES_AT_ONCE))
+    senders = ThreadPoolExecutor(DELIVERIES_AT_ONCE, "delivery")
+    announcer = Announcer(store, Outbox(journal), accounts.roles, settings.page, senders)
     services = Services(
         settings,
         key,
@@ -124,6 +131,7 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
         on_sale,
         watcher,
         freshness,
+        announcer,
         examine=examine,
     )
     fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
@@ -132,6 +140,7 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
 
 def run_worker(settings: Settings) -> None:
     assert settings.cluster
+    log_as_json()
     journal = open_journal(settings)
     store = workspace_store(journal, journal_key(journal), real_clock)
     route = HttpRoute(Directory(settings, journal))

@@ -34,7 +34,7 @@ def copy_accounts(source: SqlJournal, target: SqlJournal) -> None:
             "INSERT INTO secrets VALUES ('accounts_copied', '') ON CONFLICT DO NOTHING", ()
         ).rowcount:
             return
-        for table in ("people", "credentials", "roles"):
+        for table in ("people", "credentials", "roles", "addresses", "announced", "deliveries"):
             db.execute(f"DELETE FROM {table}", ())
             if rows := source.reader.rows(f"SELECT * FROM {table}"):
                 db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)

@@ -11,7 +11,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg_pool import ConnectionPool
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
-from shared.journal.sql import ACCOUNTS_SCHEMA, WATCH_SCHEMA, SqlJournal
+from shared.journal.sql import ACCOUNTS_SCHEMA, OUTBOX_SCHEMA, WATCH_SCHEMA, SqlJournal
 from shared.refusal import Refusal
 
 CONNECTIONS = 16
@@ -40,6 +40,7 @@ SCHEMA = (
        FOR EACH ROW EXECUTE FUNCTION announce_append()""",
     *WATCH_SCHEMA,
     *ACCOUNTS_SCHEMA,
+    *OUTBOX_SCHEMA,
 )
 
 # The pool logs each failed reconnection; callers already get the cause as a refusal.

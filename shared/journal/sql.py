@@ -29,6 +29,16 @@ ACCOUNTS_SCHEMA = (
     "INSERT INTO roles SELECT id, 'owner', 'holder', position FROM streams WHERE substr(id, 1, 2) = 'w-'",
 )
 """Another. What was there before it becomes the owner's."""
+OUTBOX_SCHEMA = (
+    """CREATE TABLE addresses (id text PRIMARY KEY, person text, url text NOT NULL, secret text NOT NULL,
+       created_at float8 NOT NULL)""",
+    "CREATE TABLE announced (stream text PRIMARY KEY, version bigint NOT NULL)",
+    """CREATE TABLE deliveries (address text NOT NULL, id text NOT NULL, workspace text NOT NULL,
+       seq bigint NOT NULL, news text NOT NULL, happened_at float8 NOT NULL, attempts integer NOT NULL,
+       due_at float8 NOT NULL, failure text, PRIMARY KEY (address, id))""",
+    "CREATE INDEX deliveries_by_due ON deliveries (address, due_at, happened_at, seq)",
+)
+"""Another."""
 
 
 class Transaction(Protocol):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from shared.journal.sql import ACCOUNTS_SCHEMA, WATCH_SCHEMA, SqlJournal
+from shared.journal.sql import ACCOUNTS_SCHEMA, OUTBOX_SCHEMA, WATCH_SCHEMA, SqlJournal
 from shared.sqlite import Sqlite
 
 MIGRATIONS = Migrations("journal")
@@ -34,6 +34,12 @@ def watched_bookings(db: Database) -> None:
 @MIGRATIONS()
 def accounts(db: Database) -> None:
     for statement in ACCOUNTS_SCHEMA:
+        db.execute(statement)
+
+
+@MIGRATIONS()
+def outbox(db: Database) -> None:
+    for statement in OUTBOX_SCHEMA:
         db.execute(statement)
 
 

@@ -6,6 +6,17 @@ from planpact.refusal import Refusal
 from planpact.refusal import raise_if_refused as raise_if_refused
 
 Envelope = dict[str, Any]
+_TEXT = {"type": "string"}
+ENVELOPE_SCHEMA: dict[str, Any] = {
+    "type": "object",
+    "properties": {
+        "ok": {"type": "boolean"},
+        "summary": _TEXT,
+        "data": {"type": "object"},
+        "error": {"type": ["object", "null"], "properties": {"code": _TEXT, "message": _TEXT, "fix": _TEXT}},
+    },
+    "required": ["ok", "summary", "data", "error"],
+}
 
 
 class Reply(NamedTuple):

@@ -175,7 +175,7 @@ def test_a_guest_changes_nothing_and_gets_no_refs(app, cast, caller):
 def test_no_agent_does_the_persons_part(app, cast):
     persons = {tool.name for tool in (*HOME_TOOLS, *WORKSPACE_TOOLS) if tool.human_only}
     for route, method, path in requests_to(app):
-        is_for_tools = re.search("/(tools|live)", route) and path.rpartition("/")[2] not in persons
+        is_for_tools = re.search("/(tools|live|mcp)", route) and path.rpartition("/")[2] not in persons
         if rules.ROUTES[route] != "public" and not is_for_tools:
             answer = cast.ask("the holder's agent", method, path.replace("@", cast.workspace.id))
             assert code(answer) in ("human_only", "forbidden"), path

@@ -111,3 +111,32 @@ def temporal_server(folder):
             yield address
         finally:
             process.kill()
+
+
+@contextmanager
+def listening(command, port, **options):
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
+    ) as process:
+        try:
+            eventually(lambda: is_listening(port))
+            yield
+        finally:
+            process.kill()
+
+
+def caddy(folder, sites, port, **env):
+    """On loopback, with a certificate authority that nothing else on the machine is told to trust."""
+    options = ["admin off", "skip_install_trust", "auto_https disable_redirects", "default_bind 127.0.0.1"]
+    (folder / "Caddyfile").write_text("\n".join(["{", *options, "}", sites]))
+    env |= {"XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
+    return listening([program("caddy"), "run"], port, cwd=folder, env=env)
+
+
+@contextmanager
+def mailpit():
+    """Gives its SMTP port and the address of its API."""
+    smtp = free_port_range(2)
+    command = [program("mailpit"), "--smtp", f"127.0.0.1:{smtp}", "--listen", f"127.0.0.1:{smtp + 1}"]
+    with listening([*command, "--disable-version-check", "--smtp-disable-rdns"], smtp + 1):
+        yield smtp, f"http://127.0.0.1:{smtp + 1}/api/v1"

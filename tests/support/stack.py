@@ -33,9 +33,9 @@ def sign_in(link):
 class Stack:
     """A running coordinator, found through its data folder."""
 
-    def __init__(self, data, port):
+    def __init__(self, data, port, origin=None):
         self.data = data
-        self.layout = Layout(data, port)
+        self.layout = Layout(data, port, public_origin=origin)
         self.origin = self.layout.site("coordinator").origin
         self.env = {**os.environ, "PLANPACT_DATA": str(data)}
         self.agent = Remote.as_agent(data)
@@ -141,13 +141,14 @@ class Workspace:
 
 
 @contextmanager
-def planpact_up(data, port=None, command=PLANPACT):
+def planpact_up(data, port=None, command=PLANPACT, origin=None):
     port = port or free_port_range()
     command = [*command, "up", "--no-browser", "--port", str(port), "--data", str(data)]
+    command += ["--origin", origin] if origin else []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert "ready" in process.stdout.readline()
-            yield Stack(data, port)
+            yield Stack(data, port, origin)
         finally:
             process.terminate()
 

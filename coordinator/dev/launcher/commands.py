@@ -26,17 +26,26 @@ port_option = click.option(
     show_default=True,
     help="The coordinator's port. The other sites take the ports after it.",
 )
+origin_option = click.option(
+    "--origin",
+    envvar="PLANPACT_ORIGIN",
+    callback=lambda context, option, origin: origin and origin.rstrip("/"),
+    help="The coordinator's address behind a proxy.",
+)
 
 
 @click.command(epilog="Example: planpact up --port 9400 --no-browser")
 @port_option
 @click.option("--no-browser", is_flag=True, help="Only print the sign-in link.")
+@origin_option
 @data_option
-def up(port: int, no_browser: bool, data: Path) -> None:
+def up(port: int, no_browser: bool, origin: str | None, data: Path) -> None:
     """Start the coordinator and every bundled site. Ctrl-C stops them all."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
-        with running(Layout(data, port, cluster=Cluster.from_environment())) as children:
+        with running(
+            Layout(data, port, cluster=Cluster.from_environment(), public_origin=origin)
+        ) as children:
             owner = Remote.as_owner(data)
             link = owner.act("make_link")["link"]
             click.echo(
@@ -72,7 +81,7 @@ def up(port: int, no_browser: bool, data: Path) -> None:
     envvar="PLANPACT_LINK_COMMAND",
     help="The command that the signed-out page shows.",
 )
-@click.option("--origin", envvar="PLANPACT_ORIGIN", help="The coordinator's address behind a proxy.")
+@origin_option
 @click.option("--listen-port", type=click.IntRange(1, 65535), help="For a replica: listen here instead.")
 @data_option
 def serve(
@@ -87,7 +96,7 @@ def serve(
 ) -> None:
     """Run one site alone: `coordinator`, a bundled site by name, or a cluster's `worker`."""
     cluster = Cluster.from_environment()
-    layout = Layout(data, port, bind, internal_url, link_command, cluster, origin and origin.rstrip("/"))
+    layout = Layout(data, port, bind, internal_url, link_command, cluster, origin)
     bypass_proxy({host for site in NAMES for host in layout.internal_hosts(site)})
     if name != "worker":
         click.echo(

@@ -13,6 +13,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from coordinator.dev.launcher.layout import COORDINATOR, Layout
 from coordinator.dev.launcher.machine import allow_more_open_files
 from coordinator.settings import Settings
+from shared.logs import log_as_json
 from shared.refusal import Refusal
 
 THREADS = 400  # Idle pages may wait on 300 of them.
@@ -72,6 +73,7 @@ def serve_together(layout: Layout, names: Sequence[str]) -> None:
 
 def _in_worker(create: Callable[[], T]) -> T:
     die_with_parent()
+    log_as_json()
     allow_more_open_files()
     try:
         return create()

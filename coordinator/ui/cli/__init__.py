@@ -34,6 +34,8 @@ COMMANDS = {
     "act": "coordinator.ui.cli.owner:act",
     "passkey": "coordinator.ui.cli.passkeys:passkey",
     "keys": "coordinator.ui.cli.passkeys:keys",
+    "notify": "coordinator.ui.cli.addresses:notify",
+    "webhook": "coordinator.ui.cli.addresses:webhook",
     "receipt": "coordinator.ui.cli.receipts:receipt",
     "verify": "coordinator.ui.cli.receipts:verify",
     "fault": "coordinator.ui.cli.simulations:fault",

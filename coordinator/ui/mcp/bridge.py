@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from coordinator.ui.mcp.tool_list import TOOLS, needs_workspace
-from coordinator.ui.remote import Remote
+from planpact import Client
 from shared.models import Id, Json, Model, validate
 from shared.refusal import Refusal
 from shared.tools.envelope import Envelope, refused
@@ -14,7 +14,7 @@ class _Target(Model):
 
 
 class Bridge:
-    def __init__(self, connect: Callable[[], Remote], default_workspace: str | None = None) -> None:
+    def __init__(self, connect: Callable[[], Client], default_workspace: str | None = None) -> None:
         """`connect` runs for each call, since desktop clients start before the coordinator does."""
         self._connect = connect
         self.default_workspace = default_workspace

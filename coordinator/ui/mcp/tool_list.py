@@ -1,11 +1,13 @@
 """The one list of tools that MCP clients get, whatever the state. It comes from the registries."""
 
+from functools import cache
 from typing import Any
 
 import mcp_types as types
 
 from coordinator.ui.tools import WORKSPACE_TOOLS, home
 from shared.models import Json
+from shared.tools.envelope import ENVELOPE_SCHEMA
 from shared.tools.registry import Tool, Toolset
 
 _HOME = {tool.name for tool in home.tools}
@@ -13,19 +15,9 @@ _HOME = {tool.name for tool in home.tools}
 TOOLS = Toolset[Any](home.tools, WORKSPACE_TOOLS, home.tools)
 
 _TEXT = {"type": "string"}
-ENVELOPE: Json = {
-    "type": "object",
+WORKSPACE_ENVELOPE = ENVELOPE_SCHEMA | {
     "properties": {
-        "ok": {"type": "boolean"},
-        "summary": _TEXT,
-        "data": {"type": "object"},
-        "error": {"type": ["object", "null"], "properties": {"code": _TEXT, "message": _TEXT, "fix": _TEXT}},
-    },
-    "required": ["ok", "summary", "data", "error"],
-}
-WORKSPACE_ENVELOPE = ENVELOPE | {
-    "properties": {
-        **ENVELOPE["properties"],
+        **ENVELOPE_SCHEMA["properties"],
         "workspace_id": _TEXT,
         "version": {"type": "integer"},
         "phase": _TEXT,
@@ -38,6 +30,7 @@ def needs_workspace(tool: Tool[Any]) -> bool:
     return tool.name not in _HOME
 
 
+@cache
 def tool_list(default_workspace: str | None) -> list[types.Tool]:
     return [_as_mcp(tool, default_workspace) for tool in TOOLS if not tool.human_only]
 
@@ -51,7 +44,7 @@ def _as_mcp(tool: Tool[Any], default_workspace: str | None) -> types.Tool:
         title=tool.title,
         description=tool.description + warning,
         input_schema=_with_workspace(tool.schema, default_workspace) if in_workspace else tool.schema,
-        output_schema=WORKSPACE_ENVELOPE if in_workspace else ENVELOPE,
+        output_schema=WORKSPACE_ENVELOPE if in_workspace else ENVELOPE_SCHEMA,
         annotations=types.ToolAnnotations(
             read_only_hint=tool.read_only,
             destructive_hint=tool.consequential,

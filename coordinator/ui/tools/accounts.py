@@ -12,6 +12,7 @@ from coordinator.accounts.people import Name
 from coordinator.app.services import HomeCall
 from coordinator.domain.spending import Limit
 from coordinator.scenario_file import WrittenDetails
+from coordinator.ui.tools import addresses
 from coordinator.ui.tools.inputs import Guarded
 from shared.models import Json, Label, Model
 from shared.money import major_units
@@ -22,7 +23,7 @@ from shared.tools.envelope import Reply
 from shared.tools.registry import Toolset
 from shared.words import counted
 
-tools = Toolset[HomeCall]()
+tools = Toolset[HomeCall](addresses.tools)
 
 
 class ForUser(Model):

@@ -8,12 +8,17 @@ from coordinator.adapters.providers.directory import origin_of
 from coordinator.app.wiring import Coordinator
 from coordinator.scenario_file import MAX_BYTES
 from coordinator.ui.tools import dispatcher_of
+from coordinator.ui.web import openapi
 from coordinator.ui.web.authorising import authorise_requests
 from coordinator.ui.web.home_routes import home_routes
+from coordinator.ui.web.mcp_routes import mcp_routes
 from coordinator.ui.web.nudge_routes import nudge_routes
+from coordinator.ui.web.oauth_routes import oauth_routes
+from coordinator.ui.web.operating_routes import operating_routes
 from coordinator.ui.web.pages import page_routes
 from coordinator.ui.web.receipt_routes import receipt_routes
 from coordinator.ui.web.relay_routes import relay_routes
+from coordinator.ui.web.sign_in_routes import sign_in_routes
 from shared.protocol.messages import MANIFEST_PATH, Manifest
 from shared.web.gate import Gate
 from shared.web.site import create_site, json_response
@@ -32,6 +37,7 @@ def create_app(coordinator: Coordinator) -> Flask:
         },
     )
     app.jinja_env.globals["command"] = settings.command
+    app.jinja_env.globals["has_passkeys"] = True
     hint = "Run `{}` and open the link that it prints. If you are a member, ask the owner for a link."
     hints = hint.format(settings.link_command), hint.format(settings.command("link"))
     gate = Gate(settings.origin, services.accounts, *hints)
@@ -43,6 +49,14 @@ def create_app(coordinator: Coordinator) -> Flask:
     app.register_blueprint(receipt_routes(coordinator, gate))
     app.register_blueprint(relay_routes(coordinator, gate))
     app.register_blueprint(page_routes(coordinator, gate))
+    app.register_blueprint(sign_in_routes(services))
+    app.register_blueprint(mcp_routes(app, settings.origin, gate))
+    app.register_blueprint(oauth_routes(services, gate))
+    app.register_blueprint(operating_routes(coordinator, gate))
+
+    @app.get("/openapi.json")
+    def description() -> Response:
+        return json_response(openapi.document())
 
     @app.get(MANIFEST_PATH)
     def manifest() -> Response:
