@@ -141,3 +141,7 @@ def test_only_a_settled_workspace_can_be_deleted(stack, move):
     assert move.id in [row["id"] for row in stack.cli_json("list")]
     assert stack.cli("delete", move.id, "--yes").returncode == 0
     assert move.call("get_workspace")["error"]["code"] == "not_found"
+
+
+def test_a_refusal_quotes_commands_with_the_data_folder_in_use(stack, tmp_path):
+    assert f"`planpact up --data {tmp_path}`" in stack.cli("list", "--data", tmp_path).stderr

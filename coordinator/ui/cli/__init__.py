@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from coordinator.ui.cli.options import with_data
 from coordinator.ui.cli.output import exit_status
 from shared.refusal import Refusal
 from shared.tools.envelope import refused
@@ -86,6 +87,7 @@ class LazyGroup(click.Group):
             with _system_errors_as_refusals():
                 return super().invoke(ctx)
         except Refusal as refusal:
+            refusal.fix = with_data(refusal.fix, ctx)
             if ctx.meta.get("json"):
                 click.echo(json.dumps(refused(refusal), ensure_ascii=False))
             else:
