@@ -63,7 +63,7 @@ ROUTES: dict[str, Rule] = {
 # One that takes a workspace's id gets it from `Workspaces.get`, which asks for a role there as well.
 HOME_TOOLS: dict[str, Rule] = {
     **_each("member", "list_providers list_scenarios list_workspaces list_keys read_ledger"),
-    **_each("member", "open_workspace start_plan open_file solve_file delete_workspace"),
+    **_each("member", "open_workspace start_plan open_file open_project solve_file delete_workspace"),
     **_each("member", "enrol_passkey list_passkeys make_link list_sessions end_session"),
     **_each("member", "issue_token list_tokens revoke_token save_details"),
     **_each("owner", "issue_passkey_code reset_passkeys"),
@@ -83,5 +83,6 @@ WORKSPACE_TOOLS: dict[str, Rule] = {
     **_each("holder", "add_need set_need remove_need set_details use_saved_details"),
     **_each("holder", "rename_workspace share_workspace"),
     **_each("holder", "add_rule try_rule set_rule remove_rule relax lock_need unlock_need"),
-    **_each("holder", "arm_fault set_absence advance_tour"),
+    **_each("viewer", "export_tasks"),
+    **_each("holder", "arm_fault set_absence set_overrun advance_tour"),
 }

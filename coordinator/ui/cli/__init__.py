@@ -23,6 +23,7 @@ COMMANDS = {
     "new": "coordinator.ui.cli.workspaces:new",
     "list": "coordinator.ui.cli.workspaces:list_workspaces",
     "save": "coordinator.ui.cli.workspaces:save",
+    "export": "coordinator.ui.cli.workspaces:export",
     "delete": "coordinator.ui.cli.workspaces:delete",
     "solve": "coordinator.ui.cli.workspaces:solve",
     "tools": "coordinator.ui.cli.agent:tools",
