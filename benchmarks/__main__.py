@@ -2,7 +2,7 @@
 
 import click
 
-from benchmarks import connectors, interfaces, isolation, launch, planning, receipts, scaling
+from benchmarks import connectors, interfaces, isolation, launch, people, planning, receipts, scaling
 from benchmarks.commit import measure
 from benchmarks.report import markdown
 
@@ -12,6 +12,7 @@ PARTS = {
     "launch": launch.run,
     "scaling": scaling.run,
     "isolation": isolation.run,
+    "people": people.run,
     "memory": scaling.memory,
     "receipts": receipts.run,
     "connectors": connectors.run,

@@ -36,6 +36,7 @@ def test_a_member_joins_makes_a_token_shares_a_plan_and_signs_out(plain_browser,
         expect(member.get_by_role("button", name="Stop sharing with owner")).to_be_visible()
         owner.goto(page)
         expect(owner.locator("#shared")).to_contain_text("Dev’s workspace")
+        expect(owner.locator("[data-action*='/actions/']:visible")).to_have_count(0)
 
         member.goto(f"{crowd.origin}/account")
         member.get_by_role("button", name="Sign out").click()

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 import urllib3
 
+from coordinator.ui.remote import Remote
+from coordinator.ui.server_file import ServerFile
 from providers.kit import SiteConfig
 from shared.money import format_money
 from shared.times import real_clock
@@ -143,3 +145,11 @@ def test_the_kit_providers_booking_is_undone(reopened, folder, contents, monkeyp
         assert bicycle.settled() == "committed"
     with database() as db:
         assert db.execute("SELECT * FROM jobs").fetchall() == []
+
+
+def test_the_released_token_still_works_and_is_the_owners_to_revoke(reopened, tmp_path):
+    released = ServerFile.read(unpacked(tmp_path) / "data")
+    agent = Remote(reopened.origin, released.agent_token)
+    assert agent.call(None, "list_scenarios")["data"]["workspaces"]
+    Remote(reopened.origin, released.owner_token).act("revoke_token", {"name": "default"})
+    assert agent.call(None, "list_scenarios")["error"]["code"] == "signed_out"

@@ -58,6 +58,8 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
         if template == "workspace":
             call.state = call.services.freshness.for_page(call.state)
         scene = Scene(call.state, Focus.read(request.args), call.services.watcher.looked_up(call.state))
+        roles = call.services.accounts.roles.at(stream)
+        is_guest = roles.get(call.caller.person) != "holder"
         return render_template(
             f"coordinator/{template}.html",
             state=call.state,
@@ -67,7 +69,10 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
             errands=errands(call),
             frames=_frames(call),
             me=call.caller.person,
-            roles=call.services.accounts.roles.at(stream),
+            roles=roles,
+            forbidden={tool.name for tool in dispatcher.tools if tool.forbidden(call, tool.name)}
+            if is_guest
+            else (),
             can_share=call.services.accounts.people.has_members(),
             saved_details=saved_details(call),
             usage=telemetry.of(stream),

@@ -54,6 +54,7 @@ export function startRelay(base) {
       const collecting = post(`${base}/relay/collect?wait=1`, { tab, providers: names }, poll.signal);
       document.documentElement.dataset.relay = providers;
       const answer = await collecting;
+      if (answer.error?.code === "forbidden") return delete document.documentElement.dataset.relay; // Only its holder carries calls.
       const found = answer.calls?.length && discover();
       if (answer.ok) answer.calls.forEach((call) => carry(call, found));
       else if (!poll.signal.aborted) await pause(RETRY_MS);
