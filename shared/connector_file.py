@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import PurePath
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Base64Bytes, Field
 
@@ -28,6 +28,9 @@ class ConnectorFile(Model):
         default={}, max_length=20, repr=False, description="The value of each variable that the file names."
     )
     attachment: Base64Bytes | None = Field(default=None, description="The file that its key `file` names.")
+    settings: dict[Literal["timezone", "currency"], Label] = Field(
+        default={}, description="For a spreadsheet that does not say."
+    )
 
     @property
     def is_sheet(self) -> bool:
@@ -41,7 +44,9 @@ class ConnectorFile(Model):
         """A spreadsheet stands for the shortest connector file that names it."""
         if self.is_sheet:
             name = re.sub(r"[^a-z0-9_]+", "-", PurePath(self.filename).stem.lower()).strip("-_")[:60]
-            return {"kind": "sheet", "name": name or "sheet", "file": self.filename}
+            return {"kind": "sheet", "name": name or "sheet", "file": self.filename} | dict(
+                self.settings.items()
+            )
         if len(self.content) > MAX_TOML_BYTES:
             raise self.mistake(f"it is larger than {MAX_TOML_BYTES:,} bytes.")
         try:

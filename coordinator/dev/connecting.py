@@ -21,13 +21,20 @@ MAX_FILE_BYTES = MAX_UPLOAD_BYTES // 2  # Base64 makes it longer.
 @click.argument("target", metavar="URL|FILE")
 @click.option("--address", help="How the coordinator's server reaches URL, if that differs.")
 @click.option("--draft", is_flag=True, help="FILE is an OpenAPI description: print a mapping to start from.")
+@click.option("--timezone", help="For a spreadsheet that does not say, such as Europe/Berlin.")
+@click.option("--currency", help="For a spreadsheet that does not say, such as EUR.")
 @json_option
 @data_option
-def connect(target: str, address: str | None, draft: bool, as_json: bool, data: Path) -> None:
+def connect(
+    target: str, address: str | None, draft: bool, as_json: bool, data: Path, **of_sheet: str | None
+) -> None:
     """Trust the provider at URL, or the service that a connector FILE describes, so that plans can name it.
 
     FILE is TOML or a spreadsheet; `-` reads TOML from standard input.
     """
+    settings = {key: value for key, value in of_sheet.items() if value}
+    if settings and not target.lower().endswith(SHEETS):
+        raise click.UsageError(f"--{min(settings)} goes with a spreadsheet.")
     if draft:
         from providers.connectors.mapped.draft import draft as drafted
 
@@ -38,7 +45,7 @@ def connect(target: str, address: str | None, draft: bool, as_json: bool, data: 
     elif address:
         raise click.UsageError("--address goes with a URL, not with a file.")
     else:
-        upload = _upload(Path(target))
+        upload = _upload(Path(target)) | {"settings": settings}
         envelope = Remote.as_owner(data).try_act("connect_file", upload)
     return report(envelope, as_json)
 

@@ -15,6 +15,7 @@ from shared.written.moments import read_clock, read_day, read_moment
 # One or two digits after a lone comma cannot be a group of thousands.
 _DECIMAL_COMMA = re.compile(r"^([^\d,]*\d+),(\d\d?[^\d.,]*)$")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,](?!000)|['’\s])\d{3}")
 # Jira's 05/Mar/27 and Excel's 5-Mar-27 both put the day first.
 _SHORT_YEAR = re.compile(r"^(\d\d?)[-/]([^\W\d_]{3})[-/](\d\d)(?!\d)")
 _FLAGS = {
@@ -90,7 +91,9 @@ class Cell:
         return Decimal(plain)
 
     def whole(self, least: int = 0) -> int:
-        number = self.number()
+        # 1,200 cannot be 1.2 here, whereas 1,000 could still be 1.
+        is_grouped = self.typed is None and _THOUSANDS.fullmatch(self.text)
+        number = Decimal(re.sub(r"\D", "", self.text)) if is_grouped else self.number()
         if number != int(number) or number < least:
             cause = f"{quoted(self.text)} is not a whole number of {least} or more"
             raise self.mistake(cause, "Correct it and try again.")

@@ -46,7 +46,7 @@ def _read_text(text: str, currency: str) -> Decimal:
         raise _not_an_amount(text)
     for sign in (parts["before"], parts["after"]):
         if sign and not _stands_for(sign.upper(), currency):
-            cause = f"{quoted(text)} is not an amount in {currency}, the scenario's currency"
+            cause = f"{quoted(text)} is not an amount in {currency}"
             raise Mistake(cause, f"Write a plain number of {currency}; currencies cannot be mixed.")
     digits = parts["digits"]
     # Before three last digits, a mark is a thousands separator to some readers and a decimal one to others.

@@ -90,6 +90,13 @@ def test_a_repeated_heading_gives_all_of_its_cells():
     assert [(cell.address, cell.text) for cell in row.all("labels")] == [("B2", "x"), ("E2", "y")]
 
 
+def test_a_whole_number_may_have_a_thousands_separator_where_that_cannot_be_a_point():
+    *sure, doubtful = read_sheet(b"title;price\nA;1,200\nB;1.200\nC;1 000\nD;1.000", COLUMNS).rows
+    assert [row["price"].whole() for row in sure] == [1200, 1200, 1000]
+    with pytest.raises(Mistake, match="ambiguous"):
+        doubtful["price"].whole()
+
+
 def test_a_merged_cell_speaks_for_each_of_its_rows():
     raw = workbook(HEAD, ["A", 1, NOON], ["B", 2], change=lambda tab: tab.merge_cells("C2:C3"))
     assert [start for _, _, start in read(raw)] == [LUNCH[0][2]] * 2

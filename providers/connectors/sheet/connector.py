@@ -2,6 +2,8 @@
 
 from typing import NoReturn
 
+from babel.numbers import is_currency
+
 from providers.connectors.kind import Connector, ConnectorSettings, Context, wrong
 from providers.connectors.sheet.quotes import read_quotes
 from providers.kit import Backend, Declined
@@ -21,6 +23,8 @@ class Settings(ConnectorSettings):
 def connect(settings: Settings, context: Context) -> Connector:
     if context.file is None:
         raise wrong("file", "only `planpact connect` can bring it; on the page, choose the sheet itself")
+    if settings.currency and not is_currency(settings.currency):
+        raise wrong("currency", "is not a currency's code, such as EUR")
     try:
         quotes = read_quotes(context.file, settings.name, settings.currency, settings.timezone)
     except Mistake as mistake:
