@@ -1,6 +1,7 @@
 """The client, for commands that find the running coordinator through its data folder."""
 
 import json
+from copy import copy
 from pathlib import Path
 
 from coordinator.ui.server_file import ServerFile
@@ -17,6 +18,12 @@ class Remote(Client):
             raise Refusal("invalid_input", "--url and --token go together.", "`planpact token` prints both.")
         server = ServerFile.read(data)
         return cls(server.url, server.agent_token)
+
+    def at(self, site: str | None) -> "Remote":
+        """A bundled site's tools have the coordinator's addresses, under a prefix."""
+        moved = copy(self)
+        moved.url += f"/sites/{site}" if site else ""
+        return moved
 
     @classmethod
     def as_owner(cls, data: Path, *, scripted: bool = False) -> "Remote":

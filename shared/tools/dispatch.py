@@ -42,7 +42,7 @@ class Caller(NamedTuple):
     """Comes from the credential and the route, never from an argument."""
 
     actor: Actor
-    channel: Literal["page", "terminal", "scripted", "tools"]
+    channel: How | Literal["tools"]
     person: str = OWNER
     """For an agent, the person whom it works for."""
     agent: str | None = None

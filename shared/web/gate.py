@@ -62,6 +62,14 @@ class Identities(Protocol):
         """Exchanges a sign-in link's ticket for a session."""
 
 
+class Callers(Protocol):
+    """Who sent the request in hand. Each refuses someone who is not that."""
+
+    def agent(self) -> Caller: ...
+
+    def person(self) -> Caller: ...
+
+
 class Gate:
     def __init__(self, origin: str, identities: Identities, hint: str, local_hint: str = "") -> None:
         """`hint` tells a signed-out person how to get in. Only `local_hint` may name this machine's paths."""
@@ -169,7 +177,10 @@ class _Visitors:
 
 def visitors_gate(app: Flask, config: SiteConfig, journal: Journal) -> Gate:
     """The gate of a site that the coordinator signs the owner in to. A signed-out page goes there, once."""
-    hint = f"Allow cookies for this site, then open it from {config.coordinator_origin}."
+    hint = (
+        f"Allow cookies for this site, then open it from {config.coordinator_origin}. "
+        f"An agent's token works at {config.coordinator_origin}/sites/{config.name}/tools."
+    )
     gate = Gate(config.origin, _Visitors(config, journal), hint)
     gate.install(app)
 

@@ -9,13 +9,13 @@ from shared.refusal import Refusal
 from shared.tools.dispatch import Caller
 from shared.tools.envelope import accepted, refused
 from shared.tools.registry import Toolset
-from shared.web.gate import Gate
+from shared.web.gate import Callers
 from shared.web.site import envelope_response, json_body, json_response
 
 C = TypeVar("C")
 
 
-def toolset_routes(tools: Toolset[C], gate: Gate, context: Callable[[Caller], C]) -> Blueprint:
+def toolset_routes(tools: Toolset[C], gate: Callers, context: Callable[[Caller], C]) -> Blueprint:
     """`context` makes what a handler gets. It runs after the caller is known and before the body is read."""
     routes = Blueprint("toolset", __name__)
 

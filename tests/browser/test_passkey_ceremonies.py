@@ -108,3 +108,26 @@ def test_a_user_who_fails_verification_changes_nothing(enrolled):
     answer = send(page, f"{move.page}/actions/unlock_need", need="movers")
     set_verified(True)
     assert (answer["error"]["code"], move.call("get_workspace")["version"]) == ("passkey_declined", version)
+
+
+def test_it_guards_a_termination_and_a_fork(enrolled):
+    stack, page, _ = enrolled
+    desk, studio = stack.agent.at("people"), stack.agent.at("process")
+    leaving = desk.call(None, "terminate_employee", {"employee": "omar", "reason": "Role closed."})
+    key = studio.call(None, "open_process", {"name": "Refunds", "template": "refund"})["data"]["id"]
+    process = studio.workspace(key)
+    process.call("update_step", step="approve", capacity=2)
+    process.call("fork_process", name="more")
+    process.call("update_step", fork="more", step="approve", capacity=3)
+    for asked, button, shown in [
+        (leaving["data"], "Terminate Omar", "Role closed."),
+        (process.call("request_apply", fork="more"), "Apply these changes", "capacity 2 → 3"),
+    ]:
+        page.goto(asked["page"])
+        page.get_by_role("button", name=button).click()
+        page.wait_for_url(f"{stack.origin}/sites/**")
+        expect(page.locator("main")).to_contain_text(shown)
+        path, answer = page.url.removeprefix(stack.origin), {"fingerprint": asked["fingerprint"]}
+        assert stack.click(path, **answer)["error"]["code"] == "passkey_required"
+        page.get_by_role("button", name=button).click()
+        expect(page.locator("#activity")).to_contain_text("(passkey)")

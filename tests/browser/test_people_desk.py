@@ -138,8 +138,23 @@ def test_a_person_does_everything_by_hand(plain_tab, launch):
 
 
 def test_the_desk_works_with_no_workspace_and_leads_to_those_of_launches(tab, page, launch):
+    launch.act("rename_workspace", title="<b>Spring</b> launch")
     page.goto(f"{launch.stack.origin}/visit/people?next=/desk")
+    expect(page.locator("#heading")).to_contain_text("belongs to no launch")
     assert tab.call("promote_employee", employee="jonas", level="Senior")["ok"]
-    page.get_by_role("link", name=f"Workspace {launch.id}").click()
+    page.get_by_role("link", name="<b>Spring</b> launch").click()
     open_file(page, "Jonas")
     expect(page.locator(".facts")).to_contain_text("Mid-level")
+
+
+def test_a_half_written_review_survives_another_file_and_keeps_its_lines(tab, page):
+    open_file(page, "Jonas")
+    page.locator("summary", has_text="Write a review").click()
+    page.locator("details[open] textarea").fill("Good.\n\nBut")
+    open_file(page, "Omar")
+    expect(page.locator("#unsaved")).to_contain_text("Review: Good.")
+    open_file(page, "Jonas")
+    submit(tab, "Write a review", "File the review")
+    newest_paper(page).to_contain_text("But")
+    assert page.locator(".paper p").first.inner_text() == "Good.\n\nBut"
+    expect(page.locator("#unsaved")).to_be_hidden()

@@ -48,6 +48,11 @@ data_option = click.option(
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=_remember_json, help="Print only JSON."
 )
+site_option = click.option(
+    "--site",
+    type=click.Choice(["process", "people", "practice"]),
+    help="Work in the process studio, at the people desk or in the practice room.",
+)
 user_option = click.option("--user", metavar="NAME", help="For this member, not for you.")
 url_option = click.option(
     "--url", envvar="PLANPACT_URL", help="The coordinator, with --token. [env: PLANPACT_URL]"

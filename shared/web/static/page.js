@@ -49,6 +49,7 @@ export function openPage(base, { exposedTo, send, onAgent = () => {}, onAction =
   wireActions({
     send,
     async after(envelope, element) {
+      if (envelope.data?.confirm_at) return location.assign(envelope.data.confirm_at);
       await onAction(envelope, element);
       await refresh().catch(console.warn);
     },

@@ -18,6 +18,7 @@ from shared.models import Json
 from shared.protocol.site_config import SiteConfig
 from shared.times import Clock, real_clock
 from shared.tools.dispatch import Dispatcher
+from shared.web.forwarded_routes import forwarded_routes
 from shared.web.gate import visitors_gate
 from shared.web.site import create_site
 from shared.web.stream_routes import stream_routes
@@ -32,6 +33,7 @@ def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
     dispatcher = Dispatcher(Store(journal, Room, EVENTS, clock), TOOLS, None)
     dispatcher.store.change(ROOM, "system", lambda state: [] if state.version else [RoomOpened()])
     app.register_blueprint(stream_routes(dispatcher, gate, "/r/<stream>"))
+    app.register_blueprint(forwarded_routes(config, dispatcher, "/r/{}", ROOM))
 
     @app.get("/")
     def home() -> Response:

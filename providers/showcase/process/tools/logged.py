@@ -11,8 +11,8 @@ from shared.tools.dispatch import AGENT, Caller, Dispatcher
 from shared.tools.envelope import Envelope
 from shared.tools.registry import Toolset
 
-# These only ask for the same call again, with more.
-UNLOGGED = ("not_found", "stale_version", "passkey_required")
+# The first has no log to go in, and the second only asks for the same call again.
+UNLOGGED = ("not_found", "stale_version")
 
 
 class LoggingDispatcher(Dispatcher[Studio, None]):

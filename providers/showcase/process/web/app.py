@@ -1,5 +1,6 @@
 """Wires the studio together."""
 
+from functools import partial
 from pathlib import Path
 
 from flask import Flask, render_template, request
@@ -17,12 +18,16 @@ from shared.protocol.site_config import SiteConfig
 from shared.times import Clock, real_clock
 from shared.tools.paging import Paged
 from shared.web.gate import visitors_gate
+from shared.protocol.errands import FORWARDED
+from shared.web.forwarded_routes import Forwarded, forwarded_routes
+from shared.web.guarded_routes import NeedsPasskey, ask_coordinator, guarded_routes
+from providers.showcase.process.web.question import question
 from shared.web.site import create_site
 from shared.web.stream_routes import stream_routes
 from shared.web.toolset_routes import toolset_routes
 
 
-def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
+def create_app(config: SiteConfig, clock: Clock = real_clock, needs_passkey: NeedsPasskey = ask_coordinator) -> Flask:
     app = create_site(config.origin, static=Path(__file__).parent / "static", other_hosts=config.other_hosts)
     app.jinja_env.globals["coordinator"] = config.coordinator_origin
     journal = SqliteJournal(config.data / "process.db")
@@ -31,12 +36,17 @@ def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
     refusals = refusal_store(SqliteJournal(config.data / "refusals.db"), clock)
     dispatcher = LoggingDispatcher(store, TOOLS, suggest, refusals)
     app.register_blueprint(stream_routes(dispatcher, gate, "/p/<stream>"))
-    app.register_blueprint(toolset_routes(home.tools, gate, lambda by: home.Home(store, refusals, by)))
+    app.register_blueprint(forwarded_routes(config, dispatcher, "/p/{}"))
+    app.register_blueprint(guarded_routes(config, gate, dispatcher, "apply_fork", question, needs_passkey))
+    at_home = partial(home.Home, store, refusals)
+    app.register_blueprint(toolset_routes(home.tools, gate, at_home))
+    for_agents = toolset_routes(home.tools, Forwarded(config), at_home)
+    app.register_blueprint(for_agents, name="forwarded_home", url_prefix=FORWARDED)
 
     @app.get("/")
     def home_page() -> str:
         offset = validate(Paged, {"offset": request.args.get("offset", 0)}).offset
-        found = home.Home(store, refusals, gate.person()).processes(offset)
+        found = at_home(gate.person()).processes(offset)
         older = offset + home.LISTED if found[home.LISTED :] else None
         return render_template("process/home.html", processes=found[: home.LISTED], older=older)
 

@@ -6,7 +6,7 @@ from providers.simulated.people.domain.state import EVENTS, Company
 from providers.simulated.people.domain.termination import react
 from providers.simulated.people.planning import Planning
 from providers.simulated.people.tools import TOOLS, suggest
-from providers.simulated.people.web.pages import desk_pages
+from providers.simulated.people.web.pages import HEAD_OFFICE, desk_pages, question
 from providers.simulated.site import Look, open_simulation, simulated_site
 from shared.journal.sqlite import SqliteJournal
 from shared.journal.store import Store
@@ -14,6 +14,10 @@ from shared.models import Id, Model, validate
 from shared.protocol.site_config import SiteConfig
 from shared.times import Clock, real_clock
 from shared.tools.dispatch import Caller, Dispatcher
+from providers.simulated.controls import done
+from providers.simulated.people.domain.launch import Launch, LaunchTitled
+from shared.web.forwarded_routes import forwarded_routes
+from shared.web.guarded_routes import NeedsPasskey, ask_coordinator, guarded_routes
 from shared.web.gate import visitors_gate
 from shared.web.site import envelope_response, json_body
 from shared.web.stream_routes import stream_routes
@@ -33,7 +37,7 @@ class AbsenceControl(Model):
     days: Days | None = None
 
 
-def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
+def create_app(config: SiteConfig, clock: Clock = real_clock, needs_passkey: NeedsPasskey = ask_coordinator) -> Flask:
     journal = SqliteJournal(config.data / "people.db")
     dispatcher = Dispatcher(Store(journal, Company, EVENTS, clock, react), TOOLS, None, suggest)
     planning = Planning(config.name, dispatcher.store)
@@ -41,9 +45,25 @@ def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
     app = simulated_site(config, simulation, LOOK, view="people/roster.html", view_context=planning.roster)
     gate = visitors_gate(app, config, journal)
     app.register_blueprint(stream_routes(dispatcher, gate, "/s/<stream>/desk"))
+    launches = Store(SqliteJournal(config.data / "launches.db"), Launch, [LaunchTitled], clock)
+
+    def open_desk(sandbox: str) -> None:
+        if sandbox == HEAD_OFFICE:
+            simulation.seed(sandbox, simulation.clock().date())
+        with simulation.open(sandbox) as opened:
+            planning.company(opened)
+
+    app.register_blueprint(desk_pages(dispatcher, gate, open_desk, launches, LOOK, config.coordinator_origin))
+    app.register_blueprint(forwarded_routes(config, dispatcher, "/s/{}/desk", HEAD_OFFICE, open_desk))
     app.register_blueprint(
-        desk_pages(dispatcher, gate, simulation, planning, LOOK, config.coordinator_origin)
+        guarded_routes(config, gate, dispatcher, "confirm_termination", question, needs_passkey)
     )
+
+    @app.post("/s/<sandbox>/control/title")
+    def title(sandbox: str) -> Response:
+        titled = validate(LaunchTitled, json_body())
+        launches.change(sandbox, "system", lambda state: [] if state.title == titled.title else [titled])
+        return done("The desk knows its launch.")
 
     @app.post("/s/<sandbox>/control/absence")
     def absence(sandbox: str) -> Response:
@@ -54,8 +74,7 @@ def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
             "absent": asked.absent,
             "days": asked.days and asked.days.as_json(),
         }
-        with simulation.open(sandbox) as opened:
-            planning.company(opened)
+        open_desk(sandbox)
         return envelope_response(
             dispatcher.call(sandbox, "set_absence", arguments, Caller("human", "scripted"))
         )

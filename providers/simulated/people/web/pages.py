@@ -1,5 +1,6 @@
 """The desk's page."""
 
+from collections.abc import Callable
 from typing import get_args
 
 from flask import Blueprint, redirect, render_template, request
@@ -13,6 +14,9 @@ from providers.simulated.people.tools.subject import MAX_NOTE, About, DeskCall
 from providers.simulated.simulation import Simulation
 from providers.simulated.site import Look
 from shared.journal.activity import activity
+from providers.simulated.people.domain.launch import Launch
+from shared.journal.store import Store
+from shared.protocol.errands import Question
 from shared.models import Json
 from shared.refusal import Refusal
 from shared.tools.dispatch import Dispatcher
@@ -26,8 +30,8 @@ SHOWN_DESKS = 6
 def desk_pages(
     dispatcher: Dispatcher[Company, None],
     gate: Gate,
-    simulation: Simulation,
-    planning: Planning,
+    open_desk: Callable[[str], None],
+    launches: Store[Launch],
     look: Look,
     coordinator: str,
 ) -> Blueprint:
@@ -36,22 +40,21 @@ def desk_pages(
     @pages.get("/desk")
     def head_office() -> Response:
         gate.person()
-        simulation.seed(HEAD_OFFICE, simulation.clock().date())
+        open_desk(HEAD_OFFICE)
         return redirect(f"/s/{HEAD_OFFICE}/desk")
 
     @pages.get("/s/<sandbox>/desk", defaults={"template": "desk"})
     @pages.get("/s/<sandbox>/desk/view", defaults={"template": "view"})
     def page(sandbox: str, template: str) -> str:
         caller = gate.person()
-        with simulation.open(sandbox) as opened:
-            planning.company(opened)
-        context = _view(dispatcher, dispatcher.context(sandbox, caller))
+        open_desk(sandbox)
+        context = _view(dispatcher, launches, dispatcher.context(sandbox, caller))
         return render_template(f"people/{template}.html", look=look, coordinator=coordinator, **context)
 
     return pages
 
 
-def _view(dispatcher: Dispatcher[Company, None], call: DeskCall) -> Json:
+def _view(dispatcher: Dispatcher[Company, None], launches: Store[Launch], call: DeskCall) -> Json:
     state = call.state
     person = state.staff.get(request.args.get("file", "")) or _last_touched(state)
 
@@ -59,7 +62,7 @@ def _view(dispatcher: Dispatcher[Company, None], call: DeskCall) -> Json:
         return dispatcher.tools.find(tool, "human").objection(call, About(employee=person.id))
 
     streams = dispatcher.store.journal.streams("", 3 * SHOWN_DESKS)
-    others = [{"id": each.id, **from_json(each.summary)} for each in streams if _is_listed(each.id)]
+    others = [each for each in streams if _is_listed(each.id)][:SHOWN_DESKS]
     return {
         "state": state,
         "base": f"/s/{state.id}/desk",
@@ -71,8 +74,22 @@ def _view(dispatcher: Dispatcher[Company, None], call: DeskCall) -> Json:
         "max_note": MAX_NOTE,
         "activity": activity(call.store, state, request.args.get("log", type=int)),
         "tools": dispatcher.tools.listing(call),
-        "launches": others[:SHOWN_DESKS],
+        "launch": launches.load(state.id),
+        "launches": [(launches.load(each.id), from_json(each.summary)) for each in others],
     }
+
+
+def question(state: Company) -> Question | None:
+    """The open form, for the page on which a passkey confirms it."""
+    if not ((form := state.open_form) and state.pending):
+        return None
+    return Question(
+        heading=f"End {form.name}’s employment?",
+        lines=[*f"Reason given: {form.reason}".splitlines(), "This cannot be undone."],
+        button=f"Terminate {form.name}",
+        fingerprint=state.pending.fingerprint,
+        page=f"/s/{state.id}/desk",
+    )
 
 
 def _last_touched(state: Company) -> Employee:
