@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from flask import Flask
 
     from shared.protocol.site_config import SiteConfig
+    from shared.web.forwarded_routes import SiteTools
 
 # Each module has `create_app(config)`. It is imported on demand, so one site alone loads only itself.
 # A site's port is its place in this order, so new ones go last.
@@ -35,3 +36,8 @@ PROVIDERS = {name: module for name, module in SITES.items() if module.startswith
 def create_site_app(config: "SiteConfig") -> "Flask":
     app: Flask = import_module(SITES[config.name]).create_app(config)
     return app
+
+
+def agent_tools(name: str) -> "SiteTools":
+    tools: SiteTools = import_module(SITES[name]).AGENT_TOOLS
+    return tools

@@ -1,7 +1,7 @@
 """A site's tools for agents outside the browser. The coordinator checks their token and forwards the call."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, request
 
@@ -12,8 +12,18 @@ from shared.refusal import Refusal
 from shared.times import real_clock
 from shared.tools.dispatch import Caller, Dispatcher
 from shared.tools.envelope import Envelope
+from shared.tools.registry import Toolset
 from shared.web.gate import bearer_token
 from shared.web.site import envelope_response, json_body, json_response
+
+
+class SiteTools(NamedTuple):
+    """All of a site's tools, for clients that need a fixed list."""
+
+    home: Toolset[Any]
+    of_a_stream: Toolset[Any]
+    default_stream: str | None
+    about: str
 
 
 def errand(config: SiteConfig) -> Errand:

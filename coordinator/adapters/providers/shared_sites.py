@@ -35,7 +35,9 @@ class SharedSites:
         fields = {"audience": name, "path": path, "expires_at": real_clock() + LIFETIME, **claims}
         headers = {"Authorization": f"Bearer {self._key.sign(Errand.model_validate(fields))}"}
         try:
-            response = fetch(address + quote(path), body, seconds=SECONDS, max_bytes=MAX_BYTES, headers=headers)
+            response = fetch(
+                address + quote(path), body, seconds=SECONDS, max_bytes=MAX_BYTES, headers=headers
+            )
         except Unreachable as error:
             message = f"{name} is not answering at {address}: {error}."
             raise Refusal("provider_down", message, f"Start it with `planpact serve {name}`.") from error

@@ -16,14 +16,18 @@ from coordinator.ui.remote import Remote, parse_arguments
 @data_option
 @url_option
 @token_option
-def tools(workspace: str | None, site: str | None, as_json: bool, data: Path, url: str | None, token: str | None) -> None:
+def tools(
+    workspace: str | None, site: str | None, as_json: bool, data: Path, url: str | None, token: str | None
+) -> None:
     """List the tools that an agent has now, and why the others are absent. With no ID, the home page's."""
     listing = Remote.as_agent(data, url, token).at(site).get(workspace, "/tools")
     if as_json:
         return print_json(listing)
     from coordinator.ui.cli.tables import print_table
 
-    title = f"Available in phase {listing['phase']}" if "phase" in listing else "Available without a workspace"
+    title = (
+        f"Available in phase {listing['phase']}" if "phase" in listing else "Available without a workspace"
+    )
     print_table(listing["tools"], "name", "description", title=title)
     if listing["absent"]:
         print_table(listing["absent"], "name", "why", "fix", title="Absent")
@@ -37,7 +41,9 @@ def tools(workspace: str | None, site: str | None, as_json: bool, data: Path, ur
 @data_option
 @url_option
 @token_option
-def call(words: tuple[str, ...], site: str | None, as_json: bool, data: Path, url: str | None, token: str | None) -> None:
+def call(
+    words: tuple[str, ...], site: str | None, as_json: bool, data: Path, url: str | None, token: str | None
+) -> None:
     """Call a tool as the agent and print its envelope. With no ID, a tool of the home page."""
     click.get_current_context().meta["json"] = True
     # A process's id can look like a tool's name, but then a tool follows it.

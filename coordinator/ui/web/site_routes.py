@@ -36,7 +36,9 @@ def site_routes(services: Services, gate: Gate) -> Blueprint:
     def question(site: str, item: str) -> str:
         gate.person()
         asked = Question.model_validate(raise_if_refused(sites.forward(site, f"/w/{item}/decision"))["data"])
-        return render_template("owner/site_decision.html", asked=asked, back=sites.site(site).origin + asked.page)
+        return render_template(
+            "owner/site_decision.html", asked=asked, back=sites.site(site).origin + asked.page
+        )
 
     @routes.post("/sites/<site>/w/<item>/decision")
     def decide(site: str, item: str) -> Response:

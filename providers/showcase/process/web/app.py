@@ -9,25 +9,27 @@ from providers.showcase.process.domain.forks import react
 from providers.showcase.process.domain.state import EVENTS, Studio
 from providers.showcase.process.tools import TOOLS, home, suggest
 from providers.showcase.process.tools.logged import LoggingDispatcher
+from providers.showcase.process.web.question import question
 from providers.showcase.process.web.view import studio_view
 from shared.journal.activity import activity, refusal_store
 from shared.journal.sqlite import SqliteJournal
 from shared.journal.store import Store
 from shared.models import validate
+from shared.protocol.errands import FORWARDED
 from shared.protocol.site_config import SiteConfig
 from shared.times import Clock, real_clock
 from shared.tools.paging import Paged
-from shared.web.gate import visitors_gate
-from shared.protocol.errands import FORWARDED
 from shared.web.forwarded_routes import Forwarded, forwarded_routes
+from shared.web.gate import visitors_gate
 from shared.web.guarded_routes import NeedsPasskey, ask_coordinator, guarded_routes
-from providers.showcase.process.web.question import question
 from shared.web.site import create_site
 from shared.web.stream_routes import stream_routes
 from shared.web.toolset_routes import toolset_routes
 
 
-def create_app(config: SiteConfig, clock: Clock = real_clock, needs_passkey: NeedsPasskey = ask_coordinator) -> Flask:
+def create_app(
+    config: SiteConfig, clock: Clock = real_clock, needs_passkey: NeedsPasskey = ask_coordinator
+) -> Flask:
     app = create_site(config.origin, static=Path(__file__).parent / "static", other_hosts=config.other_hosts)
     app.jinja_env.globals["coordinator"] = config.coordinator_origin
     journal = SqliteJournal(config.data / "process.db")

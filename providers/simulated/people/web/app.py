@@ -2,6 +2,8 @@
 
 from flask import Flask, Response
 
+from providers.simulated.controls import done
+from providers.simulated.people.domain.launch import Launch, LaunchTitled
 from providers.simulated.people.domain.state import EVENTS, Company
 from providers.simulated.people.domain.termination import react
 from providers.simulated.people.planning import Planning
@@ -14,11 +16,9 @@ from shared.models import Id, Model, validate
 from shared.protocol.site_config import SiteConfig
 from shared.times import Clock, real_clock
 from shared.tools.dispatch import Caller, Dispatcher
-from providers.simulated.controls import done
-from providers.simulated.people.domain.launch import Launch, LaunchTitled
 from shared.web.forwarded_routes import forwarded_routes
-from shared.web.guarded_routes import NeedsPasskey, ask_coordinator, guarded_routes
 from shared.web.gate import visitors_gate
+from shared.web.guarded_routes import NeedsPasskey, ask_coordinator, guarded_routes
 from shared.web.site import envelope_response, json_body
 from shared.web.stream_routes import stream_routes
 from shared.workdays import Days
@@ -37,7 +37,9 @@ class AbsenceControl(Model):
     days: Days | None = None
 
 
-def create_app(config: SiteConfig, clock: Clock = real_clock, needs_passkey: NeedsPasskey = ask_coordinator) -> Flask:
+def create_app(
+    config: SiteConfig, clock: Clock = real_clock, needs_passkey: NeedsPasskey = ask_coordinator
+) -> Flask:
     journal = SqliteJournal(config.data / "people.db")
     dispatcher = Dispatcher(Store(journal, Company, EVENTS, clock, react), TOOLS, None, suggest)
     planning = Planning(config.name, dispatcher.store)

@@ -7,17 +7,15 @@ from flask import Blueprint, redirect, render_template, request
 from pydantic_core import from_json
 from werkzeug import Response
 
+from providers.simulated.people.domain.launch import Launch
 from providers.simulated.people.domain.staff import Employee, Office
 from providers.simulated.people.domain.state import Company
-from providers.simulated.people.planning import Planning
 from providers.simulated.people.tools.subject import MAX_NOTE, About, DeskCall
-from providers.simulated.simulation import Simulation
 from providers.simulated.site import Look
 from shared.journal.activity import activity
-from providers.simulated.people.domain.launch import Launch
 from shared.journal.store import Store
-from shared.protocol.errands import Question
 from shared.models import Json
+from shared.protocol.errands import Question
 from shared.refusal import Refusal
 from shared.tools.dispatch import Dispatcher
 from shared.web.gate import Gate
