@@ -43,6 +43,13 @@ ROUTES: dict[str, Rule] = {
     "/tools/<name>": "member",
     "/actions/<name>": "member",
     "/visit/<name>": "owner",
+    "/sites/<site>/tools": "owner",
+    "/sites/<site>/tools/<name>": "owner",
+    "/sites/<site>/w/<item>/tools": "owner",
+    "/sites/<site>/w/<item>/tools/<name>": "owner",
+    "/sites/<site>/w/<item>/decision": "owner",
+    # It says only whether the owner has a passkey, for a bundled site to refuse a click.
+    "/guard": "public",
     "/w/<stream>": "viewer",
     "/w/<stream>/view": "viewer",
     "/w/<stream>/live": "viewer",

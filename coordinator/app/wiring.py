@@ -20,6 +20,7 @@ from coordinator.adapters.providers.page_route import PageRoute
 from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.announcer import ANNOUNCE_SECONDS, Announcer
 from coordinator.app.backoff import Backoff
+from coordinator.app.desk_titles import DeskTitles
 from coordinator.app.driver import Driver
 from coordinator.app.freshness import Freshness
 from coordinator.app.offer_reader import OfferReader
@@ -111,6 +112,7 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
             runner.start(state.id)
 
     store.changed.connect(drive_if_owed, weak=False)
+    store.changed.connect(DeskTitles(simulations).notice, weak=False)
     accounts = Accounts(journal, settings.origin, clock)
     workspaces = Workspaces(store, accounts, directory, simulations, reader, pool, key.public.text)
     # Looks go over HTTP alone: they are no part of the calls that a page shows itself carrying.

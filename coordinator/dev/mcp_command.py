@@ -22,8 +22,8 @@ def mcp(workspace: str | None, site: str | None, data: Path, url: str | None, to
     import anyio
 
     from coordinator.ui.mcp.bridge import Bridge
+    from coordinator.ui.mcp.menu import COORDINATOR, Menu
     from coordinator.ui.mcp.server import serve_stdio
-    from coordinator.ui.mcp.tool_list import COORDINATOR, Menu
     from providers.bundled import agent_tools
 
     menu = COORDINATOR

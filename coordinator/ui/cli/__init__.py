@@ -28,7 +28,7 @@ COMMANDS = {
     "solve": "coordinator.ui.cli.workspaces:solve",
     "tools": "coordinator.ui.cli.agent:tools",
     "call": "coordinator.ui.cli.agent:call",
-    "mcp": "coordinator.ui.cli.agent:mcp",
+    "mcp": "coordinator.dev.mcp_command:mcp",
     "token": "coordinator.ui.cli.owner:token",
     "approve": "coordinator.ui.cli.owner:approve",
     "settle": "coordinator.ui.cli.owner:settle",

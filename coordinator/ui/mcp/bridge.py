@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from coordinator.ui.mcp.tool_list import TOOLS, needs_workspace
+from coordinator.ui.mcp.menu import COORDINATOR, Menu
 from planpact import Client
 from shared.models import Id, Json, Model, validate
 from shared.refusal import Refusal
@@ -14,14 +14,17 @@ class _Target(Model):
 
 
 class Bridge:
-    def __init__(self, connect: Callable[[], Client], default_workspace: str | None = None) -> None:
+    def __init__(
+        self, connect: Callable[[], Client], default_workspace: str | None = None, menu: Menu = COORDINATOR
+    ) -> None:
         """`connect` runs for each call, since desktop clients start before the coordinator does."""
         self._connect = connect
         self.default_workspace = default_workspace
+        self.menu = menu
 
     def call(self, name: str, arguments: Json) -> Envelope:
         try:
-            if not needs_workspace(TOOLS.find(name)):
+            if not self.menu.needs_workspace(self.menu.tools.find(name)):
                 return self._connect().call(None, name, arguments)
             rest = dict(arguments)
             workspace = self._workspace(rest.pop("workspace_id", None))
@@ -31,6 +34,5 @@ class Bridge:
 
     def _workspace(self, named: object) -> str:
         if not (workspace := named or self.default_workspace):
-            fix = "open_workspace gives the id of a new one, and list_scenarios those of the latest."
-            raise Refusal("invalid_input", "workspace_id: say which workspace is meant.", fix)
+            raise Refusal("invalid_input", "workspace_id: say which workspace is meant.", self.menu.about_ids)
         return validate(_Target, {"workspace_id": workspace}).workspace_id

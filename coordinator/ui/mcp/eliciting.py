@@ -14,7 +14,7 @@ from shared.models import parse_json
 from shared.refusal import Refusal
 from shared.tools.envelope import Envelope, refused
 
-MESSAGE = "A plan waits for your approval. Open Planpact to read it and decide."
+MESSAGE = "Something waits for your approval. Open the page to read it and decide."
 
 
 async def offer_page(

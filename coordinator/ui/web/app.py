@@ -19,6 +19,7 @@ from coordinator.ui.web.pages import page_routes
 from coordinator.ui.web.receipt_routes import receipt_routes
 from coordinator.ui.web.relay_routes import relay_routes
 from coordinator.ui.web.sign_in_routes import sign_in_routes
+from coordinator.ui.web.site_routes import site_routes
 from shared.protocol.messages import MANIFEST_PATH, Manifest
 from shared.web.gate import Gate
 from shared.web.site import create_site, json_response
@@ -49,6 +50,7 @@ def create_app(coordinator: Coordinator) -> Flask:
     app.register_blueprint(receipt_routes(coordinator, gate))
     app.register_blueprint(relay_routes(coordinator, gate))
     app.register_blueprint(page_routes(coordinator, gate))
+    app.register_blueprint(site_routes(services, gate))
     app.register_blueprint(sign_in_routes(services))
     app.register_blueprint(mcp_routes(app, settings.origin, gate))
     app.register_blueprint(oauth_routes(services, gate))
