@@ -24,7 +24,7 @@ def chaos(*arguments):
     return result.exit_code, result.stdout
 
 
-def first_seed_that_finds(kind, runs=200):
+def first_seed_that_finds(kind, runs=600):
     bench = Bench()
     seeds = (s for s in islice(count(1), runs) if kind in [each.kind for each in bench.play(s).violations])
     return next(seeds, None)
