@@ -1,7 +1,7 @@
 """Webhooks and notifications, against a receiver on loopback."""
 
 import runpy
-from concurrent.futures import wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
@@ -9,8 +9,11 @@ import urllib3
 from flask import Flask, request
 from standardwebhooks import Webhook
 
+from coordinator.accounts.roles import Roles
 from coordinator.adapters.outbox import Address, Delivery, Outbox
-from coordinator.app.wiring import build
+from coordinator.app.announcer import Announcer
+from coordinator.app.wiring import build, workspace_store
+from shared.journal.copying import copy_accounts, copy_streams
 from shared.journal.sqlite import SqliteJournal
 from tests.support.members import Member
 from tests.support.providers import serving
@@ -126,6 +129,27 @@ def test_of_two_replicas_one_queues_and_one_sends_until_its_claim_lapses(databas
     assert outbox.backlogs() == {"to-1": (1, 5.0, "down")}
     outbox.finish(news)
     assert outbox.remove("to-1") and outbox.addresses() == [] and outbox.backlogs() == {}
+
+
+@pytest.mark.cluster
+def test_news_that_waits_moves_to_postgresql_with_the_journal(town, receiver, postgres):
+    from shared.journal.postgres import PostgresJournal
+
+    services, source = town.coordinator.services, town.coordinator.store.journal
+    town.shop("van")
+    town.open("van")
+    services.announcer.add_webhook(receiver.url)
+    ask(town)
+    announce(town.coordinator)
+    town.carry_out()
+    target = PostgresJournal(postgres.new_database())
+    list(copy_streams(source, target))
+    copy_accounts(source, target)
+    store = workspace_store(target, services.key, town.now)
+    with ThreadPoolExecutor() as pool:
+        for _ in range(2):
+            Announcer(store, Outbox(target), Roles(target), services.page, pool).tick()
+    assert sorted(receiver.values("type")) == ["approval_requested", "approved", "committed"]
 
 
 def test_only_the_owners_terminal_sets_an_address(crowd, receiver):

@@ -3,6 +3,8 @@
 import json
 import logging
 import re
+import subprocess
+import sys
 
 import urllib3
 from jsonschema import Draft202012Validator
@@ -71,3 +73,9 @@ def test_the_description_fits_what_the_server_does(crowd):
         envelope.validate(answer)
         expected = "human_only" if operation["security"] == [{"owner": []}] else "invalid_input"
         assert answer["error"]["code"] == expected, path
+
+
+def test_start_up_waits_for_no_library_that_only_some_people_need():
+    code = "import sys, coordinator.ui.web.app; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], text=True, capture_output=True, check=True).stdout
+    assert not {"mcp", "mcp_types", "apprise", "httpx2", "starlette", "webauthn"} & set(loaded.split())

@@ -58,6 +58,7 @@ def test_a_client_that_opens_pages_is_given_the_approval_page_and_a_rejection_st
         assert phase not in ("awaiting_approval", "approved")
 
 
+@pytest.mark.slow
 def test_over_stdio_an_older_client_is_given_the_page_too(crowd):
     opened = []
 
