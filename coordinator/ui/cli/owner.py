@@ -6,36 +6,11 @@ from pathlib import Path
 import click
 
 from coordinator.ui.cli.options import data_option, json_option
-from coordinator.ui.cli.output import print_json, report
+from coordinator.ui.cli.output import report
 from coordinator.ui.cli.tables import print_table
 from coordinator.ui.remote import Remote, parse_arguments
-from coordinator.ui.server_file import ServerFile
 from shared.refusal import Refusal
 from shared.tools.envelope import Envelope
-
-
-@click.command(epilog="Example: planpact link")
-@json_option
-@data_option
-def link(as_json: bool, data: Path) -> None:
-    """Print a link that signs a browser in as the owner."""
-    made = Remote.as_owner(data).act("make_link")
-    if as_json:
-        print_json(made)
-    else:
-        click.echo(made["link"])
-
-
-@click.command(epilog="Example: export $(planpact token)")
-@json_option
-@data_option
-def token(as_json: bool, data: Path) -> None:
-    """Print the address and token for an agent. The token cannot approve."""
-    server = ServerFile.read(data)
-    if as_json:
-        print_json({"url": server.url, "token": server.agent_token})
-    else:
-        click.echo(f"PLANPACT_URL={server.url}\nPLANPACT_TOKEN={server.agent_token}")
 
 
 @click.command(epilog="Example: planpact approve w-1a2b3c4d5e 9f86d081884c")
