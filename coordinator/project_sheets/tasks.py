@@ -6,7 +6,7 @@ from datetime import date
 from fractions import Fraction
 from math import ceil
 
-from coordinator.project_sheets.team import Person, day_in, id_for, plain, points_in, skill_id
+from coordinator.project_sheets.team import Person, day_in, id_for, is_total, plain, points_in, skill_id
 from shared.project import MAX_TASKS, MAX_WEEKS, TaskSheet
 from shared.sheets import Cell, Column, Row, Sheet, read_sheet
 from shared.words import listed
@@ -98,7 +98,7 @@ def _why_left_out(row: Row) -> str | None:
     ):
         return "done"
     if not row["issue key"]:
-        return None
+        return "a total" if is_total(row["task"], row["owner"]) else None
     if row["issue type"].text.casefold() == "epic":
         return "an epic"
     gaps = {"owner": "unassigned", "points": "not estimated", "end": "with no due date"}

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from datetime import date, time
 from fractions import Fraction
 from typing import NamedTuple
+from unicodedata import normalize
 
 from shared.project import CONTRACTORS, MAX_MEMBERS
 from shared.sheets import Cell, Column, read_sheet
@@ -32,11 +33,11 @@ class Person(NamedTuple):
 def read_team(raw: bytes, today: date) -> dict[str, Person]:
     """By `plain` name."""
     team: dict[str, Person] = {}
-    rows = read_sheet(raw, COLUMNS).rows
+    rows = [row for row in read_sheet(raw, COLUMNS).rows if not is_total(row["name"], row["skills"])]
     if not 0 < len(rows) <= MAX_MEMBERS:
         raise Mistake(f"the sheet lists {len(rows)} people", f"List from 1 to {MAX_MEMBERS}.")
     for row in rows:
-        name = row["name"].required()
+        name = " ".join(row["name"].required().split())
         if plain(name) in team:
             raise row["name"].mistake(f"{quoted(name)} is listed twice", "Give each person one row.")
         key = id_for(name, "person", {CONTRACTORS, "funds", *(each.id for each in team.values())})
@@ -46,18 +47,23 @@ def read_team(raw: bytes, today: date) -> dict[str, Person]:
     return team
 
 
+def is_total(name: Cell, other: Cell) -> bool:
+    """The line under a table, which names nobody."""
+    return plain(name.written).rstrip(":") in ("total", "totals", "sum") and not other
+
+
 def plain(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(normalize("NFKC", name).casefold().split())
 
 
 def id_for(name: str, otherwise: str, taken: Collection[str]) -> str:
     """Short enough for an offer's id to hold a task's and a person's."""
-    return unused_id(hyphenated(name.casefold())[:32] or otherwise, taken)
+    return unused_id(hyphenated(plain(name))[:32] or otherwise, taken)
 
 
 def skill_id(word: str) -> str:
     """C, C++ and C# stay three skills."""
-    return "-".join(re.findall(r"\w[\w+]*", word.casefold().replace("#", "sharp")))[:80]
+    return "-".join(re.findall(r"\w[\w+]*", plain(word).replace("#", "sharp")))[:80]
 
 
 def points_in(cell: Cell) -> Fraction:

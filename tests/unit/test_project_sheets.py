@@ -70,3 +70,8 @@ def test_searching_near_the_standing_plan_finds_one_as_good_as_searching_everyth
     whole = planner.plan(problem, patience=20, explain=False)
     assert near.status == whole.status
     assert sum(map(badness, near.choices.values())) == sum(map(badness, whole.choices.values()))
+
+
+def test_a_total_row_is_no_task_and_any_title_gives_an_id():
+    scenario = read(f"{HEAD}Price per m²,ben  ito,1,C,{WEEK},\nTotal,,1,,,,")
+    assert [(task.id, task.owner) for task in scenario.project.tasks] == [("price-per-m2", "ben-ito")]

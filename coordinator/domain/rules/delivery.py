@@ -10,7 +10,7 @@ from coordinator.domain.conditions import Choices, Conditions
 from coordinator.domain.rules.base import Adjustment, Breach, Ids, Rule, breach_by
 from coordinator.domain.rules.capacity import MAX_PERCENT
 from coordinator.domain.rules.constraints import AtMost, Constraint, Options
-from coordinator.domain.rules.fields import RuleField
+from coordinator.domain.rules.fields import NEEDS, RuleField
 from coordinator.domain.rules.loads import peak_limits, peak_percent, stranded, workloads
 from coordinator.domain.scenario import Scenario
 from shared.protocol.offers import Offer
@@ -38,7 +38,7 @@ class DeliveryDate(Rule):
     points_per_day: Annotated[int, RuleField("number", "Load points per day of slip", "5")] = Field(
         default=5, ge=1, le=MAX_PERCENT
     )
-    needs: Annotated[Ids, RuleField("needs", "Waits for the work on these")] = ()
+    needs: Annotated[Ids, NEEDS] = ()
 
     @model_validator(mode="before")
     @classmethod
