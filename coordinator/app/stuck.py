@@ -21,5 +21,5 @@ def stuck_calls(store: Store[Workspace]) -> list[Stuck]:
         Stuck(each.offer.provider, workspace, each.approval is not None, each.heard_at)
         for workspace in sorted(store.journal.due(store.clock().timestamp()))
         for each in store.load(workspace).reservations.values()
-        if each.doubt and each.status in NEXT_CALL
+        if each.doubt and each.status in NEXT_CALL and not each.by_hand
     ]

@@ -2,13 +2,20 @@
 
 from typing import Literal
 
-from coordinator.domain.events.committing import CommitFinished
+from coordinator.domain.events.committing import CommitFinished, StepAuthorised
 from coordinator.domain.workspace import Workspace
 from shared.journal.approvals import ApprovalEnded, ApprovalGranted, ApprovalRequested
 from shared.journal.events import Event
 
 News = Literal[
-    "approval_requested", "approved", "approval_ended", "committed", "partial", "withdrawn", "changed"
+    "approval_requested",
+    "approved",
+    "approval_ended",
+    "awaited",
+    "committed",
+    "partial",
+    "withdrawn",
+    "changed",
 ]
 _SURPRISES: dict[str, News] = {
     "withdrawn": "withdrawn",
@@ -27,6 +34,8 @@ def news_of(state: Workspace, seq: int, event: Event) -> News | None:
             return "approved"
         case ApprovalEnded():
             return "approval_ended"
+        case StepAuthorised(by_hand=True):
+            return "awaited"
         case CommitFinished():
             return event.outcome
     return _SURPRISES.get(state.surprises.get(seq, ""))

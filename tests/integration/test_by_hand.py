@@ -1,11 +1,15 @@
 """Steps that the person books themselves, beside real providers whose own books are the judge."""
 
+import json
+
 import pytest
+import urllib3
 
 from coordinator.app.needs import as_scenario_file
+from coordinator.domain.news import news_of
 from coordinator.scenario_file import read_scenario
 from tests.support.receipts import problems, reissued
-from tests.support.stack import eventually
+from tests.support.stack import Workspace, eventually
 
 LUNCH = {
     "id": "lunch",
@@ -38,6 +42,8 @@ def test_a_step_by_hand_waits_for_days_and_the_final_booking_waits_for_it(town):
         town.coordinator.driver.drive(town.id)
     assert (show.ids, show.calls.count("hold_offer"), town.state.wake_at()) == ([], 1, None)
 
+    decoded = map(town.coordinator.store.decode, town.coordinator.store.journal.read(town.id))
+    assert [news_of(town.state, stamp.seq, event) for stamp, event in decoded].count("awaited") == 1
     assert not town.call("record_step", need="lunch", outcome="booked")["ok"]
     assert town.act("settle_step", need="lunch", booked=True, reason="x")["error"]["code"] == "not_unknown"
     assert record(town, "booked")["error"]["code"] == "stronger_approval_required"
@@ -151,3 +157,23 @@ def test_listed_offers_are_written_back_and_a_dropped_request_leaves_nothing(tow
     assert record(town, "booked")["error"]["code"] == "not_awaited"
     town.ok("discard_proposal", proposal_id=name)
     assert town.state.is_at_rest and not town.state.reservations
+
+
+def test_the_page_lists_what_to_book_and_then_what_to_cancel(stack, tmp_path):
+    plan = {"title": "Day", "currency": "EUR", "timezone": "UTC", "needs": [LUNCH]}
+    (tmp_path / "day.json").write_text(json.dumps(plan))
+    day = Workspace(stack, stack.cli("new", tmp_path / "day.json").stdout.strip())
+
+    def carry_out(maker):
+        day.ok(maker)
+        stack.terminal.act("approve", {"fingerprint": day.ok("request_approval")["fingerprint"]}, day.id)
+        day.ok("commit_proposal")
+        return urllib3.request(
+            "GET", f"{day.page}?edit=lunch", headers={"Cookie": stack.cookie()}
+        ).data.decode()
+
+    assert "lunch: book “Soup”" in carry_out("create_proposal")
+    assert stack.cli("record", day.id, "lunch", "booked", "--code", "<S-1>", "--yes").returncode == 0
+    assert "Confirmation &lt;S-1&gt;" in carry_out("propose_undo")
+    assert stack.click(f"/w/{day.id}/actions/record_step", need="lunch", outcome="cancelled")["ok"]
+    assert day.ok("get_receipt")["total"] == "€20"

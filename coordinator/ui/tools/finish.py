@@ -41,7 +41,8 @@ def request_approval(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Re
         "expires_at": approval.expires_at.isoformat(timespec="seconds"),
         "page": call.services.page(state.id),
     }
-    waiting = f"Proposal {name} is held and waits for the person's approval. {second_approval(state)}".strip()
+    held = "is held and " if all(step.guarantee == "held" for step in plan.confirms) else ""
+    waiting = f"Proposal {name} {held}waits for the person's approval. {second_approval(state)}".strip()
     return Reply(
         waiting if approval.status == "open" else f"The person has already approved proposal {name}.", data
     )

@@ -103,6 +103,18 @@ def _while_unknown(scene: Scene) -> Guide:
 def _while_awaited(scene: Scene) -> Guide:
     needs = _labels(scene, list(dict.fromkeys(each.need for each in scene.state.awaited)))
     text = "Get in touch with them yourself, then record the result here. There is no time limit."
+    authority, has_failed = scene.state.authority, any(s.status == "failed" for s in scene.situation.steps)
+    if (
+        authority
+        and authority.all_or_nothing
+        and has_failed
+        and scene.state.run
+        and not scene.state.run.rollback
+    ):
+        text = (
+            "Another booking has failed, and the plan is all or nothing. Book no more, and record how these "
+            "stand: whatever is booked is then cancelled."
+        )
     repair = REPAIR if "repair" in scene.situation.moves_without_draft else None
     return Guide("warn", f"Over to you: {needs}", text, repair, (_stop(scene),))
 
@@ -214,7 +226,8 @@ def _for_draft(scene: Scene, draft: Proposal) -> Guide:
         return Guide(
             "accent", headline, text, simulate._replace(label="Simulate and compare"), (ask, discard)
         )
-    holding = " Reviewing it holds the offers for you." if scene.plan.confirms else ""
+    is_held = {step.guarantee for step in scene.plan.confirms} == {"held"}
+    holding = " Reviewing it holds the offers for you." if is_held else ""
     return Guide("accent", headline, f"Nothing changes until you approve.{holding}", ask, (simulate, discard))
 
 
