@@ -41,7 +41,7 @@ def test_two_members_book_side_by_side_and_one_approves_from_a_mail(playwright, 
             page.wait_for_url(f"{origin}/")
             mail = f"mailto://127.0.0.1:{smtp}?from=planpact@example.com&to={name}@example.com"
             assert stack.cli("notify", "--user", name, mail).returncode == 0
-            issued = stack.terminal.act("issue_token", {"user": name})
+            issued = stack.cli_json("token", "--user", name)
             agents[name] = start(remote_mcp_client(issued["mcp_url"], issued["token"], "auto", verify=trust))
 
         phone = pages["asha"]
