@@ -59,6 +59,7 @@ ROUTES: dict[str, Rule] = {
     "/w/<stream>/receipt": "viewer",
     "/w/<stream>/receipt.ics": "viewer",
     "/w/<stream>/scenario.toml": "viewer",
+    "/w/<stream>/tasks.<any(csv, xlsx):kind>": "viewer",
     "/w/<stream>/again": "holder",
     # These carry refs, with which a hold can be released.
     "/w/<stream>/receipt.json": "holder",

@@ -77,7 +77,7 @@ def requests_to(app):
         names = [tool.name for tool in tools] if re.search("/(tools|actions)/<", route.rule) else ["x"]
         for method in route.methods - {"HEAD", "OPTIONS"}:
             for name in names:
-                path = re.sub("<(stream|sandbox)>", "@", route.rule)
+                path = re.sub(r"<any\((\w+).*?>", r"\1", route.rule).replace("<stream>", "@")
                 yield route.rule, method, re.sub("<.*?>", name, path)
 
 
@@ -170,6 +170,13 @@ def test_a_guest_changes_nothing_and_gets_no_refs(app, cast, caller):
         body = {"workspace_id": cast.workspace.id} | ({"provider": "movers"} if "ledger" in action else {})
         assert code(cast.ask(caller, "POST", f"/actions/{action}", body)) in ("forbidden", "human_only")
     assert cast.workspace.phase == "awaiting_approval"
+
+
+def test_a_member_can_read_everything_of_their_own_workspace(app, cast):
+    for _, method, path in requests_to(app):
+        if method == "GET" and "@" in path:
+            answer = cast.ask("the holder", method, path.replace("@", cast.workspace.id))
+            assert answer.status not in (401, 403, 404, 500), f"{path}: does it pass the caller on?"
 
 
 def test_no_agent_does_the_persons_part(app, cast):

@@ -61,8 +61,7 @@ def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
 
     @routes.get("/tasks.<any(csv, xlsx):kind>")
     def tasks(stream: str, kind: str) -> Response:
-        gate.person()
-        sheet = task_sheet(dispatcher_of(coordinator).context(stream).state, kind)
+        sheet = task_sheet(coordinator.services.workspaces.get(stream, gate.person()), kind)
         return _download(sheet, SHEET_TYPES[kind], f"planpact-{stream}.{kind}")
 
     return routes
