@@ -50,9 +50,8 @@ def test_the_page_webmcp_and_http_give_the_same_lesson(room):
     eventually(lambda: melody(room) == fresh)
 
     origin = page.url.removesuffix("/r/room")
-    by_http = page.request.post(
-        f"{page.url}/tools/set_lesson", data=LESSON, headers={"Origin": origin}
-    ).json()
+    headers = {"Origin": origin, "Planpact-Session": page.evaluate("localStorage.session")}
+    by_http = page.request.post(f"{page.url}/tools/set_lesson", data=LESSON, headers=headers).json()
     assert by_http["data"]["practice"] == by_webmcp
     assert by_hand[1].endswith(by_webmcp["notes"])
     expect(page.locator("#score .note")).to_have_count(2 * len(by_hand[0]))
