@@ -40,6 +40,8 @@ class PinnedProvider(Model):
     details: DetailsSchema | None = None
     """What it asks about whom a booking is for."""
     guarantee: Guarantee = "held"
+    watched: bool = True
+    """Whether its answer to a look-up says that a booking still stands."""
     capabilities: tuple[str, ...] = ()
 
     @property

@@ -95,8 +95,11 @@ class Standing:
 
     def checked_at(self, booking: Reservation) -> datetime | None:
         """When its provider last signed that it stands. None while it is only the person's word."""
-        moments = filter(None, [booking.heard_at, self.looked_up.get(booking.ref)])
-        return None if booking.on_word else max(moments, default=None)
+        if booking.on_word:
+            return None
+        if not self.state.providers[booking.offer.provider].watched:
+            return booking.confirmed_at
+        return max(filter(None, [booking.heard_at, self.looked_up.get(booking.ref)]), default=None)
 
     @property
     def booked(self) -> list[Item]:

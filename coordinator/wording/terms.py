@@ -30,8 +30,11 @@ def checked(situation: Situation, booking: Reservation) -> str:
     if booking.by_hand:
         return "On your word"
     moment = situation.checked_at(booking)
-    zone = situation.state.scenario.timezone
-    return f"Checked {format_moment(moment, zone)}" if moment else "Not confirmed by the provider"
+    if moment is None:
+        return "Not confirmed by the provider"
+    when = format_moment(moment, situation.state.scenario.timezone)
+    is_watched = situation.state.providers[booking.offer.provider].watched
+    return f"Checked {when}" if is_watched else f"Confirmed {when}, and cannot be checked again"
 
 
 def all_or_nothing(state: Workspace, plan: Plan) -> list[str]:

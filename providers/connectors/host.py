@@ -65,7 +65,7 @@ class Host:
             connector = self._connect(settings, file)
             try:
                 found = connector.check()
-                _keep_guarantee(folder / "guarantee", connector.guarantee)
+                _keep_promises(folder, connector)
                 running = self._serve(settings, connector)
                 _write(folder.parent / SAVED, file.model_dump_json())
             except BaseException:
@@ -111,7 +111,8 @@ class Host:
         config = replace(self._config, name=settings.name, data=self._folder(settings), coordinator_key=key)
         gateway = open_gateway(config, connector.backend, settings.hold_seconds)
         manifest = gateway.manifest(settings.title or connector.title or settings.name)
-        return Running(connector, gateway, manifest.model_copy(update={"guarantee": connector.guarantee}))
+        promised = {"guarantee": connector.guarantee, "watched": connector.watched}
+        return Running(connector, gateway, manifest.model_copy(update=promised))
 
 
 def _settings(file: ConnectorFile) -> ConnectorSettings:
@@ -128,12 +129,15 @@ def _naming(file: ConnectorFile) -> Iterator[None]:
         raise Refusal(refusal.code, f"{file.filename}: {refusal.message}", refusal.fix) from None
 
 
-def _keep_guarantee(path: Path, guarantee: Guarantee) -> None:
-    """Workspaces have pinned the earlier one with the key, and would go on showing it."""
-    strongest_first = get_args(Guarantee)
-    if path.exists() and strongest_first.index(guarantee) > strongest_first.index(path.read_text()):
+def _keep_promises(folder: Path, connector: Connector) -> None:
+    """Workspaces have pinned the earlier ones with the key, and would go on showing them."""
+    guarantee, watched, weakness = folder / "guarantee", folder / "watched", get_args(Guarantee).index
+    is_weaker = guarantee.exists() and weakness(connector.guarantee) > weakness(guarantee.read_text())
+    if is_weaker or (watched.exists() and not connector.watched):
         raise wrong("name", "this file promises less than the last one of that name, so give it another")
-    _write(path, guarantee)
+    _write(guarantee, connector.guarantee)
+    if connector.watched:
+        _write(watched, "")
 
 
 def _write(path: Path, text: str) -> None:

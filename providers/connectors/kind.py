@@ -100,6 +100,8 @@ class Connector:
     """Runs at `planpact connect`. Reads from the service, and returns a sentence on what it found or raises
     `wrong(key, cause)`."""
     guarantee: Guarantee
+    watched: bool = True
+    """Whether `find` asks the service, and so would see a withdrawal."""
     title: str = ""
     tidy: Callable[[Gateway], object] = Gateway.sweep
     """Runs every few seconds."""

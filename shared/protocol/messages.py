@@ -113,6 +113,11 @@ class Manifest(Model):
         exclude_if=lambda value: value == "held",
         description="Where it cannot both hold an offer and book it exactly once.",
     )
+    watched: bool = Field(
+        default=True,
+        exclude_if=bool,
+        description="False where get_status can only repeat that a booking was once made.",
+    )
 
 
 class Request(Model):

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from coordinator.wording.guarantees import weaker_guarantees
 from shared.refusal import Refusal
 from tests.support.connectors import FAULTS, books_exactly_once, lost_reply, lost_request, upload
 from tests.support.courts import EXAMPLES, TOKEN, mapping, mcp_courts_on_a_wire, mcp_mapping, standing
@@ -67,6 +68,43 @@ def test_at_most_once_is_never_tried_again_and_waits_for_the_person(town, courts
     assert (town.settled() == "committed") == bool(booked)
     assert wire.count("^POST") == 1
     town.receipt()
+
+
+def test_a_booking_that_was_settled_by_hand_is_undone_by_hand_too(town, courts):
+    app, wire = courts
+    opened(town, mapping(wire.url, "neither"))
+    lost_reply(town, wire, "^POST")
+    town.stalled()
+    assert town.act("settle_step", need="courts", booked=True, reason="I rang them")["ok"]
+    assert town.settled() == "committed"
+    town.start("propose_undo")
+    town.coordinator.driver.drive(town.id)
+    town.host.get("courts").gateway.clock = town.now
+    town.wait(minutes=2)  # Past the end of the mandate.
+    eventually(lambda: town.coordinator.driver.drive(town.id).doubts)
+    assert (town.phase, wire.count("^DELETE"), standing(app)) == ("committing", 0, 1)
+    assert town.act("settle_step", need="courts", booked=False, reason="They cancelled it")["ok"]
+    town.settled()
+    assert (town.state.bookings, wire.count("^POST")) == ({}, 1)
+    town.receipt()
+
+
+def test_without_a_look_up_nothing_claims_to_have_checked(town, courts):
+    app, wire = courts
+    table = mapping(wire.url, "key")
+    blind = {key: value for key, value in table.items() if key != "find"}
+    assert "goes unnoticed" in town.connect(blind, COURTS_TOKEN=TOKEN).summary
+    town.need("courts", details=ANN)
+    assert town.run() == "committed"
+    assert "goes unnoticed" in weaker_guarantees(town.state, town.state.last_commit.plan)[0]
+    (before,) = town.ok("get_workspace")["needs"]
+    app.bookings[0]["status"] = "cancelled"
+    town.wait(minutes=10)
+    town.watcher.look_now(town.state, "courts")
+    assert town.ok("get_workspace")["needs"][0]["checked"] == before["checked"]
+    town.connect(table, COURTS_TOKEN=TOKEN)
+    with pytest.raises(Refusal, match="promises less"):
+        town.connect(blind, COURTS_TOKEN=TOKEN)
 
 
 def test_at_most_once_leaves_no_doubt_where_the_call_was_turned_away(town, courts):

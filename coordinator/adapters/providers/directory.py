@@ -41,6 +41,7 @@ class ProviderConnected(Event):
     details: DetailsSchema | None = None
     capabilities: tuple[str, ...] = ()
     guarantee: Guarantee = "held"
+    watched: bool = True
     connector: str | None = None
     """Its kind, if it is one. It has no `url`, and its address is wherever the connectors' site is now."""
     service: str = ""
@@ -136,6 +137,7 @@ class Directory:
             details=_asked(manifest),
             capabilities=manifest.capabilities,
             guarantee=manifest.guarantee,
+            watched=manifest.watched,
             connector=connector,
             service=service,
         )
@@ -203,6 +205,7 @@ class Directory:
                 name=name,
                 title=known.title,
                 guarantee=known.guarantee,
+                watched=known.watched,
                 key=known.key,
                 sandbox=None,
                 details=known.details,

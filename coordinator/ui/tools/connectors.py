@@ -4,7 +4,7 @@ from pydantic import Field
 
 from coordinator.app.services import HomeCall
 from coordinator.ui.tools.inputs import Guarded
-from coordinator.wording.guarantees import GUARANTEES
+from coordinator.wording.guarantees import shortcomings
 from shared.canonical import sha256
 from shared.connector_file import ConnectorFile
 from shared.models import Id, Text
@@ -46,7 +46,11 @@ def connect_file(call: HomeCall, arguments: ConnectFile) -> Reply:
     # A file that starts a program asks for as much as a real booking does.
     call.services.guard.consent(call.caller, decision, arguments.passkey, real="command" in file.table())
     known, found = call.services.directory.connect_file(file)
-    said = [f"Connected {known.title} as {known.name!r}.", found, GUARANTEES[known.guarantee]]
+    said = [
+        f"Connected {known.title} as {known.name!r}.",
+        found,
+        shortcomings(known.guarantee, known.watched),
+    ]
     return Reply(" ".join(filter(None, said)), known.as_json())
 
 

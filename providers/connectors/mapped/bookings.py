@@ -41,9 +41,8 @@ class Bookings:
         try:
             body = self._service.ask("book", call, values)
         except NotDone as error:
-            if (
-                self._mapping.guarantee == "at_most_once"
-            ):  # It gets no second try, so spare the person a doubt.
+            # It gets no second try, so spare the person a doubt.
+            if self._mapping.guarantee == "at_most_once":
                 raise Declined(f"Nothing was booked: {error.cause}.") from None
             raise
         return call.confirmation and str(need("book.confirmation", call.confirmation, body))

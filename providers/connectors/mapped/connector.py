@@ -49,4 +49,4 @@ def mapped_connector(
         example = [first.title, first.when(mapping.timezone), format_money(first.price, first.currency)]
         return f"Offers on sale: {len(on_sale):,}, such as {', '.join(filter(None, example))}."
 
-    return Connector(backend, check, mapping.guarantee, close=close)
+    return Connector(backend, check, mapping.guarantee, watched=mapping.find is not None, close=close)
