@@ -66,7 +66,7 @@ class Guard:
             raise Refusal("passkey_required", "A passkey is enrolled, so this needs it.", fix, data)
         if method == "terminal" and caller.channel != "terminal":
             verb = purpose["action"]
-            fix = f"Do it in the terminal with `planpact {verb}`, without --yes, or enrol a passkey."
+            fix = f"Do it in the terminal with `planpact {verb}`, with no --yes or pipe, or enrol a passkey."
             if caller.person != OWNER:
                 fix = "Enrol a passkey on the home page, with a code from the owner."
             raise Refusal("stronger_approval_required", "For a real provider, a click is not enough.", fix)

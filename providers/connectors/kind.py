@@ -100,14 +100,14 @@ class Connector:
     """Runs at `planpact connect`. Reads from the service, and returns a sentence on what it found or raises
     `wrong(key, cause)`."""
     guarantee: Guarantee
-    watched: bool = True
-    """Whether `find` asks the service, and so would see a withdrawal."""
     title: str = ""
     tidy: Callable[[Gateway], object] = Gateway.sweep
     """Runs every few seconds."""
     close: Callable[[], object] = lambda: None
     busy: Callable[[Span, Collection[str]], BusyTimes] | None = None
     """For a calendar: when it is busy, leaving out the bookings of these refs."""
+    watched: bool = True
+    """Whether `find` asks the service, and so would see a withdrawal."""
 
 
 class Kind(Protocol):
