@@ -45,6 +45,15 @@ class Course:
         for stamp, event, _ in history.records:
             self._follow_approval(stamp, event)
             self._follow_step(stamp, event)
+        self._accept_kept_changes()
+
+    def _accept_kept_changes(self) -> None:
+        """Approving a plan that builds on a changed booking accepts the change too."""
+        state = self._state
+        for need in state.bookings.keys() - state.shortfalls.keys():
+            for index in self._awaiting["confirm", need]:
+                if self.setbacks[index].kind == "changed":
+                    self._revise(index, accepted=True)
 
     def _follow_approval(self, stamp: Stamp, event: Event) -> None:
         match event:

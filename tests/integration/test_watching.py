@@ -136,6 +136,15 @@ def test_a_changed_booking_can_be_accepted_and_then_cancelled(town, van):
     assert (van.ids, town.receipt()["totals"]["fees"]) == ([], 300)
 
 
+def test_a_plan_that_keeps_a_changed_booking_accepts_it(town, van):
+    moved(town, van, 4)
+    assert not town.receipt()["setbacks"][0]["accepted"]
+    town.shop("mail", slot(town, 7))
+    town.ok("set_need", need={"id": "mail", "provider": "mail"})
+    assert town.carry_out() == "committed"
+    assert (van.ids, town.receipt()["setbacks"][0]["accepted"]) == (["van-1"], True)
+
+
 def test_a_changed_booking_shows_what_it_breaks_and_is_replaced(town, van):
     moved(town, van, 6, cancel_fee=0)
     assert "it is now free to cancel. That fails 1 check" in town.summary
