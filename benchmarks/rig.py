@@ -28,7 +28,7 @@ from providers.simulated.sandbox import Seller
 from providers.simulated.site import Look, open_simulation, simulated_site
 from shared.protocol.offers import Offer
 from shared.protocol.site_config import SiteConfig
-from shared.tools.dispatch import Caller
+from shared.tools.dispatch import AGENT, Caller
 from shared.tools.envelope import raise_if_refused
 from tests.support.stack import Stack, Workspace, owner_key
 
@@ -153,6 +153,6 @@ def approved_workspace(coordinator: Coordinator, file: ScenarioFile) -> str:
     dispatcher.store.change(
         workspace, "agent", lambda s: proposing.propose(s, "plan", "Cheapest", starting_point(s))
     )
-    request = raise_if_refused(dispatcher.call(workspace, "request_approval", {}))["data"]
+    request = raise_if_refused(dispatcher.call(workspace, "request_approval", {}, AGENT))["data"]
     raise_if_refused(dispatcher.call(workspace, "approve", {"fingerprint": request["fingerprint"]}, SCRIPT))
     return workspace

@@ -20,6 +20,7 @@ from coordinator.ui.tools import dispatcher_of
 from shared.models import Json
 from shared.protocol.messages import Mandate
 from shared.times import real_clock
+from shared.tools.dispatch import AGENT
 from tests.support.servers import program
 
 Commit = Callable[[str, list[Json]], object]
@@ -74,7 +75,9 @@ def _background_loop() -> asyncio.AbstractEventLoop:
 def planpact(coordinator: Coordinator, folder: Path) -> Iterator[dict[str, Commit]]:
     def commit(workspace: str, steps: list[Json]) -> None:
         assert (
-            dispatcher_of(coordinator).call(workspace, "commit_proposal", {"proposal_id": "A"})["phase"]
+            dispatcher_of(coordinator).call(workspace, "commit_proposal", {"proposal_id": "A"}, AGENT)[
+                "phase"
+            ]
             == "committed"
         )
 

@@ -18,7 +18,8 @@ from shared.refusal import Refusal
 def _read(call: WorkspaceCall, written: Json) -> AnyRule:
     state = call.state
     rule = read_rule(written, problem_of(state))
-    return with_calendar(call.services.directory, rule, state.scenario, state.reservations)
+    directory, access = call.services.directory, call.services.accounts.access
+    return with_calendar(directory, access, call.caller, rule, state.scenario, state.reservations)
 
 
 def add_rule(call: WorkspaceCall, written: Json) -> AnyRule:

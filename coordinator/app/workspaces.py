@@ -84,30 +84,34 @@ class Workspaces:
     ) -> Workspace:
         """Nothing is journalled until every provider has answered. With `request`, `caller` wrote it."""
         rival = self.get(compete_with, caller, "holder") if compete_with else None
-        draft, (opened, *readings) = self._prepare(file, rival)
+        draft, (opened, *readings) = self._prepare(file, caller, rival)
         if request:
             opened = opened.model_copy(update={"request": request, "rules_by": caller.actor})
         self._accounts.roles.give(caller.person, draft.id, "holder")
         self._store.change(draft.id, caller.actor, lambda _: [opened], caller.names)
         return self._store.change(draft.id, "system", lambda _: readings)
 
-    def problem(self, file: ScenarioFile) -> Problem:
+    def problem(self, file: ScenarioFile, caller: Caller) -> Problem:
         """The file with its providers' offers, and no workspace."""
-        draft, _ = self._prepare(file, None)
+        draft, _ = self._prepare(file, caller, None)
         self._remove_sandboxes((name, draft.sandbox) for name in file.scenario.providers)
         return problem_of(draft)
 
-    def _prepare(self, file: ScenarioFile, rival: Workspace | None) -> tuple[Workspace, list[Event]]:
+    def _prepare(
+        self, file: ScenarioFile, caller: Caller, rival: Workspace | None
+    ) -> tuple[Workspace, list[Event]]:
         draft = Workspace(ID_PREFIX + secrets.token_hex(5))
         if self._accounts.people.has_members():  # A sandbox's page is open to whoever knows its name.
             draft.sandbox_key = secrets.token_hex(12)
         try:
-            return draft, self._fill(draft, file, rival)
+            return draft, self._fill(draft, file, caller, rival)
         except Refusal:
             self._remove_sandboxes((name, draft.sandbox) for name in file.scenario.providers)
             raise
 
-    def _fill(self, draft: Workspace, file: ScenarioFile, rival: Workspace | None) -> list[Event]:
+    def _fill(
+        self, draft: Workspace, file: ScenarioFile, caller: Caller, rival: Workspace | None
+    ) -> list[Event]:
         rivals = {name: each for name, each in rival.providers.items() if each.key} if rival else {}
         names, today = file.scenario.providers, file.scenario.today
         require_distinct(listed := listed_providers(file.scenario.needs), names)
@@ -120,7 +124,10 @@ class Workspaces:
         parties = (*(pinned[name] for name in names), *listed)
         opened = WorkspaceOpened(
             scenario=file.scenario,
-            rules=tuple(with_calendar(self._directory, rule, file.scenario) for rule in file.rules),
+            rules=tuple(
+                with_calendar(self._directory, self._accounts.access, caller, rule, file.scenario)
+                for rule in file.rules
+            ),
             parties=parties,
             coordinator_key=self._coordinator_key,
             sandbox_key=draft.sandbox_key,

@@ -82,6 +82,17 @@ def _resumes(state: Workspace, step: Reservation) -> bool:
     return step.is_unsettled and state.authority is not None and state.authority.id == step.approval
 
 
+def _renews(state: Workspace, step: Reservation, outcome: Outcome) -> bool:
+    """One person's word cannot give more time to book what took two people to approve."""
+    if not (_resumes(state, step) and state.run and state.authority):
+        return False
+    if state.authority.id not in state.endorsements:
+        return True
+    statuses = {each.status for each in step_states(state, state.run) if each.step.action == "confirm"}
+    only_undoes = state.authority.all_or_nothing and (outcome == "fell_through" or "failed" in statuses)
+    return only_undoes or statuses <= {"booked", "awaited", "failed"}
+
+
 def sets_off_real_steps(state: Workspace, step: Reservation) -> bool:
     """Whether Planpact may go on to book or cancel at a real provider, on the strength of this word."""
     if not (_resumes(state, step) and state.run and state.authority):
@@ -113,6 +124,6 @@ def record(state: Workspace, step: Reservation, word: Word, how: How, proof: Jso
             **word._asdict(),
             how=how,
             proof=proof,
-            renewed_seconds=LIFETIME.seconds if _resumes(state, current) else 0,
+            renewed_seconds=LIFETIME.seconds if _renews(state, current, word.outcome) else 0,
         )
     ]

@@ -154,6 +154,7 @@ class Audit:
                 and (key is None or key != first.passkey),
                 "The plan is above the spending limit, and lacks its second approval.",
             )
+            request.books_until = event.expires_at
         request.status, request.expires_at = "granted", event.expires_at
         request.all_or_nothing, request.vouched_until = event.all_or_nothing, event.expires_at
 
@@ -239,6 +240,8 @@ class Audit:
         pinned = self._state.providers[reservation.offer.provider]
         is_vouched = request.vouched_until and stamp.at < request.vouched_until
         require(is_vouched or pinned.sandbox or pinned.guarantee == "by_hand", "Its approval had expired.")
+        if event.action == "confirm" and request.books_until:
+            require(stamp.at < request.books_until, "Its second approval had expired.")
         recorded = (event.ref, event.action, event.expires_at, request.id, request.fingerprint)
         signed = (mandate.ref, mandate.action, mandate.expires_at, mandate.approval, mandate.fingerprint)
         require(signed == recorded, "The mandate is not the one that the entry describes.")

@@ -39,6 +39,8 @@ class Request:
     """Until when it may move a real provider. A click on a step by hand renews it only for the others."""
     limit: Limit | None = None
     first: FirstApproval | None = None
+    books_until: datetime | None = None
+    """Set if it took two people, since neither can renew that alone."""
     reported: int = 0
     """How many of its steps had been reported when its rollback began."""
 

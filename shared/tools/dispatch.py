@@ -117,7 +117,7 @@ class Dispatcher(Generic[S, V]):
         self.services = services
         self._suggest = suggest
 
-    def context(self, stream: str, caller: Caller = AGENT) -> Call[S, V]:
+    def context(self, stream: str, caller: Caller) -> Call[S, V]:
         state = self.store.load(stream)
         if not state.version:
             message = f"There is no workspace {printable(stream[:60])!r}."
@@ -127,11 +127,11 @@ class Dispatcher(Generic[S, V]):
             state = self.store.change(stream, "system", lambda state: ())  # Deadlines pass before any call.
         return Call(self.store, self.services, state, caller)
 
-    def listing(self, stream: str, caller: Caller = AGENT) -> Json:
+    def listing(self, stream: str, caller: Caller) -> Json:
         call = self.context(stream, caller)
         return {**self.tools.listing(call), "version": call.state.version, "phase": call.state.phase}
 
-    def call(self, stream: str, name: str, raw: object, caller: Caller = AGENT) -> Envelope:
+    def call(self, stream: str, name: str, raw: object, caller: Caller) -> Envelope:
         try:
             call = self.context(stream, caller)
         except Refusal as refusal:

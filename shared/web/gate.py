@@ -25,7 +25,8 @@ SESSION = timedelta(days=90)
 # Marks the way back from the coordinator, so that a browser that drops the cookie is not sent round again.
 RETURNED = "returned"
 STATIC = Path(__file__).parent / "static"
-# Chat and mail apps fetch a link to preview it. Only these clients use one up by fetching it; others post.
+# Chat and mail apps fetch a link to preview it, and name themselves. So only these clients, and those that
+# give no name, use one up by fetching it. Others post.
 _SCRIPTS = ("curl", "wget", "httpie", "python", "node", "werkzeug")
 
 
@@ -88,8 +89,9 @@ class Gate:
         def sign_in() -> Response:
             ticket = request.args.get("ticket", "")
             target = f"{self._origin}/{printable(request.args.get('next', '')).lstrip('/')}"
-            is_script = request.method == "GET" and request.user_agent.string.lower().startswith(_SCRIPTS)
-            if request.method == "POST" or is_script:
+            client = request.user_agent.string.lower()
+            is_script = not client or client.startswith(_SCRIPTS)
+            if request.method == "POST" or (request.method == "GET" and is_script):
                 response = self._open_session(ticket, target)
             elif link := self._identities.link(ticket):
                 response = make_response(render_template("shared/sign_in.html", link=link, next=target))

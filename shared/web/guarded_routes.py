@@ -16,7 +16,7 @@ from shared.protocol.site_config import SiteConfig
 from shared.refusal import Refusal
 from shared.tools.dispatch import Caller, Dispatcher
 from shared.tools.envelope import Reply, accepted
-from shared.web.forwarded_routes import errand
+from shared.web.forwarded_routes import Forwarded, errand
 from shared.web.gate import Gate
 from shared.web.site import envelope_response
 
@@ -53,17 +53,17 @@ def guarded_routes(
     def refuse_a_mere_click() -> None:
         called = request.view_args or {}
         if request.endpoint == "stream.act" and called["name"] == action:
-            gate.person()
+            caller = gate.person()
             if needs_passkey(config):
-                stream = dispatcher.context(called["stream"]).state.id
+                stream = dispatcher.context(called["stream"], caller).state.id
                 page = f"{config.coordinator_origin}/sites/{config.name}/w/{stream}/decision"
                 message = "A passkey is enrolled, so this needs it."
                 raise Refusal("passkey_required", message, f"Confirm it at {page}.", {"confirm_at": page})
 
     @routes.get("/w/<stream>/decision")
     def read(stream: str) -> Response:
-        errand(config)
-        if (asked := question(dispatcher.context(stream).state)) is None:
+        caller = Forwarded(config).agent()
+        if (asked := question(dispatcher.context(stream, caller).state)) is None:
             raise Refusal("no_request", "Nothing is waiting for a decision.", "Go back and ask again.")
         return envelope_response(accepted(Reply(asked.heading, asked.as_json())))
 

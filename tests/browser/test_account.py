@@ -37,7 +37,15 @@ def test_a_member_joins_makes_a_token_shares_a_plan_and_signs_out(plain_browser,
         owner.goto(page)
         expect(owner.locator("#shared")).to_contain_text("Dev’s workspace")
         expect(owner.locator("[data-action*='/actions/']:visible")).to_have_count(0)
+        assert owner.locator("a[aria-label^=Edit]").count()
+        expect(owner.locator("a[aria-label^=Edit]:not([hidden]), #add-need:visible")).to_have_count(0)
 
         member.goto(f"{crowd.origin}/account")
         member.get_by_role("button", name="Sign out").click()
         expect(member.locator("h1")).to_have_text("You are not signed in.")
+
+        owner.goto(crowd.terminal.act("make_link", {"user": "Dev"})["link"])
+        expect(owner.locator("h1")).to_have_text("This link is for Dev")
+        owner.get_by_role("button", name="Sign in as Dev").click()
+        owner.get_by_role("link", name="Account").click()
+        expect(owner.locator("h1")).to_have_text("Signed in as Dev")

@@ -7,7 +7,10 @@ import urllib3
 
 from coordinator.app.needs import as_scenario_file
 from coordinator.domain.news import news_of
+from coordinator.domain.spending import Limit
 from coordinator.scenario_file import read_scenario
+from coordinator.ui.tools import dispatcher_of
+from shared.tools.dispatch import Caller
 from tests.support.receipts import problems, reissued
 from tests.support.stack import Workspace, eventually
 
@@ -114,6 +117,55 @@ def test_all_or_nothing_takes_the_real_booking_back_days_later(town):
     assert not record(town, "fell_through")["ok"]
     assert record(town, "fell_through", channel="terminal")["ok"]
     assert (town.settled(), room.ids, len(room.cancelled)) == ("partial", [], 1)
+    town.receipt()
+
+
+def start_above_a_limit(town, all_or_nothing=False):
+    people = town.coordinator.services.accounts.people
+    people.add("ben")
+    people.set_limit("owner", Limit(amount=1, currency="INR", approver="ben"))
+    proposal = town.ok("create_proposal")["proposal_id"]
+    answer = {"fingerprint": town.ok("request_approval")["fingerprint"], "all_or_nothing": all_or_nothing}
+    for person in ("owner", "ben"):
+        caller = Caller("human", "terminal", person)
+        assert dispatcher_of(town.coordinator).call(town.id, "approve", answer, caller)["ok"]
+    town.commit(proposal)
+    town.stalled()
+
+
+@pytest.mark.parametrize(("days", "phase", "booked"), [(0, "committed", ["show-1"]), (1, "partial", [])])
+def test_one_persons_word_gives_no_more_time_to_book_what_two_approved(town, days, phase, booked):
+    show = town.shop("show", {"final": True})
+    town.open(LUNCH, "show")
+    start_above_a_limit(town)
+    town.wait(days=days)
+    assert record(town, "booked", channel="terminal")["ok"]
+    assert (town.settled(), show.ids, town.statuses()["lunch"]) == (phase, booked, "booked")
+    town.receipt()
+
+
+def test_the_audit_catches_a_booking_after_the_second_approval_expired(town, monkeypatch):
+    monkeypatch.setattr("coordinator.domain.recording._renews", lambda *_: True)
+    town.shop("show", {"final": True})
+    town.open(LUNCH, "show")
+    start_above_a_limit(town)
+    town.wait(days=1)
+    record(town, "booked", channel="terminal")
+    assert town.settled() == "committed"
+    assert "second approval had expired" in " ".join(problems(town.export()))
+
+
+@pytest.mark.parametrize(
+    ("outcome", "phase", "left"), [("booked", "committed", 1), ("fell_through", "partial", 0)]
+)
+def test_one_persons_late_word_still_finishes_or_takes_back_what_two_approved(town, outcome, phase, left):
+    room = town.shop("room")
+    town.open("room", LUNCH)
+    start_above_a_limit(town, all_or_nothing=True)
+    eventually(lambda: town.statuses()["room"] == "booked")
+    town.wait(days=2)
+    assert record(town, outcome, channel="terminal")["ok"]
+    assert (town.settled(), len(room.ids)) == (phase, left)
     town.receipt()
 
 

@@ -96,6 +96,15 @@ def test_a_preview_does_not_use_a_link_up_and_it_then_works_once(crowd):
     assert [urllib3.request(method, link, redirect=False).status for method in ("GET", "POST")] == [401, 401]
 
 
+def test_a_member_cannot_read_a_connected_calendar(crowd, asha):
+    rule = {"id": "diary", "kind": "busy", "calendar": "room"}
+    needs = [{"id": "cake", "offers": [{"id": "plum", "price": 30}]}]
+    plan = {"title": "Tea", "currency": "EUR", "timezone": "UTC", "needs": needs, "rules": [rule]}
+    assert asha.open().call("add_rule", rule=rule)["error"]["code"] == "forbidden"
+    assert asha.agent.call(None, "open_workspace", {"plan": plan})["error"]["code"] == "forbidden"
+    assert crowd.agent.call(None, "open_workspace", {"plan": plan})["error"]["code"] == "unknown_provider"
+
+
 def test_a_session_can_be_ended_alone_or_with_every_other(crowd, asha):
     def status(cookie):
         return urllib3.request("GET", f"{crowd.origin}/tools", headers={"Cookie": cookie}).status

@@ -16,7 +16,7 @@ from coordinator.ui.tools import dispatcher_of
 from planpact.http import fetch
 from shared.models import parse_json
 from shared.times import real_clock
-from shared.tools.dispatch import Caller
+from shared.tools.dispatch import AGENT, Caller
 from tests.support.stack import Workspace
 
 
@@ -75,14 +75,14 @@ class InProcess(Judged):
         super().__init__(stack, workspace_id, data)
 
     def call(self, tool, **arguments):
-        return dispatcher_of(self.coordinator).call(self.id, tool, arguments)
+        return dispatcher_of(self.coordinator).call(self.id, tool, arguments, AGENT)
 
     def act(self, action, **arguments):
         return dispatcher_of(self.coordinator).call(self.id, action, arguments, Caller("human", "scripted"))
 
     @property
     def phase(self):
-        return dispatcher_of(self.coordinator).context(self.id).state.phase
+        return dispatcher_of(self.coordinator).context(self.id, AGENT).state.phase
 
     def ledger(self, provider, status=None):
         rows = self.coordinator.services.simulations.ledger(provider, self.id)

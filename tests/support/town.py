@@ -17,7 +17,7 @@ from coordinator.ui.web.app import create_app
 from providers.kit import Backend, Booking, Declined, SiteConfig, Stock, add_provider
 from shared.refusal import Refusal
 from shared.times import real_clock
-from shared.tools.dispatch import Caller
+from shared.tools.dispatch import AGENT, Caller
 from tests.support.authenticator import Authenticator
 from tests.support.providers import offer, serving
 from tests.support.receipts import problems
@@ -135,7 +135,7 @@ class Town(Workspace):
         self.id = self.coordinator.services.workspaces.open(file, Caller("human", "scripted")).id
 
     def call(self, tool, **arguments):
-        return dispatcher_of(self.coordinator).call(self.id, tool, arguments)
+        return dispatcher_of(self.coordinator).call(self.id, tool, arguments, AGENT)
 
     def act(self, action, channel="terminal", **arguments):
         return dispatcher_of(self.coordinator).call(self.id, action, arguments, Caller("human", channel))

@@ -21,7 +21,7 @@ from coordinator.ui.tools import (
 )
 from coordinator.ui.tools.guidance import HINTS, next_tools
 from coordinator.ui.tools.tour import add_tour
-from shared.tools.dispatch import AGENT, Caller, Dispatcher
+from shared.tools.dispatch import Caller, Dispatcher
 from shared.tools.envelope import Reply
 from shared.tools.paging import Paged, page
 from shared.tools.registry import Toolset
@@ -57,7 +57,7 @@ def explain_tools(call: WorkspaceCall, arguments: Paged) -> Reply:
 
 
 class _Watching(Dispatcher[Workspace, Services]):
-    def context(self, stream: str, caller: Caller = AGENT) -> WorkspaceCall:
+    def context(self, stream: str, caller: Caller) -> WorkspaceCall:
         """Pages, tools and waits all start here, so each of them counts as reading the workspace."""
         self.services.accounts.access.require(caller, "viewer", stream)
         call = super().context(stream, caller)

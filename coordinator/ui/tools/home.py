@@ -132,7 +132,9 @@ def open_file(call: HomeCall, arguments: ScenarioUpload) -> Reply:
 @tools.add("Solve a scenario file", human_only=True, read_only=True)
 def solve_file(call: HomeCall, arguments: ScenarioUpload) -> Reply:
     """Plan a scenario file with its providers' offers, and book nothing."""
-    problem = call.services.workspaces.problem(read_scenario(arguments.content, arguments.filename))
+    problem = call.services.workspaces.problem(
+        read_scenario(arguments.content, arguments.filename), call.caller
+    )
     return Reply("Solved.", solution_report(problem, planner.plan(problem)))
 
 

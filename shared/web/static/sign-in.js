@@ -1,5 +1,6 @@
 // Uses the link up, keeps the session where only this origin can reach it, and goes on to the page asked for.
-const { next } = document.getElementById("sign-in").dataset;
+const page = document.getElementById("sign-in");
+const { next, person } = page.dataset;
 
 async function startWorker() {
   const cache = await caches.open("session");
@@ -19,8 +20,13 @@ async function signIn() {
     await cache.put("/session", new Response(session));
     localStorage.session = session;
   }
+  localStorage.person = person;
   location.replace(next);
 }
+
+// Any member can send a link of their own, so changing person takes a click.
+const question = page.querySelector("template");
+if (question && (localStorage.person ?? person) !== person) page.replaceChildren(question.content);
 
 // Mail scanners run scripts, but they press no buttons.
 const button = document.querySelector("#sign-in button");

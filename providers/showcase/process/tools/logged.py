@@ -7,7 +7,7 @@ from providers.showcase.process.tools.scope import StudioCall
 from shared.journal.activity import Refused
 from shared.journal.events import State
 from shared.journal.store import Store
-from shared.tools.dispatch import AGENT, Caller, Dispatcher
+from shared.tools.dispatch import Caller, Dispatcher
 from shared.tools.envelope import Envelope
 from shared.tools.registry import Toolset
 
@@ -27,7 +27,7 @@ class LoggingDispatcher(Dispatcher[Studio, None]):
         self.refusals = refusals
         self._writes = {tool.name: tool.title for tool in tools if not tool.read_only}
 
-    def call(self, stream: str, name: str, raw: object, caller: Caller = AGENT) -> Envelope:
+    def call(self, stream: str, name: str, raw: object, caller: Caller) -> Envelope:
         envelope = super().call(stream, name, raw, caller)
         if name in self._writes and not envelope["ok"] and envelope["error"]["code"] not in UNLOGGED:
             attempt, cause = f"“{self._writes[name]}”", envelope["summary"]
