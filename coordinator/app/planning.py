@@ -26,6 +26,7 @@ from coordinator.wording.planning import (
     distance,
     impossible,
     nothing_on_sale,
+    repair_title,
     why_default,
 )
 from shared.refusal import Refusal
@@ -38,6 +39,7 @@ class Planned(NamedTuple):
     """How it differs from the first. A draft that was already open keeps a title of its own."""
     solution: planner.Solution
     problem: Problem
+    policy: Policy
     is_best: bool
 
 
@@ -106,6 +108,7 @@ def plan(
                 title,
                 each.solution,
                 problem,
+                policy,
                 each is plans[0],
             )
         )
@@ -172,11 +175,10 @@ def repair(call: WorkspaceCall) -> Proposal:
     if solution.impasse:
         return _replacement(call, problem, intended, solution)
     choices = _solved(call, solution).choices
-    if not plan_of(state, choices).steps:
+    mended = plan_of(state, choices)
+    if not mended.steps:
         raise outcome_unknown(state) or _nothing_to_retry()
-    return _propose(
-        call, "repair", f"Repair, keeping what is booked{_doubts(state, problem, solution)}", choices
-    )
+    return _propose(call, "repair", repair_title(state, mended) + _doubts(state, problem, solution), choices)
 
 
 def _in_place_of_changed(situation: Situation) -> planner.Solution | None:

@@ -66,6 +66,10 @@ class Conditions:
                 index[need, offer.id].append(offer)
         return dict(index)
 
+    @cached_property
+    def arranged(self) -> frozenset[str]:
+        return frozenset(need.id for need in self.scenario.needs if need.arranged)
+
     def needs_stating(self, trait: Trait) -> frozenset[str]:
         """Those for which some offer states it."""
         if trait not in self._stating:

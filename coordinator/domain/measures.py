@@ -1,6 +1,6 @@
 """The figures by which plans are compared."""
 
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import groupby
 from zoneinfo import ZoneInfo
@@ -8,7 +8,9 @@ from zoneinfo import ZoneInfo
 from coordinator.domain.conditions import Choices
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import DeliveryDate
+from coordinator.domain.rules.amounts import Limit
 from coordinator.domain.rules.loads import Workload, peak_percent, stranded, workloads
+from coordinator.domain.scenario import Policy
 from coordinator.domain.traits import Trait
 from shared.models import Model
 from shared.workdays import Days
@@ -43,15 +45,13 @@ class Measures(Model):
     overload: int | None
     loads: tuple[ResourceLoad, ...]
     attributes: dict[str, int]
-    """Sums, leaving out each that an offer should state and does not."""
+    """The sums that a rule or a policy is about. Others, such as of stars, would mean nothing."""
 
 
-def measure(problem: Problem, choices: Choices) -> Measures:
+def measure(problem: Problem, choices: Choices, asked: Iterable[Policy] = ()) -> Measures:
     everyone = workloads(problem, choices)
     peak = peak_percent(everyone)
-    attributes: Counter[str] = Counter()
-    for offer in choices.values():
-        attributes.update(offer.attributes)
+    sums = {name: attribute_sum(problem, choices, name) for name in _summed(problem, asked)}
     return Measures(
         total=problem.total(choices),
         finish=finish_day(problem, choices, everyone),
@@ -59,13 +59,23 @@ def measure(problem: Problem, choices: Choices) -> Measures:
         peak_load=peak,
         overload=None if peak is None else max(0, peak - 100),
         loads=tuple(_resource_load(list(own)) for _, own in groupby(everyone, lambda each: each.resource.id)),
-        attributes={name: total for name, total in attributes.items() if _is_known(problem, choices, name)},
+        attributes={name: total for name, total in sums.items() if total is not None},
     )
 
 
-def _is_known(problem: Problem, choices: Choices, name: str) -> bool:
+def _summed(problem: Problem, asked: Iterable[Policy]) -> Iterator[str]:
+    for policy in (*asked, *problem.scenario.policies):
+        yield from policy.attributes
+    written = (rule.as_written for rule in problem.rules)
+    yield from (rule.attribute for rule in written if isinstance(rule, Limit) and not rule.each)
+
+
+def attribute_sum(problem: Problem, choices: Choices, name: str) -> int | None:
+    """None if no offer states it, or if one should and does not."""
     stating = problem.needs_stating(Trait("attribute", name))
-    return all(name in offer.attributes for need, offer in choices.items() if need in stating)
+    offers = [offer for need, offer in choices.items() if need in stating]
+    is_known = offers and all(name in offer.attributes for offer in offers)
+    return sum(offer.attributes[name] for offer in offers) if is_known else None
 
 
 def deliveries(problem: Problem) -> list[DeliveryDate]:

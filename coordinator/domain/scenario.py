@@ -70,6 +70,11 @@ class Policy(Model):
     while_unlocked: tuple[Id, ...] = ()
     """If given, the policy is the default only while one of these needs is unlocked."""
 
+    @property
+    def attributes(self) -> list[str]:
+        aims = (objective.partition(":") for objective in self.objectives)
+        return [name for kind, _, name in aims if kind in OF_AN_ATTRIBUTE]
+
 
 class StoryStep(Model):
     """One beat of a guided tour."""

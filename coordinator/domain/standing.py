@@ -1,6 +1,6 @@
 """The first half of a situation: what is booked, what it costs, and what is wanted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -17,7 +17,7 @@ from coordinator.domain.measures import Measures, measure
 from coordinator.domain.problem import Problem
 from coordinator.domain.progress import StepState, step_states
 from coordinator.domain.reservation import Reservation
-from coordinator.domain.scenario import Need
+from coordinator.domain.scenario import Need, Policy
 from coordinator.domain.status import Status
 from coordinator.domain.workspace import Proposal, Workspace
 from shared.protocol.offers import Offer
@@ -196,7 +196,12 @@ class Standing:
     def draft(self) -> Proposal | None:
         return next(reversed(self.state.fresh_proposals), None)
 
-    def measures(self, proposal: Proposal | None = None) -> Measures:
-        return (
-            measure(self.problem, proposal.choices) if proposal else measure(self.problem_now, self.current)
-        )
+    def measures(self, proposal: Proposal | None = None, asked: Iterable[Policy] = ()) -> Measures:
+        return measure(self.problem, proposal.choices, asked) if proposal else self.measures_now(self.current)
+
+    def measures_now(self, choices: Choices) -> Measures:
+        """A booking that no longer fits its need still takes place."""
+        unwanted = {each.need: each.offer for each in self.state.surplus}
+        finish = measure(self.problem_now, unwanted | dict(choices)).finish if unwanted else None
+        measures = measure(self.problem_now, choices)
+        return measures.model_copy(update={"finish": finish}) if finish else measures

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from coordinator.domain.conditions import Conditions
 from coordinator.domain.rules import Rule
-from coordinator.domain.scenario import OF_AN_ATTRIBUTE, Policy
+from coordinator.domain.scenario import Policy
 from coordinator.domain.traits import folded
 from shared.protocol.offers import Offer
 from shared.words import listed
@@ -49,9 +49,8 @@ class KnownNames:
             self._require(name, self.resources, "resource", field)
 
     def check_policy(self, policy: Policy) -> None:
-        for kind, _, name in (objective.partition(":") for objective in policy.objectives):
-            if kind in OF_AN_ATTRIBUTE:
-                self._require(name, self.attributes, "attribute", "objectives")
+        for name in policy.attributes:
+            self._require(name, self.attributes, "attribute", "objectives")
 
     def _offers(self) -> Iterator[Offer]:
         return (offer for offers in self._conditions.offers.values() for offer in offers)

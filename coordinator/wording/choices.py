@@ -3,7 +3,7 @@
 from zoneinfo import ZoneInfo
 
 from coordinator.domain.conditions import Choices
-from coordinator.domain.measures import measure
+from coordinator.domain.measures import attribute_sum, measure
 from coordinator.domain.problem import Problem
 from coordinator.domain.scenario import Policy
 from coordinator.domain.traits import tag_values
@@ -39,7 +39,7 @@ def _whole_plan(problem: Problem, how: Difference, choices: Choices, best: Choic
                 if loss
                 else "Free to cancel"
             )
-    value, other = (each.attributes.get(how.name) for each in (ours, theirs))
+    value, other = (attribute_sum(problem, plan, how.name) for plan in (choices, best))
     words = f"{'Higher' if how.kind == 'most' else 'Lower'} {how.name.replace('_', ' ')}"
     if value is None or other is None:
         return words

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from coordinator.domain.impasse import Impasse
+from coordinator.domain.plan import Plan
 from coordinator.domain.problem import Problem
 from coordinator.domain.scenario import Need, Policy
 from coordinator.domain.workspace import Workspace
@@ -25,6 +26,13 @@ _UNITS = {
 
 def impossible(impasse: Impasse, caveat: str = "") -> str:
     return f"Impossible, because {impasse.cause}{caveat}."
+
+
+def repair_title(state: Workspace, plan: Plan) -> str:
+    given_up = list(dict.fromkeys(state.label(step.need) for step in plan.cancels))
+    if not given_up:
+        return "Repair, keeping what is booked"
+    return f"Repair, keeping every booking but {listed(given_up)}"[:120]
 
 
 def nothing_on_sale(state: Workspace, needs: Sequence[str] | None = None) -> str:

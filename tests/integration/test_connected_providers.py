@@ -58,7 +58,9 @@ def test_a_site_under_a_connected_name_gets_no_test_mandates(stack, shop):
 
 def test_a_providers_attributes_cannot_pass_for_our_figures(stack, shop):
     name, _ = shop({"attributes": {"total": 1, "refund": 5}})
-    proposal = open_with(stack, {"id": "room", "provider": name}).ok("create_proposal")
+    workspace = open_with(stack, {"id": "room", "provider": name})
+    assert "attributes" not in workspace.ok("create_proposal")
+    proposal = workspace.ok("create_proposal", optimise=["most:refund", "least:total"])
     assert (proposal["total"], proposal["attributes"]) == ("₹10", {"refund": 5, "total": 1})
     assert "refund" not in proposal
 

@@ -4,6 +4,7 @@ import pytest
 
 from coordinator import planner
 from coordinator.domain.checks import blocking, check_plan
+from coordinator.domain.measures import measure
 from tests.support.problems import choose, ids_of, problem_with, slot
 
 TRIP = {
@@ -62,3 +63,35 @@ def test_an_offer_does_not_win_an_objective_by_saying_nothing():
     needs = {"flight": [slot("silent", 1), slot("stated", 9, attributes={"co2": 300})], "visa": TRIP["visa"]}
     problem = problem_with(needs, policies=[{"id": "green", "objectives": ["attribute:co2"]}])
     assert ids_of(planner.plan(problem)) == {"flight": "stated", "visa": "stamp"}
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"kind": "daily_window", "not_before": "09:00"},
+        {"kind": "match", "tag": "seat", "none_of": ["middle"]},
+        {"kind": "limit", "attribute": "stops", "max": 0, "each": True},
+    ],
+)
+def test_a_rule_on_each_offer_spares_what_is_arranged_unless_it_names_it(rule):
+    poor = {"tags": {"seat": "middle"}, "attributes": {"stops": 1}}
+    good = {"tags": {"seat": "aisle"}, "attributes": {"stops": 0}}
+    needs = {
+        "flight": [slot("bought", 0, "06:00", "07:00", standing=True, **poor)],
+        "bus": [slot("poor", 1, "08:00", "09:00", **poor), slot("good", 2, "10:00", "11:00", **good)],
+    }
+    problem = problem_with(needs, rule)
+    assert ids_of(planner.plan(problem)) == {"flight": "bought", "bus": "good"}
+    check = check_of(problem, flight="bought", bus="good")
+    assert check.ok
+    assert check.message.endswith("; not checked, as already arranged: Flight.")
+    assert not check_of(problem, flight="bought").applies
+    assert not planner.plan(problem_with(needs, rule | {"needs": ["flight"]})).found
+
+
+def test_only_attributes_that_something_adds_up_are_figures():
+    each = {"kind": "limit", "attribute": "stars", "min": 1, "each": True}
+    for rule, sums in ((each, {}), (each | {"each": False}, {"stars": 4})):
+        problem = problem_with(TRIP, rule)
+        assert measure(problem, choose(problem, hotel="four")).attributes == sums
+        assert measure(problem, choose(problem, hotel="silent")).attributes == {}

@@ -108,6 +108,10 @@ class Limit(Bounded, ScopedRule):
     def judges_the_whole(self) -> bool:
         return not self.each
 
+    @property
+    def judges_each_alone(self) -> bool:
+        return self.each
+
     def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
         if self.each:
             for need, offer in covered.items():

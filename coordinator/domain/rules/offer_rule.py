@@ -28,6 +28,11 @@ class OfferRule(Rule):
         """As a sum does: with one offer unknown, nothing true can be said of the rest."""
         return False
 
+    @property
+    def judges_each_alone(self) -> bool:
+        """Such a rule is about what to choose, so it spares what is already arranged unless it names it."""
+        return False
+
     @abstractmethod
     def faults(self, conditions: Conditions, covered: Choices) -> Iterator[Breach]:
         """Among the chosen offers that it covers."""
@@ -48,7 +53,11 @@ class OfferRule(Rule):
 
     def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         needs, unknown, hidden = self.named_needs, [], []
+        spared = self._spared(conditions)
         for need in needs or options.of_need:
+            if need in spared:
+                hidden += options.of_need[need]
+                continue
             silent = [
                 (option, offer)
                 for trait in self.traits
@@ -67,13 +76,21 @@ class OfferRule(Rule):
             return check
         covered, _ = self._sorted(conditions, choices)
         finding = self.finding(conditions, covered) if covered or self.judges_the_whole else None
+        label, arranged = conditions.scenario.label, self._spared(conditions)
+        spared = [need for need, offer in choices.items() if need in arranged and self._is_covered(offer)]
+        chosen = {need: offer for need, offer in choices.items() if need not in spared}
+        aside = [f"not checked, as already arranged: {listed(list(map(label, spared)))}"] if spared else []
         if finding is None:
-            return check.model_copy(update={"applies": False, "message": self._nothing_to_check(choices)})
+            message = sentences(["nothing to check", *aside]) if aside else self._nothing_to_check(choices)
+            return check.model_copy(update={"applies": False, "message": message})
         clauses = [finding]
-        if covered and not self.named_needs and len(covered) < len(choices):
-            checked = listed([conditions.scenario.label(need) for need in covered])
+        if covered and not self.named_needs and len(covered) < len(chosen):
+            checked = listed(list(map(label, covered)))
             clauses.append(f"checked {checked}, as nothing else states its {self.traits[0].words}")
-        return check.model_copy(update={"message": sentences(clauses)})
+        return check.model_copy(update={"message": sentences(clauses + aside)})
+
+    def _spared(self, conditions: Conditions) -> frozenset[str]:
+        return conditions.arranged if self.judges_each_alone and not self.named_needs else frozenset()
 
     def _nothing_to_check(self, choices: Choices) -> str:
         if self.named_needs or not self.traits or any(map(self._is_covered, choices.values())):
@@ -82,9 +99,9 @@ class OfferRule(Rule):
 
     def _sorted(self, conditions: Conditions, choices: Choices) -> tuple[Choices, list[Breach]]:
         """The offers that it covers, and a breach for each that it should be able to check but cannot."""
-        covered, unknown, traits = {}, [], self.traits
+        covered, unknown, traits, spared = {}, [], self.traits, self._spared(conditions)
         for need in self.named_needs or choices:
-            if (offer := choices.get(need)) is None:
+            if (offer := choices.get(need)) is None or need in spared:
                 continue
             if trait := self._unknown(conditions, need, offer):
                 words = f"cannot be checked: {offer.title} does not state its {trait.words}"
@@ -115,6 +132,10 @@ class EachTimeRule(ScopedRule):
     """Judges each offer by its own times."""
 
     when_kept: ClassVar[str]
+
+    @property
+    def judges_each_alone(self) -> bool:
+        return True
 
     @abstractmethod
     def misfits(self, start: datetime, end: datetime, zone: str) -> Iterator[str]:

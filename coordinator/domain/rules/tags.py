@@ -51,6 +51,10 @@ class Match(_TagRule):
             raise ValueError("give any_of, none_of or both")
         return self
 
+    @property
+    def judges_each_alone(self) -> bool:
+        return True
+
     def describe(self, scenario: Scenario) -> str:
         sides = [f"is {_either(self.any_of)}"] if self.any_of else []
         sides += [f"is not {_either(self.none_of)}"] if self.none_of else []

@@ -8,6 +8,7 @@ from coordinator.app import editing, planning, supposing
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.evaluation import passed_over, plan_of
 from coordinator.domain.proposing import MAX_OPEN_PROPOSALS
+from coordinator.domain.scenario import Policy
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal
 from coordinator.planner import MOST_PLANS
@@ -92,7 +93,7 @@ def create_proposal(call: WorkspaceCall, arguments: CreateProposal) -> Reply:
     best, gap = plans[0], distance(plans[0].problem, plans[0].solution)
     proof = rows.present({"planner": "feasible" if gap or call.state.unheard else "optimal", "gap": gap})
     if arguments.count == 1:
-        return _described(call, best.proposal, proof)
+        return _described(call, best.proposal, proof, best.policy)
     return _choice(call, plans, arguments.count, proof)
 
 
@@ -166,11 +167,11 @@ def modify_proposal(call: WorkspaceCall, arguments: ModifyProposal) -> Reply:
     raise Refusal("invalid_input", "These arguments do not name one edit.", fix)
 
 
-def _described(call: WorkspaceCall, proposal: Proposal, extra: Json | None = None) -> Reply:
+def _described(call: WorkspaceCall, proposal: Proposal, extra: Json | None = None, *asked: Policy) -> Reply:
     state = call.state
     situation, plan = Situation(state), plan_of(state, proposal.choices)
     broken = rows.problem_rows(situation.checks_of(proposal))
-    data: Json = {"proposal_id": proposal.id, **rows.figures(situation, proposal)}
+    data: Json = {"proposal_id": proposal.id, **rows.figures(situation, proposal, asked)}
     data |= rows.present({**rows.refund_row(state, plan), **(extra or {}), "conflicts": fitting(broken, 400)})
     steps = fitting((rows.step_row(state, step) for step in plan.steps), ROWS_BUDGET - size(data))
     data |= rows.present({"steps": steps, "more_steps": len(plan.steps) - len(steps) or None})

@@ -6,6 +6,7 @@ from coordinator.domain.checks import Check
 from coordinator.domain.plan import Plan, Step
 from coordinator.domain.progress import step_states
 from coordinator.domain.risk import Risk
+from coordinator.domain.scenario import Policy
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, Run, Workspace
 from coordinator.wording.terms import until
@@ -64,8 +65,8 @@ def problem_rows(checks: Iterable[Check]) -> list[Json]:
     return [present({"rule": c.id, "problem": c.message, "soft": c.soft or None}) for c in failed]
 
 
-def figures(situation: Situation, proposal: Proposal | None = None) -> Json:
-    state, measures = situation.state, situation.measures(proposal)
+def figures(situation: Situation, proposal: Proposal | None = None, asked: Iterable[Policy] = ()) -> Json:
+    state, measures = situation.state, situation.measures(proposal, asked)
     return present(
         {
             "total": money(state, measures.total),

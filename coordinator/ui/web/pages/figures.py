@@ -6,7 +6,7 @@ from typing import NamedTuple
 from coordinator.app.risks import risk_of
 from coordinator.domain.checks import Check
 from coordinator.domain.conditions import Choices
-from coordinator.domain.measures import Measures, measure
+from coordinator.domain.measures import Measures
 from coordinator.domain.risk import Risk
 from coordinator.domain.workspace import Proposal
 from coordinator.ui.web.pages.scene import Scene
@@ -87,9 +87,7 @@ def comparison(scene: Scene) -> list[Candidate]:
     if not proposals[1:] and not any(proposal.simulated for proposal in proposals):
         return []
     checks = [situation.checks_of(each) for each in (None, *proposals)]
-    columns = figures(
-        scene, [measure(situation.problem_now, scene.baseline), *map(situation.measures, proposals)]
-    )
+    columns = figures(scene, [situation.measures_now(scene.baseline), *map(situation.measures, proposals)])
     return [
         Candidate(
             proposal,

@@ -221,11 +221,6 @@ def _for_draft(scene: Scene, draft: Proposal) -> Guide:
     if lock := story.lock(scene):
         text = "It keeps every rule. If it touches something that must stay, lock that and plan again."
         return Guide("accent", headline, text, lock, (ask, simulate, discard))
-    if simulate and len(scene.state.fresh_proposals) > 1 and not scene.state.pending:
-        text = "It keeps every rule. See how it stands beside the others."
-        return Guide(
-            "accent", headline, text, simulate._replace(label="Simulate and compare"), (ask, discard)
-        )
     is_held = {step.guarantee for step in scene.plan.confirms} == {"held"}
     holding = " Reviewing it holds the offers for you." if is_held else ""
     return Guide("accent", headline, f"Nothing changes until you approve.{holding}", ask, (simulate, discard))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.checks import Verdict
-from coordinator.domain.measures import ResourceLoad, measure
+from coordinator.domain.measures import ResourceLoad
 from coordinator.domain.risk import Risk
 from coordinator.planner import MOST_PLANS
 from coordinator.ui.tools import WORKSPACE_TOOLS
@@ -83,7 +83,8 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
     listing = WORKSPACE_TOOLS.listing(call)
     tools = [tool["name"] for tool in listing["tools"]]
     ways_out = impasse(scene)
-    measures = [measure(scene.situation.problem_now, scene.baseline), measure(scene.problem, scene.choices)]
+    now = scene.situation.measures_now(scene.baseline)
+    measures = [now, scene.situation.measures(scene.proposal) if scene.proposal else now]
     entries, candidates = entries_of(scene), comparison(scene)
     return WorkspaceView(
         booked=booked(scene.situation),
