@@ -51,7 +51,7 @@ def set_need(call: WorkspaceCall, written: Json) -> Need:
         on_sale = {query: services.reader.on_sale(draft, need, query) for query in {need.query, *earlier}}
 
     def decide(now: Workspace) -> list[Event]:
-        return needs.set_need(now, need, parties, on_sale, partial(describe_need, now.scenario))
+        return needs.set_need(now, need, parties, on_sale, partial(describe_need, draft))
 
     call.change(decide)
     call.state = services.reader.try_refresh(call.state, [need.id])
@@ -63,7 +63,7 @@ def remove_need(call: WorkspaceCall, need: str) -> None:
     if not any(each.id == need for each in (*scenario.needs, *scenario.removed)):
         fix = f"Use one of: {', '.join(each.id for each in scenario.asked[:20])}."
         raise Refusal("unknown_target", f"There is no need {need!r}.", fix)
-    call.change(lambda state: needs.remove_need(state, need, partial(describe_need, state.scenario)))
+    call.change(lambda state: needs.remove_need(state, need, partial(describe_need, state)))
 
 
 def as_scenario_file(state: Workspace) -> str:

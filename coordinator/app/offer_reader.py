@@ -218,8 +218,13 @@ def _too_many(need: Need, provider: str) -> Refusal:
 
 
 def _check_terms(state: Workspace, need: Need, provider: str, query: Query, listings: list[Listing]) -> None:
-    wanted = {"provider": provider, "currency": state.scenario.currency, "quantity": query.quantity}
+    wanted, currency = {"provider": provider, "quantity": query.quantity}, state.scenario.currency
     for listing in listings:
+        if listing.terms.currency != currency:
+            title, theirs = state.providers[provider].title, listing.terms.currency
+            message = f"{title} prices {need.label} in {theirs}, but this plan’s currency is {currency}."
+            fix = f"Currencies cannot be mixed. Choose another provider, or start a plan in {theirs}."
+            raise Refusal("provider_faulty", message, fix, {"field": "provider"})
         for field, value in wanted.items():
             if (got := getattr(listing.terms, field)) != value:
                 message = (

@@ -11,9 +11,10 @@ from coordinator.domain.workspace import Proposal, Workspace
 from coordinator.receipt import wording as receipt
 from coordinator.receipt.history import History
 from coordinator.receipt.summarising import summarise
-from coordinator.wording.labels import STATUS, cancellation_cost, cancellation_terms
+from coordinator.wording.labels import STATUS, cancellation_cost
 from coordinator.wording.needs import describe_need
 from coordinator.wording.situation import booked, wrong
+from coordinator.wording.terms import terms_now
 from shared.models import Json
 from shared.money import format_money
 from shared.protocol.offers import Offer
@@ -31,10 +32,10 @@ def what_happened(history: History, call: str | None, answer: Envelope | None) -
     situation = Situation(state)
     match call:
         case "open_workspace":
-            yield from (f"* {describe_need(state.scenario, need)}" for need in state.scenario.asked)
+            yield from (f"* {describe_need(state, need)}" for need in state.scenario.asked)
             yield from (f"* {rule.describe(state.scenario)}" for rule, _ in state.rules.values())
         case "set_need":
-            yield f"* {describe_need(state.scenario, state.scenario.need(answer['data']['need']))}"
+            yield f"* {describe_need(state, state.scenario.need(answer['data']['need']))}"
             yield from (f"  What is booked stays: {title}" for title in answer["data"].get("keeps", ()))
         case "get_workspace" | "list_conflicts":
             yield from _how_things_are(situation)
@@ -87,8 +88,7 @@ def _steps(state: Workspace, plan: Plan) -> Lines:
             terms = list(cancellation_cost(step.fee, step.refund, offer.currency))
         else:
             yield f"+ {label}: {offer.title}" + (f", {_money(state, offer.price)}" if offer.price else "")
-            has_terms = offer.final or offer.cancel_fee
-            terms = [cancellation_terms(offer.final, offer.cancel_fee, offer.currency)] if has_terms else []
+            terms = [terms_now(state, offer)] if offer.has_cancellation_terms else []
         yield "  " + " · ".join([*_where(state, offer), *terms])
 
 

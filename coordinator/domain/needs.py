@@ -6,6 +6,7 @@ from datetime import timedelta
 from coordinator.domain.approving import commit_unsettled, outcome_unknown
 from coordinator.domain.events.needs import DetailsSet, NeedRemoved, NeedSet
 from coordinator.domain.events.proposing import ProposalDiscarded
+from coordinator.domain.plan import Plan
 from coordinator.domain.reservation import Reservation
 from coordinator.domain.scenario import MAX_NEEDS, Need
 from coordinator.domain.workspace import PinnedProvider, Workspace
@@ -30,6 +31,25 @@ def cannot_edit(state: Workspace, need: str) -> Refusal | None:
 def reservations_of(state: Workspace, need: str) -> list[Reservation]:
     family = state.scenario.family(need)
     return [each for each in state.reservations.values() if each.need in family]
+
+
+def in_the_way(state: Workspace, plan: Plan) -> list[Reservation]:
+    """Bookings that the plan replaces by another offer, when more of the same may be wanting only because
+    they still hold their part of its stock."""
+
+    def is_wanted_in_greater_number(booking: Reservation) -> bool:
+        need, offer = state.scenario.find(booking.need), booking.offer
+        if need is None or booking.query is None or offer.provider not in need.providers:
+            return False
+        is_listed = any(
+            each.terms.key == offer.key and each.available >= each.terms.quantity
+            for each in state.listings.get(need.id, ())
+        )
+        is_the_same = booking.query == need.query.model_copy(update={"quantity": booking.query.quantity})
+        return is_the_same and offer.quantity < need.query.quantity and not is_listed
+
+    replaced = {step.need for step in plan.confirms}
+    return [each for each in state.surplus if each.need in replaced and is_wanted_in_greater_number(each)]
 
 
 def set_need(

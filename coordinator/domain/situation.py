@@ -115,11 +115,12 @@ class Situation(Standing):
     @property
     def only_cancels_are_owed(self) -> bool:
         known = [each for each in self.troubles if not each.is_unknown]
-        return (
-            bool(known)
-            and not self.new_needs
-            and all(each.kind in ("not_cancelled", "surplus", "need_removed") for each in known)
-        )
+        return bool(known) and not self.new_needs and all(map(self._wants_only_a_cancel, known))
+
+    def _wants_only_a_cancel(self, trouble: Trouble) -> bool:
+        if trouble.kind == "outgrown":
+            return trouble.need in self.left_out
+        return trouble.kind in ("not_cancelled", "surplus", "need_removed")
 
     @cached_property
     def intended(self) -> Choices:

@@ -38,6 +38,12 @@ class Trouble(NamedTuple):
         return self.is_awaited or self.kind in ("booking_unknown", "cancel_unknown")
 
     @property
+    def is_of_a_step(self) -> bool:
+        """Rather than of a provider's own doing, or of a change to the need."""
+        failed = ("not_booked", "not_changed", "not_cancelled", "surplus")
+        return self.kind in (*failed, "booking_unknown", "cancel_unknown")
+
+    @property
     def is_awaited(self) -> bool:
         """Nothing has gone wrong: the person is to do it by hand."""
         return self.kind in ("booking_awaited", "cancel_awaited")

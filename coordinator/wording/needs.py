@@ -5,6 +5,7 @@ from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
 from coordinator.domain.conditions import Choices
+from coordinator.domain.needs import in_the_way
 from coordinator.domain.plan import Basis, Plan
 from coordinator.domain.scenario import Need, Scenario
 from coordinator.domain.workspace import Workspace
@@ -14,9 +15,10 @@ from shared.times import format_day
 from shared.words import listed
 
 
-def describe_need(scenario: Scenario, need: Need) -> str:
+def describe_need(state: Workspace, need: Need) -> str:
     """Never with its details."""
-    query = need.query
+    scenario, query = state.scenario, need.query
+    titles = [state.providers[name].title if name in state.providers else name for name in need.providers]
     if need.arranged:
         return f"{need.label}: already arranged, {_offer(scenario, need.arranged)}"
     if not need.providers:
@@ -25,7 +27,7 @@ def describe_need(scenario: Scenario, need: Need) -> str:
         )
     what = [f"{query.quantity} of" if query.quantity > 1 and query.item else "", query.item or ""]
     parts = [
-        " ".join(filter(None, [*what, "at", " or ".join(need.providers)])),
+        " ".join(filter(None, [*what, "at", " or ".join(titles)])),
         f"for {query.quantity}" if query.quantity > 1 and not query.item else "",
         _dates(scenario, query),
         f"booked after {listed([scenario.label(each) for each in need.after])}" if need.after else "",
@@ -61,6 +63,15 @@ def removal_question(state: Workspace, need: Need) -> str:
     return " ".join(parts)
 
 
+def stock_notes(state: Workspace, plan: Plan) -> list[str]:
+    return [
+        f"“{each.offer.title}” cannot be had for {state.scenario.need(each.need).query.quantity} while your "
+        f"booking for {each.offer.quantity} stands, and that is cancelled last. To keep it and add the rest, "
+        f"let {state.label(each.need)} be split. Undoing it first may also free enough."
+        for each in in_the_way(state, plan)
+    ]
+
+
 def details_sent(state: Workspace, plan: Plan) -> list[str]:
     """What goes to whom. It quotes the details, so it is for the person's eyes alone."""
     return [
@@ -90,9 +101,7 @@ def changes_since_approval(state: Workspace, plan: Plan) -> list[str]:
 def _of_needs(state: Workspace, old: Basis, new: Basis) -> Iterator[str]:
     before, after = ({need.id: need for need in basis.needs if not need.part_of} for basis in (old, new))
     for name in before | after:
-        was, now = (
-            describe_need(state.scenario, side[name]) if name in side else "" for side in (before, after)
-        )
+        was, now = (describe_need(state, side[name]) if name in side else "" for side in (before, after))
         if before.get(name) == after.get(name):
             continue
         yield (

@@ -27,7 +27,6 @@ _TROUBLES = {
     # What befell these is told in full by its cause.
     **dict.fromkeys(("withdrawn", "changed", "missing", "turned_up"), ""),
 }
-_OF_STEPS = ("not_booked", "not_changed", "not_cancelled", "surplus", "booking_unknown", "cancel_unknown")
 WAY_OUT = "If the provider never answers, the person can settle it by hand."
 _NOT_SENT = "The commit stopped before this step."
 _ENDINGS = {
@@ -48,8 +47,9 @@ def booked(situation: Situation) -> str:
 
 
 def left_out(situation: Situation) -> str:
-    state = situation.state
-    gone = [need.label for need in state.scenario.needs if situation.status_of(need.id, None) == "left out"]
+    booked = {item.need for item in situation.booked}
+    needs = (need for need in situation.state.scenario.needs if need.id not in booked)
+    gone = [need.label for need in needs if situation.status_of(need.id, None) == "left out"]
     return f"Left out by choice: {listed(gone)}." if gone else ""
 
 
@@ -156,7 +156,7 @@ def _first_troubles(situation: Situation) -> str:
 def _first_failed(situation: Situation, troubles: list[Trouble]) -> str:
     first, *rest = troubles
     more = f" {counted(len(rest), 'other step')} did not go through either." if rest else ""
-    if rest and any(each.kind not in _OF_STEPS for each in (first, *rest)):
+    if rest and not all(each.is_of_a_step for each in troubles):
         more = f" Also unsettled: {listed([situation.state.label(each.need) for each in rest], 4)}."
     way_out = f" {WAY_OUT}" if first.is_unknown and not situation.state.is_busy else ""
     return trouble(situation.state, first)[:300] + more + way_out

@@ -40,8 +40,11 @@ def test_an_outcome_in_doubt_shows_as_unknown_and_the_approval_can_be_withdrawn(
     page.get_by_role("combobox", name="At").select_option("mail")
     tab.press("Arm the fault")
     page.get_by_role("button", name="Book now").click()
-    tab.sees("[data-step='confirm mail']", "Outcome unknown", "calls")
+    tab.sees("#guide", "settle the step by hand")
+    tab.sees("#need-mail", "Outcome unknown")
     tab.sees("#wrong", "Whether Mail forwarding was booked is unknown")
+    page.locator("#tab-A").click()
+    tab.sees("[data-step='confirm mail']", "Outcome unknown", "calls")
     tab.press("Stop further steps")
     tab.sees("#ended", "You revoked")
 

@@ -73,7 +73,7 @@ def test_an_added_need_is_booked_beside_what_stands(stack, tmp_path):
     assert plan.call("set_need", need=MAIL)["version"] == added["version"]
     request = shown(plan)
     assert [(step["do"], step["need"]) for step in request["steps"]] == [("book", "mail"), ("keep", "movers")]
-    assert "Need added: Mail: at mail" in request["changes"]
+    assert "Need added: Mail: at Pigeon Post" in request["changes"]
     assert statuses(plan, "mail") == ["held"]
     assert plan.carry_out() == "committed"
     assert statuses(plan, "movers") == statuses(plan, "mail") == ["confirmed"]
@@ -126,7 +126,7 @@ def test_a_removed_needs_booking_stands_until_its_cancellation_is_approved(move,
 def test_the_first_approval_shows_how_an_agent_got_round_a_rule_of_the_persons(move, tmp_path):
     move.ok("remove_need", need="electricity")
     changes = shown(move)["changes"]
-    assert changes[0] == "Need removed: Electricity: at electricity"
+    assert changes[0] == "Need removed: Electricity: at Deccan Spark"
     assert "Electricity (removed) ends before Internet starts" in changes[1]
     assert changes[0] in page_of(move)
     assert move.carry_out() == "committed"
@@ -203,3 +203,23 @@ def test_the_terminal_saves_a_workspace_and_overwrites_nothing(move, tmp_path):
     assert move.stack.cli("save", move.id, path).returncode == 0
     assert path.read_text() == page_of(move, "/scenario.toml")
     assert "File exists" in move.stack.cli("save", move.id, path).stderr
+
+
+def test_a_replacement_says_when_the_old_booking_holds_the_stock(stack):
+    query = {"item": "goa-double", "earliest": "+34d", "latest": "+37d", "quantity": 4}
+    rooms = {"id": "rooms", "provider": "hotels", "query": query}
+    plan = opened(stack, rooms)
+    assert plan.carry_out() == "committed"
+    plan.ok("set_need", need=rooms | {"query": query | {"quantity": 5}})
+    assert 'aria-label="Undo: rooms"' in page_of(plan)
+    repair = plan.call("propose_repair")
+    assert "keeping every booking but rooms" in repair["summary"]
+    (note,) = repair["data"]["notes"]
+    assert "cannot be had for 5 while your booking for 4 stands" in note
+    assert note in page_of(plan)
+    plan.ok("discard_proposal", proposal_id=repair["data"]["proposal_id"])
+    plan.act("keep_as_it_is", needs=["rooms"])
+    page = page_of(plan)
+    assert ">Cancel it<" in page
+    assert "Left out by choice: rooms" not in page
+    assert [step["do"] for step in plan.ok("propose_repair")["steps"]] == ["cancel"]

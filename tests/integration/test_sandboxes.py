@@ -32,5 +32,5 @@ def test_neither_solving_nor_a_refused_file_leaves_one(stack, tmp_path):
     file.write_text(json.dumps(plan))
     assert stack.cli("solve", file).returncode == 0
     file.write_text(json.dumps({**plan, "currency": "USD"}))
-    assert "currency" in stack.cli("new", file).stderr
+    assert "in INR, but this plan’s currency is USD" in stack.cli("new", file).stderr
     assert sandboxes(stack) == before

@@ -55,7 +55,7 @@ def add_need(call: WorkspaceCall, arguments: AddNeed) -> Reply:
 def _need_is_set(call: WorkspaceCall, need: Need) -> Reply:
     state = call.state
     data = {"need": need.id, "offers": len(state.listings.get(need.id, ()))}
-    summary = f"The need is set: {describe_need(state.scenario, need)}. {nothing_on_sale(state, [need.id])}"
+    summary = f"The need is set: {describe_need(state, need)}. {nothing_on_sale(state, [need.id])}"
     return Reply(summary.strip(), data | _consequences(state, need.id))
 
 

@@ -13,6 +13,7 @@ from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal
 from coordinator.planner import MOST_PLANS
 from coordinator.ui.tools import comparing, inputs, rows
+from coordinator.wording.needs import stock_notes
 from coordinator.wording.planning import distance
 from shared.models import Id, Json, Label
 from shared.refusal import Refusal
@@ -173,6 +174,7 @@ def _described(call: WorkspaceCall, proposal: Proposal, extra: Json | None = Non
     broken = rows.problem_rows(situation.checks_of(proposal))
     data: Json = {"proposal_id": proposal.id, **rows.figures(situation, proposal, asked)}
     data |= rows.present({**rows.refund_row(state, plan), **(extra or {}), "conflicts": fitting(broken, 400)})
+    data |= rows.present({"notes": fitting(stock_notes(state, plan), 500)})
     steps = fitting((rows.step_row(state, step) for step in plan.steps), ROWS_BUDGET - size(data))
     data |= rows.present({"steps": steps, "more_steps": len(plan.steps) - len(steps) or None})
     summary = f"Proposal {proposal.id}, “{proposal.title}”, has {counted(len(plan.steps), 'step')}."

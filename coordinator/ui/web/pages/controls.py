@@ -49,7 +49,10 @@ class Controls:
 
     def _undo(self, need: str) -> Button | None:
         if need not in self._undoable:
-            return None
+            state, draft = self.scene.state, self.scene.draft
+            is_outgrown = need not in state.bookings and any(each.need == need for each in state.surplus)
+            is_useful = is_outgrown and not (draft and draft.kind == "undo")
+            return Button("Undo", "propose_undo", {"needs": [need]}) if is_useful else None
         if need not in self._undone:
             return Button("Undo", "propose_undo", {"needs": [*self._undone, need]})
         rest = [each for each in self._undone if each != need]

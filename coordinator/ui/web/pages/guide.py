@@ -147,7 +147,8 @@ def _in_trouble(scene: Scene) -> Guide:
         text = "It stays booked until you approve a change. You see the fees first."
         fix = REPAIR._replace(label="Cancel it" if situation.only_cancels_are_owed else "Find a replacement")
         return Guide("warn", "A booking no longer fits what you need", text, fix)
-    headline = f"{counted(len(situation.troubles), 'step')} did not go through"
+    failed = sum(each.is_of_a_step and not each.is_unknown for each in situation.troubles)
+    headline = f"{counted(failed, 'step')} did not go through"
     if situation.only_cancels_are_owed:
         text = "What was not cancelled is still booked. Trying again needs a new approval."
         return Guide("bad", headline, text, REPAIR._replace(label="Try cancelling again"), (keep,))

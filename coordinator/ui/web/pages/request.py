@@ -39,7 +39,7 @@ def request_of(scene: Scene) -> Request:
     needs = {
         need.id: Asked(
             need,
-            describe_need(state.scenario, need),
+            describe_need(state, need),
             cannot_edit(state, need.id) is None,
             removal_question(state, need),
             nothing_on_sale(state, [need.id]) if need.id in state.scarcity else "",

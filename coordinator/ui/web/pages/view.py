@@ -32,6 +32,7 @@ from coordinator.ui.web.pages.rule_forms import RuleForm, open_rule_form
 from coordinator.ui.web.pages.scene import Button, Scene
 from coordinator.ui.web.pages.timeline import Happening, timeline
 from coordinator.ui.web.pages.weeks import Weeks, weeks
+from coordinator.wording.needs import stock_notes
 from coordinator.wording.situation import booked, left_out, wrong
 from shared.models import Json
 from shared.workdays import Days
@@ -57,6 +58,7 @@ class WorkspaceView:
     new_need: str
     plan_counts: range
     passed_over: list[Verdict]
+    stock_notes: list[str]
     figures: list[Figure]
     loads: tuple[ResourceLoad, ...]
     weeks: Weeks | None
@@ -101,6 +103,7 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
         new_need=NEW,
         plan_counts=range(2, MOST_PLANS + 1),
         passed_over=passed_over(scene),
+        stock_notes=stock_notes(state, scene.plan) if scene.draft else [],
         figures=[each for each in figures(scene, measures)[-1] if each.value][:MOST_FIGURES],
         loads=measures[-1].loads,
         weeks=weeks(scene, *measures),
