@@ -52,7 +52,8 @@ class OfferRule(Rule):
             yield from self.faults(conditions, covered)
 
     def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
-        needs, unknown, hidden = self.named_needs, [], []
+        hidden: list[int] = []
+        needs, unknown = self.named_needs, []
         spared = self._spared(conditions)
         for need in needs or options.of_need:
             if need in spared:
