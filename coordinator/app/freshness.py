@@ -12,7 +12,7 @@ from functools import lru_cache
 from coordinator.adapters.providers.lanes import Lanes
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.reconciler import Reconciler
-from coordinator.domain.staleness import needs_to_read, unread
+from coordinator.domain.staleness import at_rest, needs_to_read, unread
 from coordinator.domain.workspace import Workspace
 from shared.journal.events import Event
 from shared.journal.store import Store
@@ -39,12 +39,12 @@ class Freshness:
 
     def for_page(self, state: Workspace) -> Workspace:
         """What comes later reaches the page as any other change does."""
-        return self._look(state, needs_to_read(state), PAGE_WAIT_SECONDS)
+        return self._look(state, self._relied_on(state), PAGE_WAIT_SECONDS)
 
     def for_tool(self, state: Workspace) -> Workspace:
         """Only a proposal makes a claim about particular offers, so without one a recent reading will do."""
-        needs = needs_to_read(state)
-        return self._look(state, needs if state.proposals else self._due(state, needs), TOOL_WAIT_SECONDS)
+        needs = self._relied_on(state) if state.proposals else self._due(state, needs_to_read(state))
+        return self._look(state, needs, TOOL_WAIT_SECONDS)
 
     def while_open(self, state: Workspace) -> None:
         self._begin(state, self._due(state, needs_to_read(state)))
@@ -54,6 +54,12 @@ class Freshness:
         if state.scenario.need(need).providers:
             self._read(state, (need,))
         return self._look(self._store.load(state.id), (), TOOL_WAIT_SECONDS)
+
+    def _relied_on(self, state: Workspace) -> list[str]:
+        """A project has hundreds of needs at rest, and for those a recent reading will do."""
+        needs = needs_to_read(state)
+        recent = at_rest(state).difference(self._due(state, needs))
+        return [need for need in needs if need not in recent]
 
     def _due(self, state: Workspace, needs: Sequence[str]) -> list[str]:
         tried, before = self._tried_at(state.id), self._store.clock() - FRESH_FOR

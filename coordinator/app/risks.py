@@ -23,8 +23,11 @@ def risk_of(state: Workspace, proposal: Proposal) -> Risk | None:
     """People's work always has a risk to show. Other plans have one once they are simulated."""
     if proposal.kind == "undo" or not (proposal.simulated or state.resources):
         return None
-    # Every change to rules, facts or the proposal is an edit; holds and fresh offers do not move the risk.
-    key = state.id, proposal.id, state.edit, len(state.commits), state.scenario.overrun
+    # Locks, holds, fresh offers and other proposals do not move the risk.
+    chosen = tuple((need, offer.model_dump_json()) for need, offer in proposal.choices.items())
+    held_to = *(each.rule for each in state.rules.values()), *state.resources.values()
+    paid = state.fees_paid, *(each.offer.key for each in state.bookings.values())
+    key = state.id, chosen, held_to, paid, state.needs_changed, state.scenario.overrun
     return _run(_Asked(key, state, proposal))
 
 

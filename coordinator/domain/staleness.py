@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
+from coordinator.domain.evaluation import standing_choices
 from coordinator.domain.events.setting import OffersUnread
 from coordinator.domain.workspace import Workspace
 from shared.journal.events import Event
@@ -24,6 +25,17 @@ def needs_to_read(state: Workspace) -> list[str]:
         )
 
     return [need.id for need in state.scenario.needs if need.providers and relies_on_listing(need.id)]
+
+
+def at_rest(state: Workspace) -> set[str]:
+    """The needs that stay as they stand in every proposal. Nothing is claimed of what they have on sale."""
+    changed = {
+        need
+        for proposal in state.proposals.values()
+        for need, offer in proposal.choices.items()
+        if not offer.standing
+    }
+    return standing_choices(state).keys() - changed - state.unread.keys()
 
 
 def unread(state: Workspace, read_at: Mapping[str, datetime]) -> list[Event]:

@@ -12,10 +12,12 @@ from coordinator.app import freshness
 from coordinator.domain.listing_changes import difference
 from coordinator.domain.situation import Situation
 from shared.protocol.offers import Listing
+from shared.tools.dispatch import Caller
 from tests.support.faulty import InProcess, stand_in
 from tests.support.providers import offer
 from tests.support.receipts import export, problems
 from tests.support.stack import eventually
+from tests.unit.test_launch_model import FILE
 
 DOWN = [b"HTTP/1.0 503 Down\r\n\r\n"]
 
@@ -67,6 +69,22 @@ def test_a_page_does_not_wait_for_a_provider_that_hangs(stack, tmp_path, monkeyp
         internet.spoil = None
         answer.set()
         eventually(lambda: available(move).ok)
+
+
+def test_tasks_that_no_proposal_changes_are_read_again_only_when_due(stack, tmp_path, monkeypatch):
+    launch = InProcess(stack, tmp_path)
+    launch.id = launch.coordinator.services.workspaces.open(FILE, Caller("human", "scripted")).id
+    launch.act("set_absence", resource="maya")
+    launch.ok("create_proposal")
+    read = []
+    reader = launch.coordinator.services.freshness._reader
+    monkeypatch.setattr(reader, "refresh_offers", lambda state, needs: read.extend(needs))
+    monkeypatch.setattr(freshness, "FRESH_FOR", timedelta(minutes=4))
+    launch.ok("get_workspace")
+    assert "regression" in read and "payments" not in read
+    launch.offset = timedelta(minutes=5)
+    launch.ok("get_workspace")
+    assert "payments" in read
 
 
 def test_one_offer_that_sells_is_all_that_is_journalled(stack, move):
