@@ -60,17 +60,27 @@ def test_the_agent_is_told_once_what_the_person_changed(room):
     repeated = room.agent("set_playback", tempo=60)
     assert repeated["data"]["changed_by_person"] == {"tab": "guitar", "practice.tempo": 72}
     assert (repeated["data"]["practice"]["tempo"], repeated["data"]["tab"]) == (60, "guitar")
+    assert (
+        "tab: guitar, which stays. This replaced the person's own change (tempo: 72)" in repeated["summary"]
+    )
+    assert "the lesson is on the practice tab" in repeated["summary"]
     room.person("set_mix", backing=False)
     assert "the person had set backing: off" in room.agent("show_tab")["summary"]
     assert "changed_by_person" not in room.agent("show_tab")["data"]
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    [{"loop_from": 9, "loop_to": 13}, {"loop_from": 4, "loop_to": 2}, {"loop_to": 2, "loop": False}],
+    ("arguments", "cause"),
+    [
+        ({"loop_from": 9, "loop_to": 13}, "no bar 13"),
+        ({"loop_from": 14}, "no bar 14"),
+        ({"loop_from": 4, "loop_to": 2}, "back to bar 2"),
+        ({"loop_to": 2, "loop": False}, "loop is false"),
+    ],
 )
-def test_a_loop_that_makes_no_sense_changes_nothing(room, arguments):
-    assert room.agent("set_playback", tempo=60, **arguments)["error"]["code"] == "invalid_input"
+def test_a_loop_that_makes_no_sense_changes_nothing(room, arguments, cause):
+    error = room.agent("set_playback", tempo=60, **arguments)["error"]
+    assert error["code"] == "invalid_input" and cause in error["message"]
     assert room.agent("show_tab")["version"] == 1
 
 

@@ -44,9 +44,16 @@ def _set(call: RoomCall, wanted: Json) -> Reply:
 
     data = report(call.change(decide).settings)
     summary = f"Set {in_words(changed)}." if changed else "Nothing needed changing."
+    if "practice.loop" in changed.keys() - wanted.keys():
+        summary += " The loop went past the lesson's new end."
+    if stands := {path: value for path, value in by_person.items() if path not in changed}:
+        summary += f" Since your last call, the person had set {in_words(stands)}, which stays."
+    if replaced := {path: value for path, value in by_person.items() if path in changed}:
+        summary += f" This replaced the person's own change ({in_words(replaced)}): tell them."
     if by_person:
-        summary += f" Since your last call, the person had set {in_words(by_person)}."
         data["changed_by_person"] = by_person
+    if data["tab"] != "practice" and any(path.startswith("practice.") for path in wanted):
+        summary += f" The {data['tab']} tab is in view; the lesson is on the practice tab."
     return Reply(summary, data)
 
 

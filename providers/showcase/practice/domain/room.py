@@ -116,11 +116,14 @@ def differences(settings: Settings, wanted: Json) -> Json:
     """What setting these values would really change. A lesson that gets too short for its loop loses it."""
     before, after = settings.flat(), settings.changed(wanted)
     loop, bars = after.practice.loop, after.practice.bars
-    if loop and not loop[0] <= loop[1] <= bars:
+    if loop and max(loop) > bars:
         if "practice.loop" in wanted:
-            message = f"Bars {loop[0]} to {loop[1]} are no part of this lesson, which has {bars} bars."
-            raise Refusal("invalid_input", message, "Give the earlier bar first, or make the lesson longer.")
+            message = f"The lesson has {bars} bars, so there is no bar {max(loop)}. Nothing was changed."
+            raise Refusal("invalid_input", message, f"Loop within bars 1 to {bars}, or lengthen the lesson.")
         after = after.changed({"practice.loop": None})
+    elif loop and loop[0] > loop[1]:
+        message = f"A loop cannot run from bar {loop[0]} back to bar {loop[1]}. Nothing was changed."
+        raise Refusal("invalid_input", message, "Give the earlier bar first.")
     return {path: value for path, value in after.flat().items() if before[path] != value}
 
 
