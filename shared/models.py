@@ -47,7 +47,7 @@ def validate(model: type[M], raw: object) -> M:
     try:
         return model.model_validate(raw)
     except ValidationError as error:
-        accepted = ", ".join(model.model_fields)
+        accepted = ", ".join(field.alias or name for name, field in model.model_fields.items())
         fix = f"Correct it and try again. Accepted fields: {accepted}." if accepted else "Send {}."
         raise Refusal("invalid_input", describe_errors(error), fix) from None
 

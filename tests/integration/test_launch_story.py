@@ -3,6 +3,7 @@ from urllib.request import urlopen
 import pytest
 
 from tests.support.stories import play_story
+from tests.walk.site import FetchedPages
 
 
 @pytest.fixture
@@ -74,3 +75,12 @@ def test_an_absence_of_a_week_takes_a_quarter_of_the_storys_capacity(launch):
     assert launch.ok("get_workspace")["peak_load_percent"] == 106  # On 95.
     backwards = launch.act("set_absence", resource="maya", **{"from": "2027-09-10", "until": "2027-09-06"})
     assert "until is before from" in backwards["error"]["message"]
+
+
+@pytest.mark.parametrize(("absent", "is_offered"), [("maya", True), ("priya", False)])
+def test_the_main_button_offers_a_lock_only_if_a_plan_can_keep_it(launch, absent, is_offered):
+    launch.act("set_absence", resource=absent)
+    proposal = launch.ok("create_proposal")["proposal_id"]
+    assert "analytics" in {step["need"] for step in launch.rows("steps", proposal_id=proposal)}
+    main = FetchedPages(launch.stack).read(f"/w/{launch.id}").select_one("button.primary[data-action]")
+    assert main["data-action"].endswith("lock_need" if is_offered else "request_approval")

@@ -195,6 +195,18 @@ def test_a_booking_that_leaves_its_counts_unsaid_is_not_replaced_for_that(launch
     assert planner.plan(replace(problem, offers=offers, booked=booked, rules=rules)).choices == best | booked
 
 
+def test_a_repair_releases_no_more_than_the_new_firm_needs(launch):
+    problem = launch("maya")
+    intended = planner.plan(problem).choices
+    left = [each for each in problem.offers["contractor"] if each.price > intended["contractor"].price]
+    booked = {n: o for n, o in intended.items() if not o.standing and n not in ("contractor", "funding")}
+    rules = [rule for rule in problem.rules if rule.kind != "budget"]
+    lost = replace(problem, offers={**problem.offers, "contractor": left}, booked=booked, rules=rules)
+    choices = planner.repair(lost, intended).choices
+    assert (choices["contractor"].price, choices["funding"].id) == (16_000_00, "release-16000")
+    assert_facts_hold(lost, choices)
+
+
 @pytest.mark.parametrize("need", [need.id for need in FILE.scenario.needs])
 def test_any_lock_has_a_sound_plan_or_a_reason_that_names_it(launch, need):
     problem = launch("maya", locked=[need])
