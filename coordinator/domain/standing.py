@@ -148,7 +148,8 @@ class Standing:
         if offer.standing:
             return "as it is"
         is_held = any(each.status == "held" and each.offer == offer for each in state.reservations.values())
-        return "held" if is_held and not state.is_by_hand(offer) else "proposed"
+        # Under a weaker guarantee only the ref is ready, and the service has set nothing aside.
+        return "held" if is_held and state.providers[offer.provider].guarantee == "held" else "proposed"
 
     # What is wanted
 

@@ -136,6 +136,7 @@ def test_what_changes_after_approval_is_not_booked_but_repaired(town, courts, ch
     fingerprint = town.ok("request_approval")["fingerprint"]
     shown = town.act("show_request", fingerprint=fingerprint)["data"]
     assert "nothing is held" in shown["guarantees"][0]
+    assert town.ok("get_workspace", proposal_id="A")["needs"][0]["status"] == "proposed"
     (step,) = town.state.run.plan.steps
     assert step.as_json()["guarantee"] == "unheld"
     assert town.act("approve", fingerprint=fingerprint)["ok"]
