@@ -1,12 +1,13 @@
 """A need in words, and how the needs and rules behind a plan differ from those that the person last saw."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
 from coordinator.domain.conditions import Choices
 from coordinator.domain.needs import in_the_way
 from coordinator.domain.plan import Basis, Plan
+from coordinator.domain.rules import Rule
 from coordinator.domain.scenario import Need, Scenario
 from coordinator.domain.workspace import Workspace
 from shared.money import format_money
@@ -52,11 +53,10 @@ def _dates(scenario: Scenario, query: Query) -> str:
     return " ".join(filter(None, [first and f"from {first}", last and f"until {last}"]))
 
 
-def removal_question(state: Workspace, need: Need) -> str:
+def removal_question(state: Workspace, need: Need, naming: Sequence[Rule]) -> str:
     parts = [f"Remove {need.label}?"]
     if any(part in state.bookings for part in state.scenario.family(need.id)):
         parts.append("It stays booked until you approve cancelling it. You see the fee first.")
-    naming = [rule for rule, _ in state.rules.values() if need.id in rule.named_needs]
     if naming:
         quoted = listed([f"“{rule.describe(state.scenario)}”" for rule in naming], 5)
         parts.append(f"These rules name it. They stay as written, and treat it as left out: {quoted}.")

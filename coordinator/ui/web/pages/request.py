@@ -1,5 +1,6 @@
 """What was asked for, and whom it is for."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from coordinator.domain.details import Missing
@@ -35,13 +36,16 @@ class Request(NamedTuple):
 
 
 def request_of(scene: Scene) -> Request:
-    state = scene.state
+    state, naming = scene.state, defaultdict(list)
+    for rule, _ in state.rules.values():
+        for named in set(rule.named_needs):
+            naming[named].append(rule)
     needs = {
         need.id: Asked(
             need,
             describe_need(state, need),
             cannot_edit(state, need.id) is None,
-            removal_question(state, need),
+            removal_question(state, need, naming[need.id]),
             nothing_on_sale(state, [need.id]) if need.id in state.scarcity else "",
         )
         for need in state.scenario.asked
