@@ -97,7 +97,7 @@ def dbos(coordinator: Coordinator, folder: Path) -> Iterator[dict[str, Commit]]:
 
     from dbos import DBOS, SetWorkflowID
 
-    confirm, loop = confirmer(coordinator), _background_loop()
+    confirm, loop, pool = confirmer(coordinator), _background_loop(), ThreadPoolExecutor(256)
     # WAL, as Planpact has: faster than SQLite's default journal, and as durable with synchronous=FULL.
     sqlite3.connect(folder / "dbos.db").execute("PRAGMA journal_mode=WAL").close()
     DBOS(config={"name": "bench", "system_database_url": f"sqlite:///{folder}/dbos.db", "log_level": "ERROR"})
@@ -118,6 +118,18 @@ def dbos(coordinator: Coordinator, folder: Path) -> Iterator[dict[str, Commit]]:
     async def in_parallel(steps: list[Json]) -> list[str]:
         return await asyncio.gather(*map(async_step, steps))
 
+    @DBOS.step()
+    def all_at_once(steps: list[Json]) -> list[str]:
+        return list(pool.map(confirm, steps))
+
+    @DBOS.workflow()
+    def in_one_step(steps: list[Json]) -> list[str]:
+        return all_at_once(steps)
+
+    def one_step(workspace: str, steps: list[Json]) -> object:
+        with SetWorkflowID(workspace):
+            return in_one_step(steps)
+
     def sequential(workspace: str, steps: list[Json]) -> object:
         with SetWorkflowID(workspace):
             return in_sequence(steps)
@@ -128,6 +140,7 @@ def dbos(coordinator: Coordinator, folder: Path) -> Iterator[dict[str, Commit]]:
 
     DBOS.launch()
     yield {
+        "DBOS one step": one_step,
         "DBOS sequential": sequential,
         "DBOS parallel": lambda *plan: asyncio.run_coroutine_threadsafe(parallel(*plan), loop).result(),
     }

@@ -180,7 +180,7 @@ def test_the_page_shows_no_refs_and_its_version_follows_every_change(site):
     page = site.client.get("/s/a/")
     assert "Taken by another customer" in page.text and site.customer.ref not in page.text
     assert "frame-ancestors http://localhost:8400" in page.headers["Content-Security-Policy"]
-    assert 'href="/s/a/"' in site.client.get("/").text
+    assert "/s/a/" not in site.client.get("/").text, "a sandbox's name is its only secret"
 
 
 @pytest.mark.parametrize("name", SLOT_SELLERS)

@@ -31,6 +31,8 @@ RELEASED = {
     "transfers": "c98c199ed22d",
     "events": "411ff29e3f09",
 }
+# Contractors sell these too, so that two absences can be recovered from.
+LARGER_BLOCKS = {f"{firm}-{days}-days" for firm in ("alder", "birch") for days in range(20, 37, 4)}
 
 
 class Shop:
@@ -70,7 +72,8 @@ def hotels(tmp_path):
 
 @pytest.mark.parametrize("name", RELEASED)
 def test_a_query_with_no_dates_gets_what_the_first_release_sold(tmp_path, name):
-    listed = [(each.terms.terms_hash(), each.available) for each in Shop(tmp_path, name).search()]
+    found = (each for each in Shop(tmp_path, name).search() if each.terms.id not in LARGER_BLOCKS)
+    listed = [(each.terms.terms_hash(), each.available) for each in found]
     assert sha256(repr(listed).encode())[:12] == RELEASED[name]
 
 
