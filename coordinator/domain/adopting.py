@@ -36,10 +36,10 @@ def adoption(state: Workspace, need: str, answered: ProviderAnswered, told: Offe
 
 
 def end_outdated_approval(state: Workspace) -> list[Event]:
-    """What the person is shown, or has approved, must build on every booking."""
+    """A booking that the journal had lost, even one since cancelled, may have used this approval up."""
     run, authority = state.run, state.authority
     for ref, seq in state.adopted.items():
-        if run and authority and seq > run.opened and ref in state.reservations:
-            reason = f"{state.label(state.reservations[ref].need)} was found to be booked already."
+        if run and authority and seq > run.opened:
+            reason = f"{state.label(state.reservation(ref).need)} was found to have been booked already."
             return [ApprovalEnded(approval=authority.id, ending="void", reason=reason)]
     return []

@@ -20,9 +20,14 @@ def cases(kind):
         problem = replace(random_problem(rng), rules=[], locks={}, stock={}, surplus=())
         rules = (random_rule(rng, list(problem.offers), "it") for _ in range(1000))
         rule = next(rule for rule in rules if rule.kind == kind).changed(soft=False)
-        whole = [plan for plan in every_plan(problem) if not blocking(check_plan(problem, plan))]
+        problem = replace(problem, rules=[rule])
+        whole = [
+            plan
+            for plan in every_plan(problem)
+            if all(check.id == rule.id for check in blocking(check_plan(problem, plan)))
+        ]
         if len({rule.holds(problem, plan) for plan in whole}) == 2:
-            yield replace(problem, rules=[rule]), rng.sample(whole, min(len(whole), 8))
+            yield problem, rng.sample(whole, min(len(whole), 8))
 
 
 @pytest.mark.parametrize("kind", KINDS)
