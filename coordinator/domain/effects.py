@@ -11,7 +11,7 @@ from coordinator.domain.surprises import notice_of
 from coordinator.domain.workspace import Workspace
 from shared.journal.events import Event
 from shared.models import Json
-from shared.protocol.messages import CANCEL_TERMS
+from shared.protocol.messages import CANCEL_TERMS, RELEASE_MANDATED
 
 Outcome = ProviderAnswered | ProviderSilent
 
@@ -19,7 +19,7 @@ Outcome = ProviderAnswered | ProviderSilent
 class Effect(NamedTuple):
     tool: str
     reservation: Reservation
-    capabilities: tuple[str, ...] = ()
+    capabilities: tuple[str, ...]
 
     @property
     def key(self) -> tuple[str, str, str | None]:
@@ -37,17 +37,23 @@ class Effect(NamedTuple):
             return {"ref": each.ref, "mandate": each.mandate, "terms": terms}
         if self.tool in ("confirm_hold", "cancel_booking"):
             return {"ref": each.ref, "mandate": each.mandate}
+        if self.tool == "release_hold" and each.approval and RELEASE_MANDATED in self.capabilities:
+            return {"ref": each.ref, "mandated": True}
         return {"ref": each.ref}
 
 
 def next_effects(state: Workspace, now: datetime) -> list[Effect]:
     """Every call is safe to repeat, so anyone may perform these at any moment."""
     return [
-        Effect(tool, each, state.providers[each.offer.provider].capabilities)
+        _effect(state, tool, each)
         for each in state.reservations.values()
         if not each.by_hand
         for tool in _owed(state, each, now)
     ]
+
+
+def _effect(state: Workspace, tool: str, each: Reservation) -> Effect:
+    return Effect(tool, each, state.providers[each.offer.provider].capabilities)
 
 
 def _owed(state: Workspace, each: Reservation, now: datetime) -> Iterator[str]:
@@ -69,7 +75,7 @@ def looks(state: Workspace, now: datetime) -> list[Effect]:
     booked = (each for each in state.reservations.values() if each.status == "booked" and not each.by_hand)
     return [
         # Of a booking that may never have been made, only the fence gets a sure answer.
-        Effect("release_hold" if each.on_word == "releasing" else "get_status", each)
+        _effect(state, "release_hold" if each.on_word == "releasing" else "get_status", each)
         for each in (*booked, *on_word)
         if not (each.offer.end and each.offer.end < now and state.is_real(each.offer))
     ]

@@ -16,7 +16,14 @@ from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider, Step
 from providers.kit.records import Record, Records, as_told
 from providers.kit.stock import Stock, summary_of
-from shared.protocol.messages import Action, CancelBooking, ConfirmHold, HoldOffer
+from shared.protocol.messages import (
+    RELEASE_MANDATED,
+    Action,
+    CancelBooking,
+    ConfirmHold,
+    HoldOffer,
+    ReleaseHold,
+)
 from shared.protocol.offers import Offer, Query
 
 log = logging.getLogger(__name__)
@@ -33,6 +40,8 @@ class Gateway(Provider):
         self._catalogue = Catalogue(backend, self.db)
         self._records = Records(backend, lambda: self.clock(), self.db)
         self._attempts = Attempts(self, backend, self._records, locks)
+        if backend.lag_seconds == math.inf:
+            self.capabilities.append(RELEASE_MANDATED)
         if resources := backend.resources:
             self.resources = lambda sandbox: resources()
         if summary := backend.summary:
@@ -102,7 +111,7 @@ class Gateway(Provider):
         is_missing = outcome.refusal and outcome.refusal.code == "not_booked"
         if not is_missing or row.status not in _UNBOOKED or self._records.is_new(row):
             return outcome
-        if record.status == "none" and not record.is_current:
+        if record.status == "none" and (self._records.may_have_lost(row) or not record.is_current):
             return _as_pending(outcome)
         gone = row.withdrawn(record.fee if record.status == "cancelled" else 0)
         return self.step(None, row.ref, lambda ledger, now: ledger.save(gone) if now == row else now)
@@ -124,16 +133,18 @@ class Gateway(Provider):
             refusal=None, is_catching_up=is_behind and self._backend.lag_seconds < math.inf
         )
 
-    def release(self, sandbox: str | None, ref: str) -> Outcome:
-        before = self._attempts.look(ref)
+    def release(self, sandbox: str | None, request: ReleaseHold) -> Outcome:
+        before = self._attempts.look(request.ref)
         if _is_open_to_news(row := before.reservation) and row.status != "confirmed":
             record = self._consult(row)
-            is_settled = record and (record.status != "none" or record.is_current)
+            # Only the coordinator can tell a ref that never booked from one whose booking was lost.
+            is_unknowable = request.mandated and self._records.may_have_lost(row)
+            is_settled = record and (record.status != "none" or (record.is_current and not is_unknowable))
             # Even a new hold may be a late copy of one whose booking a restore took out of the ledger.
             is_unchecked = record is None and row.status in ("held", "expired")
             if is_unchecked or not (is_settled or self._records.is_new(row)):
                 return _as_pending(before)
-        return super().release(sandbox, ref)._replace(refusal=None)
+        return super().release(sandbox, request)._replace(refusal=None)
 
     def _consult(self, row: Reservation) -> Record | None:
         """Asks `find`, and writes down any news. None if there was no answer."""

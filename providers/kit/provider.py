@@ -24,6 +24,7 @@ from shared.protocol.messages import (
     HoldOffer,
     Mandate,
     Manifest,
+    ReleaseHold,
     audience,
 )
 from shared.protocol.offers import Offer, Query, Resource
@@ -59,6 +60,7 @@ class Provider(ABC):
         self.summary: Callable[[str | None], OfferSummary] | None = None
         """For a provider that can say in brief what it sells. It gets the sandbox."""
         self.details = details
+        self.capabilities = [KEY_AUDIENCE, CANCEL_TERMS]
         self.nudge = nudge
         """Call it with a ref whose booking was withdrawn or changed, for the coordinator to look at once."""
         self._hold_time = timedelta(seconds=hold_seconds)
@@ -74,7 +76,7 @@ class Provider(ABC):
             name=self.name,
             title=title,
             key=self.key.public.text,
-            capabilities=(KEY_AUDIENCE, CANCEL_TERMS, *(name for name, has in optional.items() if has)),
+            capabilities=(*self.capabilities, *(name for name, has in optional.items() if has)),
             details=self.details,
         )
 
@@ -171,8 +173,8 @@ class Provider(ABC):
     def status(self, sandbox: str | None, ref: str) -> Outcome:
         return self.step(sandbox, ref, lambda ledger, found: found)
 
-    def release(self, sandbox: str | None, ref: str) -> Outcome:
-        return self.step(sandbox, ref, self.close)
+    def release(self, sandbox: str | None, request: ReleaseHold) -> Outcome:
+        return self.step(sandbox, request.ref, self.close)
 
     def close(self, ledger: Ledger, found: Reservation) -> Reservation:
         is_open = found.status in ("none", "held", "expired")

@@ -57,13 +57,17 @@ class Records:
             return bool(self._db.rows(sql, (row.ref, self._last_old_row)))
         return row.ref in self.first_holds
 
+    def may_have_lost(self, row: Reservation) -> bool:
+        """Whether a restore may have taken a booking out of this row, which `find` would never show."""
+        return self._backend.lag_seconds == math.inf and not self.is_new(row)
+
     def was_under_way(self, row: Reservation) -> bool:
         """Whether its unfinished work was begun before this process started."""
         return (row.ref, row.mandate, row.cancel_mandate) in self._under_way
 
     def has_caught_up(self, row: Reservation, *writes: float | None) -> bool:
         lag, now = self._backend.lag_seconds, self._clock().timestamp()
-        if not self.is_new(row) and lag < math.inf:
+        if not self.is_new(row) and (lag < math.inf or self.was_under_way(row)):
             writes = (*writes, self._started.timestamp())
         return lag == 0 or all(at is None or now >= at + lag for at in writes)
 

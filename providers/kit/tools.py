@@ -3,7 +3,15 @@
 from providers.kit.calls import Call, signed_answer
 from providers.kit.provider import Provider
 from shared.models import Json
-from shared.protocol.messages import ByRef, CancelBooking, ConfirmHold, HoldOffer, Request, SearchOffers
+from shared.protocol.messages import (
+    ByRef,
+    CancelBooking,
+    ConfirmHold,
+    HoldOffer,
+    ReleaseHold,
+    Request,
+    SearchOffers,
+)
 from shared.refusal import Refusal
 from shared.tools.envelope import Envelope, Reply
 from shared.tools.paging import OUTPUT_BUDGET, fitting
@@ -59,10 +67,10 @@ def get_status(call: Call, arguments: ByRef) -> Reply:
 
 
 @PROTOCOL.add("Release a hold")
-def release_hold(call: Call, arguments: ByRef) -> Reply:
+def release_hold(call: Call, arguments: ReleaseHold) -> Reply:
     """Close a ref for good, even one not seen yet, and free what it holds. Never undoes a booking: if
     data.status is confirmed or cancelled, that came first; if pending, ask again."""
-    return call.report(call.provider.release(call.sandbox, arguments.ref))
+    return call.report(call.provider.release(call.sandbox, arguments))
 
 
 @PROTOCOL.add("Cancel a booking", consequential=True)

@@ -53,6 +53,8 @@ KEY_AUDIENCE = "key-audience"
 """A mandate's audience names the provider's key too."""
 CANCEL_TERMS = "cancel-terms"
 """cancel_booking takes the booking's `terms`, for a provider that has lost its own copy."""
+RELEASE_MANDATED = "release-mandated"
+"""release_hold is told if the ref may have been booked, for a provider that cannot look that up."""
 
 
 Details = Annotated[dict[Id, Text], Field(max_length=MAX_DETAILS)]
@@ -146,6 +148,10 @@ class HoldOffer(ByRef):
 
 class WithMandate(ByRef):
     mandate: Token = Field(description="The coordinator's signed statement that a person approved this.")
+
+
+class ReleaseHold(ByRef):
+    mandated: bool = Field(default=False, description="A mandate has gone out for this ref.")
 
 
 class ConfirmHold(WithMandate):

@@ -1,0 +1,89 @@
+"""Older copies of a folder, put back in front of a mapped service and judged by its own records."""
+
+import shutil
+
+import pytest
+
+from tests.support.courts import TOKEN, mapping, standing
+from tests.support.stack import eventually
+
+
+def opened(town, wire, style):
+    town.connect(mapping(wire.url, style), COURTS_TOKEN=TOKEN)
+    town.need("courts", details={"name": "Ann"})
+
+
+def held(town):
+    town.ok("create_proposal")
+    return town.ok("request_approval")["fingerprint"]
+
+
+def book(town, fingerprint):
+    assert town.act("approve", fingerprint=fingerprint)["ok"]
+    town.commit("A")
+    assert town.settled() == "committed"
+
+
+def copy_connectors(town):
+    """Returns what puts the copy back."""
+    folder, copy = town.folder / "connectors", town.folder / "copy"
+    shutil.copytree(folder, copy)
+
+    def put_back():
+        shutil.rmtree(folder)
+        copy.rename(folder)
+        town.restart_connectors()
+
+    return put_back
+
+
+@pytest.mark.parametrize(("style", "copied"), [("neither", "before the hold"), ("key", "after the hold")])
+def test_a_booking_that_the_connector_has_lost_stays_unknown(town, courts, style, copied):
+    app, wire = courts
+    opened(town, wire, style)
+    if copied == "before the hold":
+        put_back = copy_connectors(town)
+    fingerprint = held(town)
+    if copied == "after the hold":
+        put_back = copy_connectors(town)
+    book(town, fingerprint)
+    put_back()
+    town.watcher.look_now(town.state, "courts")
+    (doubt,) = town.coordinator.driver.drive(town.id).doubts
+    assert not town.call("propose_repair")["ok"]
+    assert town.act("settle_step", need="courts", booked=True, reason="I rang them")["ok"]
+    town.watcher.look_now(town.state, "courts")
+    assert town.state.bookings["courts"].ref == doubt.ref
+    assert (standing(app), wire.count("^POST")) == (1, 1)
+    town.receipt()
+
+
+def test_an_undo_of_a_booking_that_the_connector_has_lost_is_not_signed_as_done(town, courts):
+    app, wire = courts
+    opened(town, wire, "neither")
+    put_back = copy_connectors(town)
+    book(town, held(town))
+    put_back()
+    town.start("propose_undo")
+    town.coordinator.driver.drive(town.id)
+    town.host.get("courts").gateway.clock = town.now
+    town.wait(minutes=2)  # Past the end of the mandate.
+    eventually(lambda: town.coordinator.driver.drive(town.id).doubts)
+    assert town.coordinator.driver.drive(town.id).doubts
+    assert standing(app) == 1
+
+
+def test_a_hold_from_before_a_restart_is_closed_or_booked_as_usual(town, courts):
+    app, wire = courts
+    opened(town, wire, "neither")
+    fingerprint = held(town)
+    (ref,) = town.state.reservations
+    town.restart_connectors()
+    assert town.act("reject", fingerprint=fingerprint)["ok"]
+    eventually(lambda: town.coordinator.driver.drive(town.id).reservation(ref).is_closed)
+    proposal = town.ok("create_proposal")["proposal_id"]
+    fingerprint = town.ok("request_approval", proposal_id=proposal)["fingerprint"]
+    town.restart_connectors()
+    assert town.act("approve", fingerprint=fingerprint)["ok"]
+    town.commit(proposal)
+    assert (town.settled(), standing(app)) == ("committed", 1)
