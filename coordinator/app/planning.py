@@ -266,7 +266,7 @@ def _solved(
     elif own := [
         name for name in impasse.conflict if name in state.rules and state.rules[name].by == "agent"
     ]:
-        fix = f"Ask the person what should give way. The agent's own rules ({listed(own)}) are its to change"
+        fix = f"The agent can change {listed(own)}, once the person agrees. Ask them what should give way"
     fix += f": {'; '.join(ways)}." if ways else "."
     message = f"{impossible(impasse, caveat(state))} {nothing_on_sale(state, impasse.without_offers)}"
     raise Refusal("impossible", message.strip(), fix, {"conflict": impasse.conflict[:20]})

@@ -144,7 +144,11 @@ class WrittenOffer(Written):
 class WrittenQuery(Written):
     item: Id | None = Field(None, description="One of the provider's items. Default: any.")
     earliest: Spelt = Field(None, description='Starts no sooner: "2027-03-05", "2027-03-05 14:00" or "+7d".')
-    latest: Spelt = Field(None, description="Ends no later. A date alone means the end of that day.")
+    latest: Spelt = Field(
+        None,
+        description="Ends no later. A date alone means the end of that day. For an overnight flight give the "
+        "day it lands, and keep it to the day it departs with a daily_window rule's weekdays.",
+    )
     quantity: Whole = Field(1, description="How many units, such as seats, tickets or rooms.")
 
 

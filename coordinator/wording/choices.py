@@ -59,5 +59,5 @@ def _one_need(state: Workspace, how: Difference, choices: Choices) -> str:
             return f"{label} from {known.title if known else offer.provider}"
         case "tag":
             values = listed(list(tag_values(offer, how.name).values()), 3)
-            return f"{label}, {how.name.replace('_', ' ')}: {values}"
+            return f"Another {how.name.replace('_', ' ')} for {label}: {values}"
     return f"{label}: {offer.title}"

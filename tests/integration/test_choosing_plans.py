@@ -16,6 +16,7 @@ def test_a_choice_is_short_and_each_plan_can_be_booked(stack, scenario):
     plans = answer["data"]["proposals"]
     assert size(answer) <= OUTPUT_BUDGET
     assert len({plan["title"] for plan in plans}) == len(plans) > 1
+    assert plans[0]["offers"]
     assert all(plan["differs"] for plan in plans[1:])
     before = decisions(workspace)
     assert workspace.ok("create_proposal", count=5)["proposals"] == plans

@@ -19,9 +19,9 @@ def hotel(town):
 
 
 def test_the_fee_that_applies_is_shown_approved_and_charged(town, hotel):
-    assert town.rows("needs")[0]["terms"].startswith("free to cancel until")
+    assert town.rows("needs")[0]["terms"].startswith("Free to cancel until")
     town.wait(minutes=11)
-    assert town.rows("needs")[0]["terms"].startswith("cancel fee ₹4 until")
+    assert town.rows("needs")[0]["terms"].startswith("₹4 to cancel until")
     assert town.ok("propose_undo")["fees"] == "₹4"
     assert (town.carry_out("propose_undo"), hotel.ids) == ("committed", [])
     assert town.receipt()["totals"]["fees"] == 400

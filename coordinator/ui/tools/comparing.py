@@ -21,16 +21,17 @@ ROWS = 950
 """Characters for all the plans of one answer."""
 
 
-def plan_row(state: Workspace, problem: Problem, choices: Choices, beside: Choices, room: int) -> Json:
-    """Its figures, and the offers in which it differs from the plan `beside` it."""
-    figures = measure(problem, choices)
+def plan_row(state: Workspace, problem: Problem, choices: Choices, beside: Choices | None, room: int) -> Json:
+    """Its figures, and the offers in which it differs from the plan `beside` it: with none, all."""
+    figures, name = measure(problem, choices), "offers" if beside is None else "differs"
+    other = beside or {}
     row: Json = {"total": rows.money(state, figures.total), "finish": figures.finish and str(figures.finish)}
     row["overload_percent"] = figures.overload or None
     row["soft_rules_broken"] = [rule.id for rule in problem.rules if not rule.holds(problem, choices)][:3]
-    changed = [need.id for need in state.scenario.needs if choices.get(need.id) != beside.get(need.id)]
-    changed.sort(key=lambda need: -abs(_price(choices, need) - _price(beside, need)))
+    changed = [need.id for need in state.scenario.needs if choices.get(need.id) != other.get(need.id)]
+    changed.sort(key=lambda need: -abs(_price(choices, need) - _price(other, need)))
     differs = fitting((_offer(state, need, choices) for need in changed), room)
-    return rows.present(row | {"differs": differs, "more": len(changed) - len(differs) or None})
+    return rows.present(row | {name: differs, "more": len(changed) - len(differs) or None})
 
 
 def _price(choices: Choices, need: str) -> int:
@@ -49,7 +50,8 @@ def room_for(plans: int) -> int:
     return min(450, ROWS // plans - 125)
 
 
-def what_if(state: Workspace, supposed: Supposed) -> Reply:
+def what_if(state: Workspace, supposed: Supposed, untried: list[str]) -> Reply:
+    """`untried` names the arguments that were left out and could show more."""
     policy, real, now, imagined, then = supposed
     best, room = then[0].solution, room_for(len(then) + 1)
     data: Json = {"tried": fitting(_tried(real, imagined), 200)}
@@ -66,7 +68,7 @@ def what_if(state: Workspace, supposed: Supposed) -> Reply:
     ]
     data |= rows.present({"then": plans[0], "other_plans": plans[1:], "gap": distance(imagined, best)})
     is_dull = best.choices == now.choices and now.found and not then[1:]
-    hint = " Add `count` or `optimise` to see what else it would allow." if is_dull else ""
+    hint = f" Add {' or '.join(untried)} to see what else it would allow." if is_dull and untried else ""
     return Reply(f"{verdict(state, supposed)}{hint} Nothing was changed or proposed.", data)
 
 

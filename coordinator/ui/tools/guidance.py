@@ -34,8 +34,13 @@ HINTS = {
     "not_simulated": "Call simulate_proposal.",
     "not_editable": "Call propose_undo with other needs.",
     "unknown_offer": "list_offers gives their ids.",
-    "impossible": "The page shows them the ways out; get_changes_since waits for their choice.",
+    "impossible": "The page shows the ways out too; get_changes_since waits for a choice made there.",
 }
+
+OUTGROWN = (
+    "Its booking no longer fits, which is no failure: the plan is partial until that is replaced. "
+    "propose_repair proposes the swap, keeping what still fits."
+)
 
 
 def next_tools(state: Workspace) -> list[str]:

@@ -9,6 +9,7 @@ from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import NeedInput, WrittenDetails
 from coordinator.ui.tools import inputs, rows
+from coordinator.ui.tools.guidance import OUTGROWN
 from coordinator.wording.needs import describe_need
 from coordinator.wording.planning import nothing_on_sale
 from shared.models import Json
@@ -54,9 +55,12 @@ def add_need(call: WorkspaceCall, arguments: AddNeed) -> Reply:
 
 def _need_is_set(call: WorkspaceCall, need: Need) -> Reply:
     state = call.state
-    data = {"need": need.id, "offers": len(state.listings.get(need.id, ()))}
+    data: Json = {"need": need.id, "offers": len(state.listings.get(need.id, ()))}
     summary = f"The need is set: {describe_need(state, need)}. {nothing_on_sale(state, [need.id])}"
-    return Reply(summary.strip(), data | _consequences(state, need.id))
+    data |= _consequences(state, need.id)
+    is_outgrown = "still_booked_until_approved" in data and "repair" in Situation(state).moves
+    hint = OUTGROWN if is_outgrown and call.caller.actor == "agent" else ""
+    return Reply(f"{summary.strip()} {hint}".strip(), data)
 
 
 @tools.add("Remove a need", untrusted=True)

@@ -179,12 +179,14 @@ def _need_row(situation: Situation, need: str, offer: Offer | None) -> Json:
     targets=lambda call: inputs.needs(call) | inputs.open_proposals(call),
 )
 def list_offers(call: WorkspaceCall, arguments: ListOffers) -> Reply:
-    """List what the providers offer now for one need, each with a verdict on how it would fit a plan."""
+    """List what the providers offer now for one need: each offer's terms, tags and attributes, and a
+    verdict on how it would fit a plan."""
     state = call.state = call.services.freshness.offers_now(call.state, arguments.need)
     subject = _in_view(state, arguments.proposal_id)
     competing = len(state.scenario.need(arguments.need).providers) > 1
     found = [
         rows.offer_row(state, each.offer)
+        | rows.traits_row(each.offer)
         | ({"provider": each.offer.provider} if competing else {})
         | {"verdict": "selected" if each.chosen else "; ".join(each.reasons[:3])}
         for each in why_not(subject.problem, subject.choices, arguments.need)

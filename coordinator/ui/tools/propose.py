@@ -89,7 +89,8 @@ def create_proposal(call: WorkspaceCall, arguments: CreateProposal) -> Reply:
         return _described(call, planning.start_by_hand(call))
     if arguments.what_if:
         supposed = supposing.suppose(call, arguments.what_if, *asked)
-        return comparing.what_if(call.state, supposed)
+        given = {"`count`": arguments.count > 1, "`optimise`": bool(arguments.optimise)}
+        return comparing.what_if(call.state, supposed, [name for name in given if not given[name]])
     plans = planning.plan(call, *asked)
     best, gap = plans[0], distance(plans[0].problem, plans[0].solution)
     proof = rows.present({"planner": "feasible" if gap or call.state.unheard else "optimal", "gap": gap})
@@ -102,8 +103,10 @@ def _choice(call: WorkspaceCall, plans: list[planning.Planned], asked: int, proo
     state, best, room = call.state, plans[0].proposal, comparing.room_for(len(plans))
     listed = [
         {"proposal_id": each.proposal.id, "title": each.title}
-        | comparing.plan_row(state, each.problem, each.proposal.choices, best.choices, room)
-        for each in plans
+        | comparing.plan_row(
+            state, each.problem, each.proposal.choices, best.choices if place else None, room
+        )
+        for place, each in enumerate(plans)
     ]
     summary = f"{counted(len(plans), 'plan')}; `differs` is against {best.id}."
     if not plans[0].is_best:

@@ -9,10 +9,14 @@ from coordinator.domain.risk import Risk
 from coordinator.domain.scenario import Policy
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, Run, Workspace
-from coordinator.wording.terms import until
+from coordinator.wording.terms import terms_now
 from shared.models import Json
 from shared.money import format_money
 from shared.protocol.offers import Offer
+from shared.tools.paging import fitting, size
+
+TRAITS = 200
+"""Characters for one offer's tags, and as many for its attributes."""
 
 
 def present(row: Json) -> Json:
@@ -26,10 +30,17 @@ def money(state: Workspace, minor: int) -> str:
 def offer_row(state: Workspace, offer: Offer) -> Json:
     row = {"offer": offer.id, "title": offer.title, "price": money(state, offer.price)}
     units = {"quantity": offer.quantity} if offer.quantity > 1 else {}
-    now, later = state.cancellation(offer), until(state, offer)
-    fee = f"cancel fee {money(state, now.fee)}" if now.fee else "free to cancel" if later else ""
-    terms = "final" if now.final else fee + later
+    terms = None if offer.standing else terms_now(state, offer)  # A standing offer is never booked.
     return present({**row, **units, "when": offer.when(state.scenario.timezone), "terms": terms})
+
+
+def traits_row(offer: Offer) -> Json:
+    """An offer may have more than an answer holds, so the rest are only counted."""
+    row: Json = {}
+    for name, traits in offer.model_dump(mode="json", include={"tags", "attributes"}).items():
+        shown = fitting((each for each in traits.items() if size(each) <= TRAITS), TRAITS)
+        row |= {name: dict(shown), f"more_{name}": len(traits) - len(shown) or None}
+    return present(row)
 
 
 def step_row(state: Workspace, step: Step) -> Json:
