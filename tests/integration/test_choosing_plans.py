@@ -88,3 +88,9 @@ def test_after_a_commit_the_choice_is_among_other_plans(move):
     assert answer["summary"].startswith("What is booked is still the best plan")
     assert len(answer["data"]["proposals"]) == 2
     assert "gains nothing" in move.call("create_proposal", what_if={"id": "budget", "drop": True})["summary"]
+
+
+def test_a_supposition_advises_only_what_was_not_tried(stack):
+    more = [{"id": "budget", "max": "500,000"}]
+    answer = stack.open("move").call("create_proposal", what_if=more, optimise=["cost"])
+    assert "Add `count` to see" in answer["summary"]
