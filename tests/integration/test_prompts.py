@@ -5,15 +5,24 @@ from pathlib import Path
 import pytest
 
 from shared.tools.paging import OUTPUT_BUDGET, size
+from tests.support.requests import opened
 from tests.support.stories import bundled_scenario
 
 PROMPTS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))["prompts"]
 
 
+def start(stack, prompt):
+    if plan := prompt.get("plan"):
+        providers = {need["provider"] for need in plan["needs"] if "provider" in need}
+        return opened(stack, **plan), providers
+    scenario = prompt.get("scenario", "move")
+    return stack.open(scenario), bundled_scenario(scenario).providers
+
+
 @pytest.mark.parametrize("prompt", PROMPTS, ids=lambda prompt: prompt["says"][:40])
 def test_the_expected_calls_reach_the_expected_end(stack, prompt):
-    scenario = prompt.get("scenario", "move")
-    workspace, fingerprint = stack.open(scenario), None
+    workspace, providers = start(stack, prompt)
+    fingerprint = None
     for step in prompt["steps"]:
         arguments = step.get("arguments", {})
         if action := step.get("person"):
@@ -27,4 +36,4 @@ def test_the_expected_calls_reach_the_expected_end(stack, prompt):
         assert set(envelope["next"]) <= set(workspace.tools())
         fingerprint = envelope["data"].get("fingerprint", fingerprint)
     assert workspace.phase == prompt["phase"]
-    assert sum(workspace.confirmed(bundled_scenario(scenario).providers).values()) == prompt["booked"]
+    assert sum(workspace.confirmed(providers).values()) == prompt["booked"]
