@@ -17,6 +17,7 @@ from coordinator.domain.problem import Problem
 from coordinator.domain.rules.built_in import KeepBooking
 from coordinator.domain.scenario import Policy
 from coordinator.domain.situation import Situation
+from coordinator.domain.unknown_terms import is_stand_in
 from coordinator.domain.workspace import Proposal, ProposalKind, Workspace
 from coordinator.scenario_file.aims import read_aims
 from coordinator.wording.choices import plan_title
@@ -228,6 +229,9 @@ def undo(call: WorkspaceCall, needs: Sequence[str] | None) -> Proposal:
     ]
     choices = proposing.undone_choices(state, needs)
     if not plan_of(state, choices).steps:
+        if unknown := [state.label(need) for need in needs or bookings if is_stand_in(bookings[need].offer)]:
+            message = f"Without their terms, these cannot be cancelled from here: {listed(unknown)}."
+            raise Refusal("terms_unknown", message, "Ask the provider to cancel them.")
         raise Refusal(
             "final_booking", f"These bookings are final: {listed(final)}.", "They cannot be cancelled."
         )

@@ -25,11 +25,11 @@ from coordinator.domain.situation import Overview, Situation
 from coordinator.domain.workspace import ID_PREFIX, PinnedProvider, Workspace
 from coordinator.scenario_file import ScenarioFile
 from coordinator.wording.bookings import bookings_stand
+from coordinator.wording.terms import total_in
 from shared.journal.entries import Names, Stream, VersionConflict
 from shared.journal.events import Event, Stamp
 from shared.journal.store import Store
 from shared.models import Model
-from shared.money import format_money
 from shared.refusal import Refusal
 from shared.tools.dispatch import OWNER, Caller
 
@@ -218,7 +218,7 @@ class Workspaces:
             overview=situation.overview,
             booked=len(situation.booked),
             standing=bookings_stand(situation),
-            total=format_money(situation.money.total, state.scenario.currency),
+            total=total_in(state, situation.money.total),
             simulated=all(provider.sandbox for provider in state.providers.values()),
             updated_at=datetime.fromtimestamp(int(stream.updated_at), UTC),
         )

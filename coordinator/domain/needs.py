@@ -9,6 +9,7 @@ from coordinator.domain.events.proposing import ProposalDiscarded
 from coordinator.domain.plan import Plan
 from coordinator.domain.reservation import Reservation
 from coordinator.domain.scenario import MAX_NEEDS, Need
+from coordinator.domain.unknown_terms import is_stand_in
 from coordinator.domain.workspace import PinnedProvider, Workspace
 from shared.journal.events import Event
 from shared.protocol.messages import MAX_DETAILS
@@ -154,9 +155,9 @@ def _is_among(offer: Offer, offers: Sequence[Offer]) -> bool:
 def _require_cancellable(state: Workspace, unwanted: Sequence[Reservation], fix: str) -> None:
     for each in unwanted:
         if each.is_booked and state.cancellation(each.offer).final:
-            message = (
-                f"{state.label(each.need)} is booked as “{each.offer.title}”, which cannot be cancelled."
-            )
+            where = " from here" if is_stand_in(each.offer) else ""
+            booked = f"{state.label(each.need)} is booked as “{each.offer.title}”"
+            message = f"{booked}, which cannot be cancelled{where}."
             raise Refusal("final_booking", message, fix)
 
 

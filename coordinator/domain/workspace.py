@@ -20,6 +20,7 @@ from coordinator.domain.recorded import (
     Surprise,
 )
 from coordinator.domain.reservation import NEXT_CALL, Reservation
+from coordinator.domain.unknown_terms import is_stand_in
 from shared.journal.approvals import Approval
 from shared.models import Json
 from shared.protocol.offers import Offer
@@ -61,6 +62,13 @@ class Workspace(Recorded):
         sender = self.run.approval if self.run and self.is_committing else None
         unsettled = (each for each in self.reservations.values() if each.is_unsettled)
         return [each for each in unsettled if each.doubt or each.approval != sender]
+
+    @property
+    def has_unknown_price(self) -> bool:
+        """Then every total is only the least that it can be."""
+        return any(
+            is_stand_in(self.reservations[ref].offer) for ref in self.adopted if ref in self.reservations
+        )
 
     @property
     def awaited(self) -> list[Reservation]:

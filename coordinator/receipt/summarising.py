@@ -6,6 +6,7 @@ from coordinator.domain.cancellation import next_rise
 from coordinator.domain.reservation import Reservation
 from coordinator.domain.situation import Situation
 from coordinator.domain.status import Status
+from coordinator.domain.unknown_terms import is_stand_in
 from coordinator.domain.workspace import Workspace
 from coordinator.receipt.course import Course
 from coordinator.receipt.history import History
@@ -76,7 +77,8 @@ def _itinerary(situation: Situation, course: Course) -> tuple[Item, ...]:
         return Item.model_validate(
             {
                 **offer.model_dump(include=terms),
-                "final": cancellation.final,
+                "terms_unknown": is_stand_in(offer),
+                "final": cancellation.final and not is_stand_in(offer),
                 "cancel_fee": cancellation.fee,
                 "rises_at": next_rise(offer, state.moment_at(offer.provider)),
                 "on_word": reservation is not None and reservation.on_word is not None,

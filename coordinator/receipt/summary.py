@@ -48,6 +48,8 @@ class Item(Model):
     """Its status is the person's word, which its provider has not signed."""
     by_hand: bool = False
     """The person books and cancels it themselves, so all that is known of it is their word."""
+    terms_unknown: bool = False
+    """It was adopted without its terms. `price`, `final` and `cancel_fee` say nothing, and totals lack it."""
     fee_paid: int
     number: int | None
     """The entry that planned its reservation."""

@@ -4,12 +4,15 @@ from coordinator.domain.events.recording import SAID
 from coordinator.receipt.summary import Decision, Facts, Gap, Item, Setback, Settlement
 from coordinator.wording.labels import (
     STATUS,
+    UNKNOWN_CANCELLATION,
+    UNKNOWN_PRICE,
     Tag,
     adopted_bookings,
     by_hand,
     cancellation_cost,
     cancellation_terms,
     on_word,
+    total_of,
 )
 from shared.journal.entries import Actor
 from shared.models import Json
@@ -36,9 +39,7 @@ _OUTCOME = {
 def headline(facts: Facts) -> str:
     statuses = [item.status for item in facts.itinerary]
     booked = sum(status in ("booked", "changed", "surplus", "cancelling") for status in statuses)
-    parts = [
-        f"{counted(booked, 'booking')}, {format_money(facts.totals.total, facts.totals.currency)} in all."
-    ]
+    parts = [f"{counted(booked, 'booking')}, {_total(facts, facts.totals.total)} in all."]
     if cancelled := statuses.count("cancelled"):
         parts.append(f"{cancelled} cancelled.")
     if withdrawn := sum(item.status == "withdrawn" and not item.by_hand for item in facts.itinerary):
@@ -73,7 +74,18 @@ def tag(row: Item | Gap) -> Tag:
     return on_word(signed) if row.on_word else signed
 
 
+def _total(facts: Facts, minor: int) -> str:
+    has_unknown_price = any(item.terms_unknown for item in facts.itinerary)
+    return total_of(minor, facts.totals.currency, has_unknown_price)
+
+
+def price(item: Item, currency: str) -> str:
+    return UNKNOWN_PRICE if item.terms_unknown else format_money(item.price, currency)
+
+
 def terms(item: Item, currency: str) -> str:
+    if item.terms_unknown:
+        return "" if item.status in ("cancelled", "withdrawn") else UNKNOWN_CANCELLATION
     if item.status == "standing":
         return ""
     if item.status in ("cancelled", "withdrawn"):
@@ -134,7 +146,7 @@ def item_rows(facts: Facts) -> list[Json]:
             "provider": item.provider if item.provider in facts.providers else "",
             "confirmation": item.confirmation or "",
             "when": item.when,
-            "price": format_money(item.price, currency),
+            "price": price(item, currency),
             "terms": terms(item, currency),
         }
         for item in facts.itinerary
@@ -151,7 +163,12 @@ def total_rows(facts: Facts) -> dict[str, str]:
         "Total": totals.total,
         **({"Refunded": totals.refunds} if totals.refunds else {}),
     }
-    return {name: format_money(amount, totals.currency) for name, amount in shown.items()}
+    return {
+        name: _total(facts, amount)
+        if name in ("Bookings", "Total")
+        else format_money(amount, totals.currency)
+        for name, amount in shown.items()
+    }
 
 
 def setback_rows(facts: Facts) -> list[Json]:

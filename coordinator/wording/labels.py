@@ -4,7 +4,9 @@ from typing import Literal, NamedTuple
 
 from coordinator.domain.situation import Overview
 from coordinator.domain.status import Status
+from coordinator.domain.unknown_terms import is_stand_in
 from shared.money import format_money
+from shared.protocol.offers import Offer
 
 Tone = Literal["", "accent", "good", "warn", "bad"]
 
@@ -64,6 +66,18 @@ def by_hand(status: Status) -> Tag:
         return Tag(f"{label} by hand", tone)
     own = {"held": Tag("To book by hand", "accent"), "withdrawn": Tag("Fell through", "bad")}
     return own.get(status, STATUS["awaited" if status == "cancelling" else status])
+
+
+UNKNOWN_PRICE = "Price not known"
+UNKNOWN_CANCELLATION = "Ask the provider whether it can be cancelled"
+
+
+def price_of(offer: Offer) -> str:
+    return UNKNOWN_PRICE if is_stand_in(offer) else format_money(offer.price, offer.currency)
+
+
+def total_of(minor: int, currency: str, has_unknown_price: bool) -> str:
+    return f"{'at least ' if has_unknown_price else ''}{format_money(minor, currency)}"
 
 
 def cancellation_terms(final: bool, fee: int, currency: str) -> str:

@@ -10,6 +10,7 @@ from coordinator.domain.plan import Basis, Plan
 from coordinator.domain.rules import Rule
 from coordinator.domain.scenario import Need, Scenario
 from coordinator.domain.workspace import Workspace
+from coordinator.wording.labels import price_of
 from shared.money import format_money
 from shared.protocol.offers import Offer, Query
 from shared.times import format_day
@@ -150,4 +151,4 @@ def _offer(scenario: Scenario, offer: Offer | None) -> str:
         f"for {offer.quantity}" if offer.quantity > 1 else "",
         offer.when(scenario.timezone),
     ]
-    return ", ".join(filter(None, [*parts, format_money(offer.price, offer.currency)]))
+    return ", ".join(filter(None, [*parts, price_of(offer)]))

@@ -7,6 +7,7 @@ from coordinator.domain.troubles import Trouble
 from coordinator.domain.workspace import Proposal, Run, Workspace
 from coordinator.wording.labels import adopted_bookings
 from coordinator.wording.planning import caveat, impossible
+from coordinator.wording.terms import total_in
 from shared.journal.approvals import Approval
 from shared.money import format_money
 from shared.words import counted, listed
@@ -42,7 +43,7 @@ def booked(situation: Situation) -> str:
     if not items:
         return "No change has been booked." if situation.current else "Nothing."
     needs = listed([state.label(need) for need in dict.fromkeys(item.need for item in items)])
-    total = _money(state, sum(item.offer.price for item in items))
+    total = total_in(state, sum(item.offer.price for item in items))
     return f"{needs}, for {total}. {adopted(situation)}".strip()
 
 
@@ -126,7 +127,7 @@ def _how_things_are(situation: Situation) -> str:
         return f"{state.scenario.title}: nothing is booked yet."
     parts = [f"{state.scenario.title}: the plan is as it was."]
     if state.has_committed:
-        total = _money(state, situation.money.total)
+        total = total_in(state, situation.money.total)
         parts = [f"{counted(len(situation.booked), 'booking')}, {total} in all.", left_out(situation)]
         parts.append(adopted(situation))
     if situation.troubles:

@@ -4,8 +4,9 @@ from coordinator.domain.cancellation import next_rise
 from coordinator.domain.plan import Plan
 from coordinator.domain.reservation import Reservation
 from coordinator.domain.situation import Situation
+from coordinator.domain.unknown_terms import is_stand_in
 from coordinator.domain.workspace import Workspace
-from coordinator.wording.labels import cancellation_terms
+from coordinator.wording.labels import UNKNOWN_CANCELLATION, cancellation_terms, total_of
 from shared.money import format_money
 from shared.protocol.offers import Offer
 from shared.times import format_moment
@@ -13,8 +14,14 @@ from shared.words import listed
 
 
 def terms_now(state: Workspace, offer: Offer) -> str:
+    if is_stand_in(offer):
+        return UNKNOWN_CANCELLATION
     now = state.cancellation(offer)
     return cancellation_terms(now.final, now.fee, offer.currency) + until(state, offer)
+
+
+def total_in(state: Workspace, minor: int) -> str:
+    return total_of(minor, state.scenario.currency, state.has_unknown_price)
 
 
 def until(state: Workspace, offer: Offer) -> str:

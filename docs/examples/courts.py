@@ -50,6 +50,7 @@ def create_app(token=None):
             if asked["slot"] not in slots or free(asked["slot"]) < asked["courts"]:
                 return {"error": "That slot is taken."}, 409
             status = "provisional" if asked.get("provisional") else "confirmed"
+            asked["sold"] = {"id": asked["slot"], **slots[asked["slot"]]}
             bookings.append({**asked, "code": f"C{len(bookings) + 1001}", "status": status})
             return bookings[-1], 201
 

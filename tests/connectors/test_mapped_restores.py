@@ -1,11 +1,15 @@
 """Older copies of a folder, put back in front of a mapped service and judged by its own records."""
 
+import re
 import shutil
 
 import pytest
+import urllib3
+from bs4 import BeautifulSoup
 
 from tests.support.courts import TOKEN, mapping, standing
-from tests.support.stack import eventually
+from tests.support.page import words
+from tests.support.stack import eventually, sign_in
 
 
 def opened(town, wire, style):
@@ -87,3 +91,46 @@ def test_a_hold_from_before_a_restart_is_closed_or_booked_as_usual(town, courts)
     assert town.act("approve", fingerprint=fingerprint)["ok"]
     town.commit(proposal)
     assert (town.settled(), standing(app)) == ("committed", 1)
+
+
+def lose_a_booking(town, table):
+    """Books, and then puts the whole data folder back as it was before."""
+    town.connect(table, COURTS_TOKEN=TOKEN)
+    town.need("courts", details={"name": "Ann"}, query={"quantity": 2})
+    copy = town.folder.with_name(f"{town.folder.name}-copy")
+    shutil.copytree(town.folder, copy)
+    assert town.run() == "committed"
+    booked = town.state.bookings["courts"].offer
+    town.start_from(copy)
+    town.host.get("courts").gateway.clock = town.now
+    town.wait(seconds=2)  # The look-up's lag.
+    eventually(lambda: town.ok("get_workspace") and town.state.bookings)
+    return booked
+
+
+def test_an_adopted_booking_has_the_terms_that_it_was_sold_on(town, courts):
+    app, wire = courts
+    booked = lose_a_booking(town, mapping(wire.url))
+    assert town.state.bookings["courts"].offer == booked
+    assert booked.price == 2 * 100 * float(app.bookings[0]["sold"]["price"])
+    assert town.run("propose_undo") == "committed"
+    assert (standing(app), len(app.bookings)) == (0, 1)
+    town.receipt()
+
+
+def test_terms_that_the_service_does_not_tell_are_not_made_up(town, courts):
+    app, wire = courts
+    table = mapping(wire.url)
+    del table["find"]["offer"]
+    lose_a_booking(town, table)
+    told = [str(town.call(tool)) for tool in ("get_workspace", "get_receipt", "propose_undo")]
+    cookie = sign_in(town.at_home("make_link", {}).data["link"])
+    for path in ("view", "receipt"):
+        page = urllib3.request("GET", f"{town.origin}/w/{town.id}/{path}", headers={"Cookie": cookie})
+        told.append(words(BeautifulSoup(page.data, "html.parser")))
+        assert "Price not known" in told[-1]
+    for text in told:
+        assert not re.findall(r"(?i).{0,60}(?:\bfinal\b|(?<!at least )€0).{0,30}", text)
+    assert "Price not known" in told[0] and "at least" in told[1] and "Ask the provider" in told[2]
+    assert (standing(app), len(app.bookings)) == (1, 1)
+    town.receipt()

@@ -38,6 +38,10 @@ class ConnectedTown(Town):
 
     def _app(self, origin):
         self.origin = origin.replace("127.0.0.1", "localhost")
+        self._served = self._build()
+        return lambda *request: self._served(*request)
+
+    def _build(self):
         sites = {"connectors": Site(self.site, self.site)}
         self.settings = replace(Settings(self.folder, self.origin), other_sites=sites)
         self.coordinator = build(self.settings, self.now)
@@ -49,6 +53,12 @@ class ConnectedTown(Town):
             SiteConfig("connectors", self.site, self.folder / "connectors", self.origin)
         )
         self.host = self._site.extensions["connectors"]
+
+    def start_from(self, folder):
+        """The coordinator and the connectors, on another data folder."""
+        self.folder = folder
+        self._served = self._build()
+        self.restart_connectors()
 
     def at_home(self, action, arguments, channel="terminal"):
         call = HomeCall(self.coordinator.services, Caller("human", channel))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from coordinator.domain.events.proposing import close_proposal
 from coordinator.domain.reservation import Reservation
+from coordinator.domain.unknown_terms import stand_in
 from coordinator.domain.workspace import Intent, Workspace
 from shared.journal.events import Change, Event, Stamp
 from shared.protocol.offers import Offer
@@ -39,7 +40,8 @@ class BookingAdopted(Event):
         known = state.reservations.get(self.ref) or state.past_reservations.pop(self.ref, None)
         if known is None:
             state.use_ref(self.need, self.provider)
-        need, offer = state.scenario.find(self.need), self.offer or self._unknown_terms(state)
+        need = state.scenario.find(self.need)
+        offer = self.offer or stand_in(self.provider, state.scenario.currency)
         state.reservations[self.ref] = Reservation(
             self.ref,
             self.need,
@@ -62,17 +64,6 @@ class BookingAdopted(Event):
             # They were made without knowing of it, so committing one would cancel it or book beside it.
             for name in list(state.proposals):
                 close_proposal(state, name, "discarded")
-
-    def _unknown_terms(self, state: Workspace) -> Offer:
-        """It keeps the need from being booked again. No mandate could name it, so it counts as final."""
-        return Offer(
-            provider=self.provider,
-            id="unknown",
-            title="Terms not known: ask the provider",
-            price=0,
-            currency=state.scenario.currency,
-            final=True,
-        )
 
     def describe(self) -> Change:
         what = f"“{self.offer.title}”" if self.offer else "a booking"

@@ -12,6 +12,7 @@ from coordinator.planner import Solution
 from coordinator.ui.tools import rows
 from coordinator.wording.choices import plan_title
 from coordinator.wording.planning import caveat, distance, impossible
+from coordinator.wording.terms import total_in
 from shared.models import Json
 from shared.times import format_moment
 from shared.tools.envelope import Reply
@@ -25,7 +26,7 @@ def plan_row(state: Workspace, problem: Problem, choices: Choices, beside: Choic
     """Its figures, and the offers in which it differs from the plan `beside` it: with none, all."""
     figures, name = measure(problem, choices), "offers" if beside is None else "differs"
     other = beside or {}
-    row: Json = {"total": rows.money(state, figures.total), "finish": figures.finish and str(figures.finish)}
+    row: Json = {"total": total_in(state, figures.total), "finish": figures.finish and str(figures.finish)}
     row["overload_percent"] = figures.overload or None
     row["soft_rules_broken"] = [rule.id for rule in problem.rules if not rule.holds(problem, choices)][:3]
     changed = [need.id for need in state.scenario.needs if choices.get(need.id) != other.get(need.id)]
@@ -80,7 +81,7 @@ def why_none(state: Workspace, best: Solution) -> str:
 def verdict(state: Workspace, supposed: Supposed) -> str:
     now, best = supposed.now, supposed.then[0].solution
     assert best.total is not None
-    total = rows.money(state, best.total)
+    total = total_in(state, best.total)
     if now.total is None:
         return f"That would allow a plan, for {total}."
     if best.choices != now.choices:

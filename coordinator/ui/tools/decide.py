@@ -17,7 +17,7 @@ from coordinator.wording.needs import changes_since_approval, details_sent
 from coordinator.wording.people import second_approval
 from coordinator.wording.risk import risk_in_brief
 from coordinator.wording.situation import headline
-from coordinator.wording.terms import all_or_nothing
+from coordinator.wording.terms import all_or_nothing, total_in
 from shared.journal import approvals
 from shared.models import Count, Json, Label, Model
 from shared.protocol.offers import Offer
@@ -129,7 +129,7 @@ def show_request(call: WorkspaceCall, arguments: ShowRequest) -> Reply:
         "not_kept": [check.message for check in checks if not check.ok],
         "risk": risk_in_brief(risk) if (risk := risk_of(state, state.proposal(state.run.proposal))) else "",
         "all_or_nothing": all_or_nothing(state, plan),
-        "total": rows.money(state, plan.total),
+        "total": total_in(state, plan.total),
     }
     return Reply(f"{request.subject.capitalize()} is {request.status}.", data)
 

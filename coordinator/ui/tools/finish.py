@@ -10,6 +10,7 @@ from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools import inputs, rows
 from coordinator.wording.people import second_approval
 from coordinator.wording.situation import commit_headline
+from coordinator.wording.terms import total_in
 from shared.models import Id
 from shared.tools.dispatch import Write
 from shared.tools.envelope import Reply
@@ -36,7 +37,7 @@ def request_approval(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Re
         "status": "requires_user_action" if approval.status == "open" else "approved",
         "proposal_id": name,
         "fingerprint": approval.fingerprint,
-        "total": rows.money(state, plan.total),
+        "total": total_in(state, plan.total),
         **rows.refund_row(state, plan),
         "expires_at": approval.expires_at.isoformat(timespec="seconds"),
         "page": call.services.page(state.id),

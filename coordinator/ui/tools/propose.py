@@ -10,6 +10,7 @@ from coordinator.domain.evaluation import passed_over, plan_of
 from coordinator.domain.proposing import MAX_OPEN_PROPOSALS
 from coordinator.domain.scenario import Policy
 from coordinator.domain.situation import Situation
+from coordinator.domain.unknown_terms import is_stand_in
 from coordinator.domain.workspace import Proposal
 from coordinator.planner import MOST_PLANS
 from coordinator.ui.tools import comparing, inputs, rows
@@ -142,13 +143,16 @@ def propose_undo(call: WorkspaceCall, arguments: ProposeUndo) -> Reply:
     final and must stay. Cancels nothing: like any proposal it needs the person's approval."""
     proposal = planning.undo(call, arguments.needs)
     state = call.state
-    asked = (state.bookings[need] for need in arguments.needs or state.bookings if need in state.bookings)
+    asked = [state.bookings[need] for need in arguments.needs or state.bookings if need in state.bookings]
+    unknown = [each.need for each in asked if is_stand_in(each.offer)]
     final = {
         each.need: rows.money(state, each.offer.price)
         for each in asked
-        if state.cancellation(each.offer).final
+        if state.cancellation(each.offer).final and each.need not in unknown
     }
-    return _described(call, proposal, {"final_and_staying": final})
+    return _described(
+        call, proposal, {"final_and_staying": final} | rows.present({"terms_unknown_and_staying": unknown})
+    )
 
 
 @tools.add(

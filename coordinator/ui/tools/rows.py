@@ -9,7 +9,8 @@ from coordinator.domain.risk import Risk
 from coordinator.domain.scenario import Policy
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, Run, Workspace
-from coordinator.wording.terms import terms_now
+from coordinator.wording.labels import price_of
+from coordinator.wording.terms import terms_now, total_in
 from shared.models import Json
 from shared.money import format_money
 from shared.protocol.offers import Offer
@@ -28,7 +29,7 @@ def money(state: Workspace, minor: int) -> str:
 
 
 def offer_row(state: Workspace, offer: Offer) -> Json:
-    row = {"offer": offer.id, "title": offer.title, "price": money(state, offer.price)}
+    row = {"offer": offer.id, "title": offer.title, "price": price_of(offer)}
     units = {"quantity": offer.quantity} if offer.quantity > 1 else {}
     terms = None if offer.standing else terms_now(state, offer)  # A standing offer is never booked.
     return present({**row, **units, "when": offer.when(state.scenario.timezone), "terms": terms})
@@ -80,7 +81,7 @@ def figures(situation: Situation, proposal: Proposal | None = None, asked: Itera
     state, measures = situation.state, situation.measures(proposal, asked)
     return present(
         {
-            "total": money(state, measures.total),
+            "total": total_in(state, measures.total),
             "finish": measures.finish and measures.finish.isoformat(),
             "slip_days": measures.slip_days or None,
             "peak_load_percent": measures.peak_load,

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from providers.connectors.mapped.mapping import Find, Mapping
-from providers.connectors.mapped.offers import their_id
+from providers.connectors.mapped.offers import booked_terms, their_id
 from providers.connectors.mapped.picking import NotDone, Unclear, is_true, need
 from providers.connectors.mapped.searching import search
 from providers.connectors.mapped.service import Missing, Service
@@ -21,6 +21,7 @@ _LIVELIEST_FIRST = ("confirmed", "held", "cancelled")
 class Entry(NamedTuple):
     status: Status
     code: Any = None
+    booking: object = None
 
 
 class Bookings:
@@ -58,7 +59,7 @@ class Bookings:
         if any(each.offer.id == terms.id and each.terms(terms.quantity) != terms for each in on_sale):
             raise Declined("The provider's terms have changed since they were approved.", "sold_out")
 
-    def find(self, ref: str, confirmation: str | None) -> Found | Booking:
+    def find(self, ref: str, confirmation: str | None, terms: Offer | None = None) -> Found | Booking:
         if self._mapping.finds_by_ref:
             entry = self._look_up(ref)
         elif confirmation is None:
@@ -68,7 +69,8 @@ class Bookings:
         elif (entry := self._look_up(ref, confirmation)).status == "none":
             return "cancelled"
         if entry.status == "confirmed":
-            return Booking(None if entry.code is None else str(entry.code))
+            lost = None if terms else booked_terms(self._mapping, entry.booking)
+            return Booking(None if entry.code is None else str(entry.code), lost)
         return "cancelled" if entry.status == "cancelled" else "none"
 
     def cancel(self, ref: str, terms: Offer, confirmation: str | None) -> None:
@@ -141,4 +143,4 @@ def _entry(call: Find, booking: object, ref: str) -> Entry:
         return Entry("held", code)
     if call.confirmed and not is_true(call.confirmed, booking):
         raise Unclear("find.confirmed", "the booking is neither confirmed nor cancelled")
-    return Entry("confirmed", code)
+    return Entry("confirmed", code, booking)

@@ -115,6 +115,9 @@ class Find(Call):
     confirmed: Pick | None = None
     cancelled: Pick | None = None
     held: Pick | None = None
+    offer: Pick | None = None
+    """What was booked, in the form of a search's entry."""
+    quantity: Pick | None = None
     missing: Conditions = ()
 
 
@@ -186,6 +189,8 @@ class Mapping(ConnectorSettings):
         yield book.idempotent and "ref" not in book.uses, "book.idempotent: the call must send {ref}"
         if find:
             yield len(find.uses) != 1, "find: the call must use either {ref} or {confirmation}"
+            is_counted = "quantity" in (hold or book).uses
+            yield find.offer and is_counted and not find.quantity, "find.quantity: say how many were booked"
         if self.finds_by_ref:
             sent = "ref" in (hold or book).uses
             yield not sent, f"{'hold' if hold else 'book'}: the call must send {{ref}}, for [find] to find it"

@@ -1,6 +1,7 @@
 """One entry of a service's search reply, as an offer."""
 
 import json
+import logging
 import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable
@@ -11,11 +12,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
-from providers.connectors.mapped.mapping import Mapping
+from providers.connectors.mapped.mapping import Mapping, OfferFields
 from providers.connectors.mapped.picking import Unclear, need, pick
 from providers.kit import Offer, Stock
 from shared.models import MAX_NUMBER, describe_errors
 from shared.money import major_units
+
+log = logging.getLogger(__name__)
 
 
 def offer_id(theirs: object) -> str:
@@ -35,7 +38,25 @@ def their_id(ours: str) -> Any:
 
 def read_offer(mapping: Mapping, entry: object, item: str | None) -> Stock:
     """`item` is the one that the service was asked for, if any."""
-    fields, zone = mapping.search.offer, ZoneInfo(mapping.timezone)
+    return _read(mapping, mapping.search.offer, entry, item)
+
+
+def booked_terms(mapping: Mapping, booking: object) -> Offer | None:
+    """None if the booking does not tell them. It stands all the same, so that is no error."""
+    find, fields = mapping.find, mapping.search.offer.model_copy(update={"units": None, "item": None})
+    if not (find and find.offer):
+        return None
+    try:
+        quantity = _whole(need("find.quantity", find.quantity, booking)) if find.quantity else 1
+        terms = _read(mapping, fields, need("find.offer", find.offer, booking), None).terms(quantity)
+        return Offer.model_validate(dict(terms))
+    except (Unclear, ValueError, ArithmeticError) as error:
+        log.warning("%s: a booking's terms could not be read: %s", mapping.name, error)
+        return None
+
+
+def _read(mapping: Mapping, fields: OfferFields, entry: object, item: str | None) -> Stock:
+    zone = ZoneInfo(mapping.timezone)
 
     def read(name: str, convert: Callable[[Any], Any], expected: str = "", default: Any = None) -> Any:
         key, expression = f"search.offer.{name}", getattr(fields, name)

@@ -1,6 +1,7 @@
 """A plan's figures, how they differ from the current ones, and proposals side by side."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from coordinator.app.risks import risk_of
@@ -10,6 +11,7 @@ from coordinator.domain.measures import Measures
 from coordinator.domain.risk import Risk
 from coordinator.domain.workspace import Proposal
 from coordinator.ui.web.pages.scene import Scene
+from coordinator.wording.terms import total_in
 from shared.money import format_difference
 from shared.times import format_day
 from shared.words import counted
@@ -37,7 +39,12 @@ def figures(scene: Scene, plans: list[Measures]) -> list[list[Figure]]:
     currency = scene.state.scenario.currency
     points = "{:+} points".format
     rows = [
-        _across("Total", [m.total for m in plans], scene.money, lambda n: format_difference(n, currency)),
+        _across(
+            "Total",
+            [m.total for m in plans],
+            partial(total_in, scene.state),
+            lambda n: format_difference(n, currency),
+        ),
         _finishes(plans),
         _across("Peak load", [m.peak_load for m in plans], "{}%".format, points),
         _across("Overload", [m.overload for m in plans], "{}%".format, points),

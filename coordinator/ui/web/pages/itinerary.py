@@ -12,7 +12,7 @@ from coordinator.domain.scenario import Need
 from coordinator.domain.status import Status
 from coordinator.ui.web.pages.controls import Controls
 from coordinator.ui.web.pages.scene import Button, Keyed, Scene
-from coordinator.wording.labels import STATUS, Tag, by_hand, cancellation_cost, on_word
+from coordinator.wording.labels import STATUS, Tag, by_hand, cancellation_cost, on_word, price_of
 from coordinator.wording.terms import checked, terms_now
 from shared.protocol.offers import Offer
 
@@ -100,7 +100,7 @@ def _line(scene: Scene, need: str, offer: Offer | None, status: Status | None = 
     if offer is None or not (offer.price or offer.has_cancellation_terms):
         return line
     terms = "" if offer.standing else terms_now(scene.state, offer)
-    return line._replace(amount=scene.money(offer.price), terms=terms)
+    return line._replace(amount=price_of(offer), terms=terms)
 
 
 def _step_line(scene: Scene, step: Step, was: Offer | None, outcome: StepState | None) -> Line:

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, render_template, request
 from coordinator.app.needs import as_scenario_file, saved_details
 from coordinator.app.services import Services, WorkspaceCall
 from coordinator.domain.events.setting import WorkspaceOpened
+from coordinator.domain.unknown_terms import is_stand_in
 from coordinator.domain.workspace import PinnedProvider, Workspace
 from coordinator.scenario_file import ScenarioFile, bundled, read_scenario
 from coordinator.ui.web.pages.faults import EXPECTED
@@ -20,7 +21,7 @@ from coordinator.ui.web.pages.view import workspace_view
 from coordinator.wording.bookings import bookings_stand
 from coordinator.wording.checks import check_mark, checks_in_brief
 from coordinator.wording.labels import STATUS
-from coordinator.wording.terms import terms_now
+from coordinator.wording.terms import terms_now, total_in
 from shared.times import format_day
 from shared.tools.dispatch import Dispatcher
 from shared.tools.envelope import Reply, accepted
@@ -34,6 +35,8 @@ _VOCABULARY = {
     "FAULTS": EXPECTED,
     "RULE_KINDS": KIND_NAMES,
     "terms_now": terms_now,
+    "total_in": total_in,
+    "is_stand_in": is_stand_in,
     "bookings_stand": bookings_stand,
     "check_mark": check_mark,
     "checks_in_brief": checks_in_brief,
