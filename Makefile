@@ -10,7 +10,7 @@ run: .venv/with-core
 test: .venv/with-test
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || \
 		 $(BIN)/playwright install --with-deps chromium
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: .venv/with-lint
 	$(BIN)/ruff check .

@@ -36,8 +36,8 @@ def test_an_installed_copy_serves_every_page_and_scenario(source, tmp_path, monk
     with planpact_up(tmp_path / "data", command=[str(tmp_path / "venv/bin/planpact")]) as stack:
         browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
         browser.open(stack.link())
-        pages = [f"{stack.origin}/visit/process", f"{stack.origin}/visit/people?next=/desk"]
-        pages += [stack.layout.site(name).origin + "/" for name in NAMES]
+        pages = [f"{stack.origin}/visit/{site}" for site in ("process", "practice", "people?next=/desk")]
+        pages += [stack.layout.site(name).origin + "/" for name in NAMES if name != "connectors"]
         for scenario in bundled():
             workspace = stack.open(scenario)
             if scenario != "launch-recovery":

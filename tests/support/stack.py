@@ -66,7 +66,7 @@ class Stack:
     def click(self, path, **arguments):
         """Sends what a button on the owner's page sends, with its cookie and its origin."""
         headers = {"Cookie": self.cookie(), "Origin": self.origin}
-        return urllib3.request("POST", self.origin + path, json=arguments, headers=headers).json()
+        return urllib3.request("POST", self.origin + path, json=arguments, headers=headers, timeout=60).json()
 
 
 class Workspace:

@@ -53,7 +53,9 @@ class FetchedPages:
         self._site = site
 
     def read(self, path):
-        response = urllib3.request("GET", self._site.origin + path, headers={"Cookie": self._site.cookie()})
+        response = urllib3.request(
+            "GET", self._site.origin + path, headers={"Cookie": self._site.cookie()}, timeout=60
+        )
         assert response.status == 200, f"{path} answered {response.status}"
         return BeautifulSoup(response.data, "html.parser")
 
