@@ -25,7 +25,8 @@ def held(town):
 def book(town, fingerprint):
     assert town.act("approve", fingerprint=fingerprint)["ok"]
     town.commit("A")
-    assert town.settled() == "committed"
+    # A second driver's copy of the confirm could land after the restore, and so undo it.
+    eventually(lambda: town.phase == "committed")
 
 
 def copy_connectors(town):

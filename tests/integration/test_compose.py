@@ -28,6 +28,7 @@ def test_every_site_is_a_service_on_its_own_loopback_port_and_volume():
         assert f":{port}/healthz" in service["healthcheck"]["test"][-1]
 
 
+@pytest.mark.slow
 def test_the_story_and_the_sign_in_survive_a_restart_of_every_service(tmp_path):
     port = free_port_range()
 

@@ -1,3 +1,5 @@
+import pytest
+
 from benchmarks.crashes import campaign
 from coordinator.app.wiring import workspace_store
 from coordinator.domain import approving
@@ -5,6 +7,7 @@ from shared.times import real_clock
 from tests.support.faulty import InProcess, stand_in
 
 
+@pytest.mark.slow
 def test_a_commit_finishes_by_itself_after_kill_9():
     crashes = list(campaign(range(2, 5)))
     assert {crash.victim == "coordinator" for crash in crashes} == {True, False}

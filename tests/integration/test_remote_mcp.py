@@ -34,7 +34,10 @@ def test_a_remote_agent_sees_only_its_persons_workspaces_and_cannot_approve(crow
 def test_only_a_live_token_gets_in(crowd, member):
     assert ping(crowd, member.token).status == 200
     assert ping(crowd, member.token, Origin="http://elsewhere.example").status == 403
-    assert ping(crowd, member.token, PING | {"params": {"x": "x" * 300_000}}).status == 413
+    # The server hangs up on a body that it has not read, so that connection must not be used again.
+    assert (
+        ping(crowd, member.token, PING | {"params": {"x": "x" * 300_000}}, Connection="close").status == 413
+    )
     assert ping(crowd, "", **member.page).status == 401
     crowd.terminal.act("revoke_token", {"user": member.name, "name": "helper"})
     refused = ping(crowd, member.token)

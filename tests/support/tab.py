@@ -89,4 +89,4 @@ def signed_in(browser, stack):
         page = context.new_page()
         page.goto(stack.link())
         yield Tab(page, stack)
-    assert complaints == []
+    assert complaints == [], complaints

@@ -65,7 +65,8 @@ async function onAgent(name, envelope) {
 
 async function onAction(envelope, element) {
   const added = element?.dataset.adds;
-  if (envelope.data.path === "/") location.assign("/");
+  // A deleted process cannot be drawn again, so nothing may follow.
+  if (envelope.data.path === "/") await new Promise(() => location.assign("/"));
   else if (envelope.data.path) await flag(envelope);
   else if (envelope.ok && element?.id === "new-fork") await show({ fork: envelope.data.fork });
   else if (envelope.ok && added) await studio.edit({ step: added });
