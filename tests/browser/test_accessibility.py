@@ -1,3 +1,4 @@
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 AXE = Axe()
@@ -32,6 +33,7 @@ def test_home_and_a_new_plan_have_no_serious_fault(plain_tab, move):
     audit(plain_tab)
 
 
+@pytest.mark.slow
 def test_no_phase_of_a_workspace_has_a_serious_fault(plain_tab):
     tab = plain_tab
     trip = tab.open("trip")

@@ -14,7 +14,7 @@ from tests.support.stories import play_story
 pytestmark = pytest.mark.devtools
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def devtools():
     flags = ["--enable-features=WebMCP", "--disable-background-networking", "--disable-component-update"]
     flags += ["--no-sandbox"] if os.geteuid() == 0 else []
@@ -28,10 +28,13 @@ def devtools():
 @pytest.mark.parametrize("story", ["move", "launch-recovery"])
 def test_a_story_runs_through_chrome_devtools_mcp(stack, devtools, story):
     workspace = stack.open(story)
-    devtools("navigate_page", url=f"{stack.link()}&next=/w/{workspace.id}")
+    # Signing in navigates by itself, so it has to be over before the workspace is opened.
+    devtools("navigate_page", url=stack.link())
+    eventually(lambda: 'name="open_workspace"' in devtools("list_webmcp_tools"), 60)
+    devtools("navigate_page", url=workspace.page)
 
     def call(tool, arguments):
-        eventually(lambda: f'name="{tool}"' in devtools("list_webmcp_tools"))
+        eventually(lambda: f'name="{tool}"' in devtools("list_webmcp_tools"), 60)
         text = devtools("execute_webmcp_tool", toolName=tool, input=json.dumps(arguments))
         reply = json.loads(re.search(r"\{.*\}", text, re.DOTALL)[0])
         assert reply["status"] == "Completed", reply

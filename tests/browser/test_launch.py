@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.stack import eventually
@@ -44,6 +45,7 @@ def test_person_and_agent_recover_the_launch_through_webmcp(tab):
     assert booked_everywhere(launch)
 
 
+@pytest.mark.slow
 def test_the_tour_plays_the_launch_and_stops_for_each_approval(plain_tab):
     tab = plain_tab
     tab.page.clock.install()

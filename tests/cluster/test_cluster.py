@@ -68,20 +68,6 @@ def test_a_copied_workspace_is_repaired_and_its_receipt_verifies(cluster, tmp_pa
     assert move.stack.cli("verify", tmp_path / "receipt.json").returncode == 0
 
 
-def test_members_are_kept_apart_and_removed_across_replicas(cluster):
-    here, there = cluster.replicas
-    asha, ben = Member(here), Member(here, "ben")
-    hers = asha.open()
-    assert hers.carry_out() == "committed"
-    her_agent, his_agent = (Remote(there.agent.url, each.token) for each in (asha, ben))
-    assert her_agent.call(hers.id, "get_workspace")["phase"] == "committed"
-    assert his_agent.call(hers.id, "get_workspace")["error"]["code"] == "not_found"
-    assert (asha.listed(), ben.listed()) == ([hers.id], [])
-    here.terminal.act("remove_user", {"name": asha.name})
-    assert her_agent.call(hers.id, "get_workspace")["error"]["code"] == "signed_out"
-    assert Workspace(there, hers.id).confirmed() == dict.fromkeys(PROVIDERS, 1)
-
-
 def test_a_connector_added_at_one_replica_is_booked_from_the_other(cluster):
     first, second = cluster.replicas
     with courts.courts_on_a_wire() as (app, wire):
@@ -115,6 +101,21 @@ def test_a_withdrawal_is_noticed_on_a_nudge_and_repaired_at_the_other_replica(cl
     eventually(lambda: there.phase == "partial")
     assert there.carry_out("propose_repair") == "committed"
     assert there.confirmed() == dict.fromkeys(PROVIDERS, 1)
+
+
+# Once there are members, sandboxes get secret names; and the last test leaves a coordinator dead.
+def test_members_are_kept_apart_and_removed_across_replicas(cluster):
+    here, there = cluster.replicas
+    asha, ben = Member(here), Member(here, "ben")
+    hers = asha.open()
+    assert hers.carry_out() == "committed"
+    her_agent, his_agent = (Remote(there.agent.url, each.token) for each in (asha, ben))
+    assert her_agent.call(hers.id, "get_workspace")["phase"] == "committed"
+    assert his_agent.call(hers.id, "get_workspace")["error"]["code"] == "not_found"
+    assert (asha.listed(), ben.listed()) == ([hers.id], [])
+    here.terminal.act("remove_user", {"name": asha.name})
+    assert her_agent.call(hers.id, "get_workspace")["error"]["code"] == "signed_out"
+    assert Workspace(there, hers.id).confirmed() == dict.fromkeys(PROVIDERS, 1)
 
 
 def test_every_commit_finishes_once_through_crashes(cluster, postgres):

@@ -34,6 +34,7 @@ def test_every_command_has_an_example(name):
 
 
 @pytest.mark.parametrize("scenario", ["move", "launch-recovery", "trip"])
+@pytest.mark.slow
 def test_the_demo_plays_a_whole_story(stack, scenario):
     played = stack.cli("demo", scenario, "--yes")
     assert played.returncode == 0, played.stderr

@@ -132,6 +132,7 @@ class Session(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("scenario", bundled())
+@pytest.mark.slow
 def test_no_order_of_calls_breaks_a_promise_or_the_server(stack, scenario):
     seen, head_starts = Counter(), cycle([8, 0, 2, 3, 4])
     budget = settings(

@@ -142,6 +142,7 @@ CONTROLS = {
 
 
 @pytest.mark.parametrize("control", CONTROLS)
+@pytest.mark.slow
 def test_it_notices_each_theme_going_wrong(monkeypatch, control):
     themes, owner, safeguard, without, kind = CONTROLS[control]
     monkeypatch.setattr(chance, "THEMES", dict.fromkeys(themes, 1))

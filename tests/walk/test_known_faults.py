@@ -153,6 +153,7 @@ def test_every_claim_on_the_path_is_true(walk, path):
 
 
 @pytest.mark.parametrize("path", REVERSALS)
+@pytest.mark.slow
 def test_without_its_fix_a_check_fails(walk, path, monkeypatch):
     reversal, complaint = REVERSALS[path]
     monkeypatch.setattr(*reversal)
