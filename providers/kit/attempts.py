@@ -12,14 +12,12 @@ from providers.kit.backend import Backend, Booking, Declined, call
 from providers.kit.ledger import Reservation, Work
 from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider
-from providers.kit.records import Record, Records, as_booked
+from providers.kit.records import IN_THE_CALL, Record, Records, as_booked
 from shared.canonical import sha256
 
 log = logging.getLogger(__name__)
 
 WAIT_FOR_TURN_SECONDS = 1.5
-IN_THE_CALL = math.inf
-"""As `tried_at`: the call has not come back. Whoever next has the ref's turn knows that it never will."""
 
 
 class Attempts:
@@ -49,7 +47,7 @@ class Attempts:
         if work is None:
             return before
         if begun.tried_at == IN_THE_CALL:
-            begun = self._note_try(begun, before.at.timestamp())
+            begun = self._note_try(begun, self._records.timer())
         perform = {"hold": self._hold, "confirm": self._book, "cancel": self._cancel, "release": self._free}
         declined = None
         try:
@@ -119,7 +117,7 @@ class Attempts:
         return self._booked(row, record.booking) if record.status == "confirmed" else row
 
     def _booked(self, row: Reservation, booking: Booking) -> Reservation:
-        return as_booked(row, booking, self._provider.clock())
+        return as_booked(row, booking, self._records.timer())
 
     def _cancel(self, row: Reservation) -> Reservation:
         assert row.terms
@@ -162,7 +160,7 @@ class Attempts:
             self._note_try(row, row.tried_at)
             raise
         except Exception:
-            self._note_try(row, self._provider.clock().timestamp())
+            self._note_try(row, self._records.timer())
             raise
 
     def _note_try(self, row: Reservation, at: float | None) -> Reservation:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from providers.kit.catalogue import Catalogue
 from providers.kit.ledger import Ledger, Reservation
 from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider, Step
-from providers.kit.records import Record, Records, as_told
+from providers.kit.records import Record, Records, Timer, as_told
 from providers.kit.stock import Stock, summary_of
 from shared.protocol.messages import (
     RELEASE_MANDATED,
@@ -33,12 +34,15 @@ _UNBOOKED = ("none", "held", "expired")
 
 
 class Gateway(Provider):
-    def __init__(self, backend: Backend, locks: Path, *provider: Any, **options: Any) -> None:
+    def __init__(
+        self, backend: Backend, locks: Path, *provider: Any, timer: Timer = time.monotonic, **options: Any
+    ) -> None:
         """`locks` is a folder that all the site's processes share. The rest is as for `Provider`."""
         super().__init__(*provider, details=backend.details, **options)
         self._backend = backend
         self._catalogue = Catalogue(backend, self.db)
-        self._records = Records(backend, lambda: self.clock(), self.db)
+        self.timer = timer
+        self._records = Records(backend, lambda: self.timer(), self.db)
         self._attempts = Attempts(self, backend, self._records, locks)
         if backend.lag_seconds == math.inf:
             self.capabilities.append(RELEASE_MANDATED)
@@ -152,7 +156,7 @@ class Gateway(Provider):
             return None
         try:
             record = self._records.read(row)
-            told = as_told(row, record, self.clock())
+            told = as_told(row, record, self.timer())
         except Exception:
             log.exception("Could not look a ref up")
             return None
@@ -160,7 +164,7 @@ class Gateway(Provider):
             with self.ledger(None) as ledger:
                 now = ledger.find(row.ref)  # Other calls may have moved it while `find` ran.
                 if now == row or (record.status == "confirmed" and now.status in _UNBOOKED):
-                    ledger.save(as_told(now, record, ledger.now))
+                    ledger.save(as_told(now, record, self.timer()))
         return record
 
     def carry_out(self, ledger: Ledger, approved: Reservation, action: Action) -> Reservation:

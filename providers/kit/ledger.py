@@ -74,7 +74,7 @@ class Reservation:
     confirmation: str | None = None
     details: Details = field(default_factory=dict)
     tried_at: float | None = None
-    """When the last attempt at the unfinished work ended in doubt."""
+    """When the last attempt at the unfinished work ended in doubt. Like `booked_at`, by `records.Timer`."""
     booked_at: float | None = None
 
     def with_terms(self, terms: Offer) -> "Reservation":

@@ -2,8 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime
 from typing import NamedTuple, get_args
 
 from providers.kit.backend import Backend, Booking, Found, call
@@ -11,9 +11,13 @@ from providers.kit.ledger import Reservation
 from shared.models import printable
 from shared.protocol.offers import Offer
 from shared.sqlite import Sqlite
-from shared.times import Clock
 
 REMEMBERED_REFS = 1000
+IN_THE_CALL = math.inf
+"""As `tried_at`: the call has not come back. Whoever next has the ref's turn knows that it never will."""
+Timer = Callable[[], float]
+"""Seconds on a scale that all the machine's processes share and nobody sets. The time of day cannot
+measure a lag: put right by ten seconds, it would cut the wait short by as much."""
 
 
 class Record(NamedTuple):
@@ -29,10 +33,10 @@ class Records:
     """The kit's folder may have been restored or lost just before this process started. So a ref that
     is older than the process may have been booked or cancelled up to that moment, whatever its row says."""
 
-    def __init__(self, backend: Backend, clock: Clock, db: Sqlite) -> None:
+    def __init__(self, backend: Backend, timer: Timer, db: Sqlite) -> None:
         self._backend = backend
-        self._clock = clock
-        self._started = clock()
+        self.timer = timer
+        self._started = timer()
         self._db = db
         self._last_old_row = db.rows("SELECT coalesce(max(id), 0) FROM reservations")[0][0]
         self._under_way = set(
@@ -66,23 +70,25 @@ class Records:
         return (row.ref, row.mandate, row.cancel_mandate) in self._under_way
 
     def has_caught_up(self, row: Reservation, *writes: float | None) -> bool:
-        lag, now = self._backend.lag_seconds, self._clock().timestamp()
+        lag, now = self._backend.lag_seconds, self.timer()
+        # A reading that is still to come was taken before the machine last started.
+        writes = tuple(self._started if at and now < at < IN_THE_CALL else at for at in writes)
         if not self.is_new(row) and (lag < math.inf or self.was_under_way(row)):
-            writes = (*writes, self._started.timestamp())
+            writes = (*writes, self._started)
         return lag == 0 or all(at is None or now >= at + lag for at in writes)
 
 
-def as_booked(row: Reservation, booking: Booking, now: datetime) -> Reservation:
+def as_booked(row: Reservation, booking: Booking, now: float) -> Reservation:
     code = printable(booking.confirmation or "").strip()[:200] or row.confirmation
     booked = replace(row, status="confirmed", unfinished=None, tried_at=None, details={}, confirmation=code)
     if row.status != "confirmed":
-        booked = replace(booked, booked_at=now.timestamp())
+        booked = replace(booked, booked_at=now)
     if booking.terms:  # Checked again, since model_copy checks nothing.
         return booked.with_terms(Offer.model_validate(dict(booking.terms)))
     return booked
 
 
-def as_told(row: Reservation, record: Record, now: datetime) -> Reservation:
+def as_told(row: Reservation, record: Record, now: float) -> Reservation:
     """A row with no booking or cancellation under way, brought into line with the business's records."""
     if record.status == "confirmed":
         return as_booked(row, record.booking, now)

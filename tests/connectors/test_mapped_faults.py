@@ -79,7 +79,7 @@ def test_a_booking_that_was_settled_by_hand_is_undone_by_hand_too(town, courts):
     assert town.settled() == "committed"
     town.start("propose_undo")
     town.coordinator.driver.drive(town.id)
-    town.host.get("courts").gateway.clock = town.now
+    town.share_time_with(town.host.get("courts").gateway)
     town.wait(minutes=2)  # Past the end of the mandate.
     eventually(lambda: town.coordinator.driver.drive(town.id).doubts)
     assert (town.phase, wire.count("^DELETE"), standing(app)) == ("committing", 0, 1)

@@ -71,7 +71,7 @@ def test_an_undo_of_a_booking_that_the_connector_has_lost_is_not_signed_as_done(
     put_back()
     town.start("propose_undo")
     town.coordinator.driver.drive(town.id)
-    town.host.get("courts").gateway.clock = town.now
+    town.share_time_with(town.host.get("courts").gateway)
     town.wait(minutes=2)  # Past the end of the mandate.
     eventually(lambda: town.coordinator.driver.drive(town.id).doubts)
     assert town.coordinator.driver.drive(town.id).doubts
@@ -103,7 +103,7 @@ def lose_a_booking(town, table):
     assert town.run() == "committed"
     booked = town.state.bookings["courts"].offer
     town.start_from(copy)
-    town.host.get("courts").gateway.clock = town.now
+    town.share_time_with(town.host.get("courts").gateway)
     town.wait(seconds=2)  # The look-up's lag.
     eventually(lambda: town.ok("get_workspace") and town.state.bookings)
     return booked

@@ -25,9 +25,13 @@ def offer(name="slot", **terms):
 class Clock:
     def __init__(self):
         self.now = datetime(2027, 3, 1, tzinfo=UTC)
+        self.error = timedelta(0)
 
     def __call__(self):
-        return self.now
+        return self.now + self.error
+
+    def timer(self):
+        return self.now.timestamp()
 
     def advance(self, **time):
         self.now += timedelta(**time)
@@ -109,7 +113,7 @@ def failing(error, after=lambda *given: None):
 
 def gateway_for(backend, folder, clock):
     db = Sqlite(folder / "provider.db", MIGRATIONS)
-    return Gateway(backend, folder / "locks", "shop", db, lambda: KEY.public, clock=clock)
+    return Gateway(backend, folder / "locks", "shop", db, lambda: KEY.public, clock=clock, timer=clock.timer)
 
 
 class Business:

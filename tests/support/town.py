@@ -1,6 +1,7 @@
 """A coordinator and real providers in the test's process, on one clock that the test can move."""
 
 import json
+import time
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
@@ -122,6 +123,9 @@ class Town(Workspace):
 
     def wait(self, **time):
         self.offset += timedelta(**time)
+
+    def share_time_with(self, gateway):
+        gateway.clock, gateway.timer = self.now, lambda: time.monotonic() + self.offset.total_seconds()
 
     def shop(self, name, *offers):
         made = Shop(self, name, [{"id": f"{name}-{n}", **each} for n, each in enumerate(offers or [{}], 1)])

@@ -32,11 +32,11 @@ class Site:
         self.start()
 
     def find(self, ref):
-        seen = [booked for at, booked in self.history if at <= self.clock() - timedelta(seconds=5)]
+        seen = [booked for at, booked in self.history if at <= self.clock.now - timedelta(seconds=5)]
         return "confirmed" if seen and ref in seen[-1] else "none"
 
     def wait(self, seconds=LAG_SECONDS):
-        self.history.append((self.clock(), list(self.business.bookings)))
+        self.history.append((self.clock.now, list(self.business.bookings)))
         self.clock.advance(seconds=seconds)
 
     def start(self, **options):
@@ -257,3 +257,36 @@ def test_a_late_hold_after_a_restore_does_not_sign_its_booking_away(site, busine
     site.restore()
     customer.hold()
     assert customer.release().status == "pending"
+
+
+def test_a_clock_that_is_put_forward_does_not_make_a_lagging_booking_a_withdrawn_one(
+    site, business, customer
+):
+    customer.booked()
+    site.clock.error = timedelta(seconds=LAG_SECONDS)
+    assert (customer.status(), business.bookings) == ("confirmed", [customer.ref])
+    assert (customer.cancel().status, business.bookings) == ("cancelled", [])
+
+
+@pytest.mark.parametrize("doubt", ["an attempt", "a restore"])
+def test_a_clock_that_is_put_forward_does_not_end_a_doubt(site, business, customer, doubt):
+    site.start(idempotent=False)
+    business.book = failing(TimeoutError, business.book)
+    customer.holding().confirm()
+    if doubt == "a restore":
+        site.restore()
+    site.clock.error = timedelta(seconds=LAG_SECONDS)
+    assert (customer.release().status, business.bookings) == ("pending", [customer.ref])
+    site.wait()
+    assert (customer.release().status, business.bookings) == ("confirmed", [customer.ref])
+
+
+def test_after_the_machine_restarts_a_lag_is_counted_from_the_new_start(site, business, customer):
+    customer.booked()
+    business.bookings.clear()
+    site.clock.now -= timedelta(days=9)
+    site.clock.error = timedelta(days=9)
+    site.start()
+    assert customer.status() == "confirmed"
+    site.wait()
+    assert customer.status() == "cancelled"

@@ -147,7 +147,14 @@ class RealShop(Shop):
                 for row in copy:
                     db.execute(f"INSERT INTO reservations VALUES ({', '.join('?' * len(row))})", row)
         self.provider = Gateway(
-            self._business.backend, self._locks, self.name, self._db, self._trusted, clock=self.now, key=key
+            self._business.backend,
+            self._locks,
+            self.name,
+            self._db,
+            self._trusted,
+            clock=self.now,
+            timer=lambda: self._chance.now.timestamp(),
+            key=key,
         )
 
     def _kit_row(self, ref: str) -> Row:
