@@ -4,10 +4,12 @@ import pty
 import re
 import socket
 import subprocess
+import sys
 
 import pytest
 
-from coordinator.ui.cli import COMMANDS, main
+from coordinator.ui.cli import main
+from coordinator.ui.cli.commands import COMMANDS
 from tests.support.stack import PLANPACT
 
 TWO_VISITS = """
@@ -31,6 +33,22 @@ offers = [
 def test_every_command_has_an_example(name):
     command = main.get_command(None, name)
     assert f"planpact {name}" in f"{command.help} {command.epilog}"
+
+
+@pytest.mark.parametrize(
+    ("words", "unused"),
+    [
+        (["--help"], {"pydantic", "pycurl", "rich"}),
+        (["link", "--help"], {"pydantic", "rich"}),
+        (["verify", "tests/stored/receipt-2.json"], {"pycurl", "rich", "flask", "sqlite3", "numpy"}),
+    ],
+)
+def test_a_command_loads_no_library_that_it_does_not_use(words, unused):
+    program = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
+    program += "from coordinator.ui.cli import main; main()"
+    run = subprocess.run([sys.executable, "-c", program, *words], capture_output=True, text=True, check=True)
+    loaded = set(run.stdout.splitlines()[-1].split())
+    assert "click" in loaded and not loaded & unused
 
 
 @pytest.mark.parametrize("scenario", ["move", "launch-recovery", "trip"])

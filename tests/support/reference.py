@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from coordinator.domain.rules import KINDS
-from coordinator.ui.cli import COMMANDS, main
+from coordinator.ui.cli import main
+from coordinator.ui.cli.commands import COMMANDS
 from coordinator.ui.tools import WORKSPACE_TOOLS, home
 
 PATH = Path(__file__).parents[2] / "docs" / "reference.md"

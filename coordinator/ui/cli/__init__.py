@@ -1,5 +1,7 @@
 """The `planpact` command. Each subcommand is imported only when it runs, to keep `call` quick."""
 
+import atexit
+import gc
 import io
 import json
 import sys
@@ -10,50 +12,14 @@ from typing import Any
 
 import click
 
+from coordinator.ui.cli.commands import COMMANDS, SECTIONS
 from coordinator.ui.cli.options import with_data
 from coordinator.ui.cli.output import exit_status
 from shared.refusal import Refusal
 from shared.tools.envelope import refused
 
-COMMANDS = {
-    "up": "coordinator.dev.launcher.commands:up",
-    "serve": "coordinator.dev.launcher.commands:serve",
-    "demo": "coordinator.dev.demo:demo",
-    "link": "coordinator.ui.cli.accounts:link",
-    "new": "coordinator.ui.cli.workspaces:new",
-    "list": "coordinator.ui.cli.workspaces:list_workspaces",
-    "save": "coordinator.ui.cli.workspaces:save",
-    "export": "coordinator.ui.cli.workspaces:export",
-    "delete": "coordinator.ui.cli.workspaces:delete",
-    "solve": "coordinator.ui.cli.workspaces:solve",
-    "tools": "coordinator.ui.cli.agent:tools",
-    "call": "coordinator.ui.cli.agent:call",
-    "mcp": "coordinator.dev.mcp_command:mcp",
-    "token": "coordinator.ui.cli.accounts:token",
-    "user": "coordinator.ui.cli.accounts:user",
-    "sessions": "coordinator.ui.cli.accounts:sessions",
-    "approve": "coordinator.ui.cli.owner:approve",
-    "settle": "coordinator.ui.cli.owner:settle",
-    "record": "coordinator.ui.cli.recording:record",
-    "act": "coordinator.ui.cli.owner:act",
-    "passkey": "coordinator.ui.cli.passkeys:passkey",
-    "keys": "coordinator.ui.cli.passkeys:keys",
-    "notify": "coordinator.ui.cli.addresses:notify",
-    "webhook": "coordinator.ui.cli.addresses:webhook",
-    "receipt": "coordinator.ui.cli.receipts:receipt",
-    "verify": "coordinator.ui.cli.receipts:verify",
-    "fault": "coordinator.ui.cli.simulations:fault",
-    "bookings": "coordinator.ui.cli.simulations:bookings",
-    "pretix": "coordinator.dev.launcher.pretix_command:pretix",
-    "connect": "coordinator.dev.connecting:connect",
-    "accept-key": "coordinator.ui.cli.owner:accept_key",
-    "disconnect": "coordinator.dev.connecting:disconnect",
-    "chaos": "coordinator.dev.chaos.command:chaos",
-    "backup": "coordinator.ui.cli.backups:backup",
-    "restore": "coordinator.ui.cli.backups:restore",
-    "copy-journal": "coordinator.ui.cli.copy_journal:copy_journal",
-    "check-provider": "coordinator.dev.conformance.command:command",
-}
+# Imports make some 100,000 objects and no garbage. At Python's 700, collecting takes a tenth of a command.
+ALLOCATIONS_PER_COLLECTION = 20_000
 
 
 @contextmanager
@@ -74,11 +40,19 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, name = COMMANDS[cmd_name].split(":")
-        command: click.Command = getattr(import_module(module), name)
+        module, name = COMMANDS[cmd_name].target.split(":")
+        command: click.Command = getattr(import_module(f"coordinator.{module}"), name)
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, section in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), each.summary) for name, each in section.items()])
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+        atexit.register(gc.freeze)  # Or Python walks every module once more, just before it exits.
         # Windows gives a pipe its legacy code page, in which "₹" would fail after the work was done.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

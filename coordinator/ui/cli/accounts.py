@@ -1,6 +1,7 @@
 """Commands for people and their credentials."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,7 +9,6 @@ from coordinator.ui.cli.options import data_option, json_option, user_option
 from coordinator.ui.cli.output import print_json, report
 from coordinator.ui.cli.tables import print_table
 from coordinator.ui.remote import Remote
-from shared.models import Json
 
 
 @click.group(epilog="Example: planpact user add asha")
@@ -120,14 +120,14 @@ def sessions(user: str | None, end: str | None, end_all: bool, as_json: bool, da
         _print_rows(rows, as_json, "name", "user", "created", "expires")
 
 
-def _print_link(made: Json, as_json: bool) -> None:
+def _print_link(made: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(made)
     else:
         click.echo(made["link"])
 
 
-def _print_rows(rows: list[Json], as_json: bool, *columns: str) -> None:
+def _print_rows(rows: list[dict[str, Any]], as_json: bool, *columns: str) -> None:
     if as_json:
         print_json(rows)
     elif rows:

@@ -6,6 +6,7 @@ import click
 
 from coordinator.ui.cli.options import data_option, json_option, site_option, token_option, url_option
 from coordinator.ui.cli.output import print_envelope, print_json
+from coordinator.ui.cli.tables import print_table
 from coordinator.ui.remote import Remote, parse_arguments
 
 
@@ -23,8 +24,6 @@ def tools(
     listing = Remote.as_agent(data, url, token).at(site).get(workspace, "/tools")
     if as_json:
         return print_json(listing)
-    from coordinator.ui.cli.tables import print_table
-
     title = (
         f"Available in phase {listing['phase']}" if "phase" in listing else "Available without a workspace"
     )

@@ -1,4 +1,4 @@
-"""Answers as JSON or as one line. Tables have their own module, since rich is slow to import."""
+"""Answers as JSON or as one line."""
 
 import json
 

@@ -1,25 +1,18 @@
-"""Commands that export a receipt, and verify one offline."""
+"""`planpact receipt`: in words, as signed JSON or as a calendar."""
 
 import json
-from collections import defaultdict
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
 from coordinator.receipt import wording
 from coordinator.receipt.summary import Summary
 from coordinator.ui.cli.options import data_option, json_option
-from coordinator.ui.cli.output import print_json
 from coordinator.ui.cli.tables import print_table
 from coordinator.ui.remote import Remote
-from shared.models import printable
 from shared.refusal import Refusal
 from shared.times import format_moment, real_clock
 from shared.tools.envelope import raise_if_refused
-
-MAX_RECEIPT_BYTES = 256 * 2**20
-PROBLEMS_SHOWN = 20
 
 
 @click.command(epilog="Example: planpact receipt w-1a2b3c4d5e --json > receipt.json")
@@ -62,52 +55,3 @@ def print_summary(summary: Summary) -> None:
     if summary.approvals:
         columns = ("no", "plan", "fingerprint", "asked_by", "approved", "outcome")
         print_table(wording.approval_rows(summary), *columns, title="Approvals")
-
-
-def _expected_keys(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, set[str]]:
-    expected = defaultdict(set)
-    for each in given:
-        name, _equals, key = each.partition("=")
-        if not name or not key:
-            raise click.BadParameter("write it as NAME=KEY; `planpact keys` prints them so")
-        expected[name].add(key)
-    return dict(expected)
-
-
-@click.command(epilog="Example: planpact verify receipt.json --key coordinator=KEY")
-@click.argument("file", type=click.File("rb"))
-@click.option(
-    "--key",
-    "expected",
-    metavar="NAME=KEY",
-    multiple=True,
-    callback=_expected_keys,
-    help="Accept only this key for coordinator, passkey or a provider. May be repeated.",
-)
-@json_option
-def verify(file: BinaryIO, expected: dict[str, set[str]], as_json: bool) -> None:
-    """Check a receipt offline: its chain, signatures, approvals and summary. Needs no server."""
-    from coordinator.receipt import verifying
-
-    raw = file.read(MAX_RECEIPT_BYTES + 1)
-    if len(raw) > MAX_RECEIPT_BYTES:
-        raise Refusal("too_large", f"That file is over {MAX_RECEIPT_BYTES:,} bytes.", "Is it a receipt?")
-    verdict = verifying.verify(raw, expected)
-    if as_json:
-        problems = [problem._asdict() for problem in verdict.problems]
-        print_json({"ok": verdict.ok, **verdict.as_json(), "problems": problems})
-    elif verdict.ok:
-        counts = ", ".join(f"{name.replace('_', ' ')} {number}" for name, number in verdict.checked.items())
-        click.echo(f"Verified. {verdict.headline}\nChecked: {counts}.\n\nKeys trusted:")
-        for key in verdict.keys:
-            source = "as expected" if key.expected else "from the receipt"
-            click.echo(printable(f"  {key.name}={key.key} ({source})"))
-        if not any(key.expected for key in verdict.keys):
-            click.echo("\nAnyone can make keys. To know whose receipt this is, give --key coordinator=KEY.")
-    else:
-        click.echo("NOT verified.")
-        for problem in verdict.problems[:PROBLEMS_SHOWN]:
-            click.echo(f"  - {printable(problem.message)}")
-        if len(verdict.problems) > PROBLEMS_SHOWN:
-            click.echo(f"  and {len(verdict.problems) - PROBLEMS_SHOWN} more; --json lists them all.")
-    click.get_current_context().exit(0 if verdict.ok else 1)

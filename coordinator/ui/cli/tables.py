@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 
 def print_table(
     rows: Iterable[Mapping[str, object]], *columns: str, title: str | None = None, err: bool = False
 ) -> None:
+    # Slow to import, and most runs of most commands print no table.
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, title=title and Text(title), title_justify="left", title_style="bold")
     for column in columns:
         table.add_column(column.replace("_", " ").capitalize(), overflow="fold")
