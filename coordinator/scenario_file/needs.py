@@ -1,17 +1,16 @@
-"""Needs as written, with their queries and listed offers."""
+"""Needs as written, with their queries."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from typing import cast
 
-from coordinator.domain.scenario import LISTED, MAX_SPLIT_NEEDS, MAX_SPLIT_QUANTITY, Need, Scenario
+from coordinator.domain.scenario import MAX_SPLIT_NEEDS, MAX_SPLIT_QUANTITY, Need, Scenario
+from coordinator.scenario_file.offers import resolve_offer, resolve_offers
 from coordinator.scenario_file.setting import Setting, interpret
 from coordinator.scenario_file.shape import WrittenNeed, WrittenOffer, WrittenQuery
 from shared.models import Json
-from shared.protocol.offers import Offer, Query
+from shared.protocol.offers import Query
 from shared.written.mistakes import Mistake, build, inside, quoted, require_known, require_unique
-
-"""Stands in as the provider of an offer that names none."""
 
 
 def read_need(written: Json, scenario: Scenario) -> Need:
@@ -55,11 +54,8 @@ def resolve_need(written: WrittenNeed, setting: Setting) -> Need:
         )
     if written.query.given() and not written.provider:
         raise Mistake("has no provider to go to", "Remove it, or name a provider.", "query")
-    require_unique((offer.id for offer in written.offers or ()), "offers")
-    offers = []
-    for offer in written.offers or ():
-        with inside(f"offers[{offer.id}]"):
-            offers.append(_offer(offer, setting))
+    require_unique([offer["id"] for offer in written.offers or ()], "offers")
+    offers = resolve_offers(written.offers or (), setting)
     if sum(offer.standing for offer in offers) > 1:
         raise Mistake("more than one is standing", "Mark only how things are now as standing.", "offers")
     with inside("query"):
@@ -73,7 +69,7 @@ def resolve_need(written: WrittenNeed, setting: Setting) -> Need:
         providers=tuple(dict.fromkeys(written.provider)),
         query=query,
         optional=written.optional,
-        offers=tuple(offers),
+        offers=offers,
         after=tuple(dict.fromkeys(written.after)),
         details=filled(written.details),
     )
@@ -107,8 +103,8 @@ def _arranged(written: WrittenNeed, terms: Json, setting: Setting) -> Need:
         raise Mistake("does not go with `arranged`, which books nothing", "Remove one of the two.", others[0])
     label = written.label or written.id
     with inside("arranged"):
-        offer = WrittenOffer(**{"id": written.id, "title": label, "price": 0, "standing": True, **terms})
-        return Need(id=written.id, label=label, offers=(_offer(offer, setting),))
+        offer = cast(WrittenOffer, {"id": written.id, "title": label, "price": 0, "standing": True, **terms})
+        return Need(id=written.id, label=label, offers=(resolve_offer(offer, setting),))
 
 
 def resolve_query(written: WrittenQuery, setting: Setting) -> Query:
@@ -116,30 +112,3 @@ def resolve_query(written: WrittenQuery, setting: Setting) -> Query:
     if query.earliest and query.latest and query.latest < query.earliest:
         raise Mistake("is before earliest", "Swap the two.", "latest")
     return query
-
-
-def _offer(written: WrittenOffer, setting: Setting) -> Offer:
-    if written.currency and written.currency.strip().upper() != setting.currency:
-        cause = f"{quoted(written.currency)} is not {setting.currency}, the scenario's currency"
-        raise Mistake(
-            cause, f"Convert the price to {setting.currency}; currencies cannot be mixed.", "currency"
-        )
-    at_start = replace(setting, zone=written.zone) if written.zone else setting
-    at_end = replace(setting, zone=written.end_zone) if written.end_zone else at_start
-    fields = interpret(
-        written.given(),
-        price=setting.money,
-        cancel_fee=setting.money,
-        start=at_start.moment,
-        end=at_end.moment,
-        final_from=at_start.earliest,
-    )
-    fields["cancel_fees"] = []
-    for number, step in enumerate(written.cancel_fees, 1):
-        with inside(f"cancel_fees[#{number}]"):
-            read = interpret(
-                {"from": step.since, "fee": step.fee}, fee=setting.money, **{"from": at_start.earliest}
-            )
-            fields["cancel_fees"].append(read)
-    fields["tags"] = {tag: values for tag, values in written.tags.items() if values}
-    return build(Offer, {"provider": LISTED, "title": written.id, **fields, "currency": setting.currency})

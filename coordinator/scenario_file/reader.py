@@ -1,5 +1,8 @@
 """Reads a whole scenario file."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import PurePath
@@ -54,12 +57,25 @@ def read_scenario(raw: bytes, filename: str, today: date | None = None) -> Scena
     """`today` stands in for the real date; a file that gives its own keeps it."""
     path = PurePath(filename)
     try:
-        file = resolve_scenario(build(WrittenScenario, parse(raw, filename)), path, today)
+        with _collector_paused():
+            file = resolve_scenario(build(WrittenScenario, parse(raw, filename)), path, today)
     except Mistake as mistake:
         raise mistake.refusal("invalid_scenario", path.name[:100]) from None
     if not file.scenario.providers:
         file.require_known_names(listed_problem(file))
     return file
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many objects and no cycles. Looking for some would take a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def resolve_scenario(written: WrittenScenario, path: PurePath, today: date | None = None) -> ScenarioFile:

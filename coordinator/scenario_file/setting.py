@@ -1,7 +1,7 @@
 """What gives written amounts and times their meaning: a currency, a zone and a day to count from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 
 from coordinator.domain.scenario import Scenario
@@ -16,10 +16,15 @@ class Setting:
     currency: str
     zone: str
     today: date
+    _moments: dict[tuple[str, str], datetime] = field(default_factory=dict, compare=False)
+    """By zone and text. A file's offers share few times."""
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Setting":
         return cls(scenario.currency, scenario.timezone, scenario.today)
+
+    def in_zone(self, zone: str) -> "Setting":
+        return replace(self, zone=zone)
 
     def money(self, written: object) -> int:
         return read_money(written, self.currency)
@@ -28,7 +33,10 @@ class Setting:
         return read_day(written, self.today)
 
     def moment(self, written: object) -> datetime:
-        return read_moment(written, self.zone, self.today)
+        key = self.zone, str(written)
+        if (moment := self._moments.get(key)) is None:
+            moment = self._moments[key] = read_moment(written, self.zone, self.today)
+        return moment
 
     def earliest(self, written: object) -> datetime:
         return read_moment(written, self.zone, self.today, whole_day_at=time.min)
@@ -43,12 +51,11 @@ class Setting:
 
 
 def interpret(fields: Json, **readers: Callable[[object], object]) -> Json:
-    """The fields, with each that has a reader replaced by what it means."""
-    meant = dict(fields)
-    for name, read in readers.items():
+    """Replaces each field that has a reader by what it means."""
+    for name in readers:
         if name in fields:
             try:  # Not `inside`, which costs more than most readers do.
-                meant[name] = read(fields[name])
+                fields[name] = readers[name](fields[name])
             except Mistake as mistake:
                 raise mistake.within(name) from None
-    return meant
+    return fields

@@ -1,9 +1,11 @@
 """The shape of a scenario file, before its amounts and times are read. The JSON Schema comes from here."""
 
 from collections import ChainMap, defaultdict
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated, Any, Required
 
-from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSchema
+from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, WithJsonSchema, with_config
+from typing_extensions import TypedDict
 
 from coordinator.domain.constraining import MAX_RULES
 from coordinator.domain.rules import KINDS
@@ -59,13 +61,17 @@ def _compact(schema: Json) -> None:
             field.pop("default", None)
 
 
+def filled_in(fields: Mapping[str, Any]) -> Json:
+    """A form sends a blank for a field that was not."""
+    return {name: value for name, value in fields.items() if value is not None and value != ""}
+
+
 class Written(Model):
     model_config = ConfigDict(json_schema_extra=_compact, coerce_numbers_to_str=True)
 
     def given(self) -> Json:
-        """The fields that were filled in. A form sends a blank for one that was not."""
-        filled, values = self.model_fields_set, vars(self) | (self.model_extra or {})
-        return {name: value for name, value in values.items() if name in filled and value not in (None, "")}
+        written, values = self.model_fields_set, vars(self) | (self.model_extra or {})
+        return filled_in({name: value for name, value in values.items() if name in written})
 
 
 def _with_rule_fields(schema: Json) -> None:
@@ -109,36 +115,34 @@ class WrittenFee(Written):
     fee: Amount
 
 
-class WrittenOffer(Written):
-    id: Id
-    price: Amount = Field(description="For the whole quantity.")
-    provider: Id | None = None
-    title: Label | None = None
-    detail: Text = ""
-    currency: str | None = Field(None, description="Must be the scenario's.")
-    quantity: Whole = 1
-    start: Spelt = None
-    end: Spelt = None
-    zone: Zone | None = Field(None, description="Where it starts, if not in the scenario's zone.")
-    end_zone: Zone | None = Field(None, description="Where it ends, if not where it starts.")
-    final: bool = Field(False, description="A booking cannot be cancelled.")
-    cancel_fee: Amount = None
-    standing: bool = Field(False, description="How things are with no booking.")
-    loads: Amounts = Field(default_factory=dict, description="Work put on each resource.")
-    supplies: Amounts = Field(default_factory=dict, description="Capacity added to each resource.")
-    skill: Id | None = None
-    attributes: dict[Id, Whole] = Field(
-        default_factory=dict, description="Whole numbers for limits and objectives."
-    )
-    tags: Tags = Field(
-        default_factory=dict, description="Facts in words, one or a list each, such as a cuisine."
-    )
-    place: WrittenPlace = None
-    end_place: WrittenPlace = Field(None, description="Where it ends, if elsewhere.")
-    cancel_fees: list[WrittenFee] = Field(
-        default_factory=list, max_length=20, description="Fees that rise as time passes."
-    )
-    final_from: Spelt = Field(None, description="From then on it cannot be cancelled.")
+# A model would fill in some twenty defaults for each of thousands of offers, only for `Offer` to do it again.
+@with_config(Written.model_config)
+class WrittenOffer(TypedDict, total=False):
+    id: Required[Id]
+    price: Required[Annotated[Amount, Field(description="For the whole quantity.")]]
+    provider: Id | None
+    title: Label | None
+    detail: Text
+    currency: Annotated[str | None, Field(description="Must be the scenario's.")]
+    quantity: Annotated[Whole, Field(json_schema_extra={"default": 1})]
+    start: Spelt
+    end: Spelt
+    zone: Annotated[Zone | None, Field(description="Where it starts, if not in the scenario's zone.")]
+    end_zone: Annotated[Zone | None, Field(description="Where it ends, if not where it starts.")]
+    final: Annotated[bool, Field(description="A booking cannot be cancelled.")]
+    cancel_fee: Amount
+    standing: Annotated[bool, Field(description="How things are with no booking.")]
+    loads: Annotated[Amounts, Field(description="Work put on each resource.")]
+    supplies: Annotated[Amounts, Field(description="Capacity added to each resource.")]
+    skill: Id | None
+    attributes: Annotated[dict[Id, Whole], Field(description="Whole numbers for limits and objectives.")]
+    tags: Annotated[Tags, Field(description="Facts in words, one or a list each, such as a cuisine.")]
+    place: WrittenPlace
+    end_place: Annotated[WrittenPlace, Field(description="Where it ends, if elsewhere.")]
+    cancel_fees: Annotated[
+        list[WrittenFee], Field(max_length=20, description="Fees that rise as time passes.")
+    ]
+    final_from: Annotated[Spelt, Field(description="From then on it cannot be cancelled.")]
 
 
 class WrittenQuery(Written):

@@ -2,11 +2,13 @@
 
 import json
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 from unicodedata import normalize
+
+import tomli  # What tomllib is a copy of, but compiled: three times as fast.
 
 from shared.written.mistakes import Mistake, quoted
 
@@ -18,7 +20,7 @@ _TOP_LEVEL = (*_LISTS, "currency", "timezone", "today", "already_spent", "facts_
 _SINGLE_BRACKETS = re.compile(rf"^\[({'|'.join(_LISTS)})\]", re.MULTILINE)
 _ALSO_A_RULES = (("rules", "needs"), ("rules", "resources"))
 
-# tomllib takes quadratic time over a long dotted key, so those are caught before it sees them.
+# The parser takes quadratic time over a long dotted key, so those are caught before it sees them.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{MAX_NESTING}}}", re.MULTILINE)
 
@@ -38,7 +40,7 @@ def parse(raw: bytes, filename: str) -> Any:
     try:
         if not is_json and _DEEP_KEY.search(text):
             raise _too_deep()
-        document = json.loads(text, object_pairs_hook=_without_repeats) if is_json else tomllib.loads(text)
+        document = json.loads(text, object_pairs_hook=_without_repeats) if is_json else tomli.loads(text)
     except RecursionError:
         raise _too_deep() from None
     except ValueError as error:
@@ -76,7 +78,7 @@ def _strays(part: str, content: Any) -> Iterator[str]:
         )
     if part in ("needs", "details"):  # Also below a heading such as [needs.query].
         inner = _tables(value for table in tables for value in table.values())
-        yield from ("rules" for table in (*tables, *inner) if _tables([table.get("rules")]))
+        yield from ("rules" for table in (*tables, *inner) if "rules" in table and _tables([table["rules"]]))
 
 
 def _tables(values: Iterable[Any]) -> list[dict[str, Any]]:
@@ -93,11 +95,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _require_shallow(document: Any) -> None:
-    level = [document]
+    level, nests = [[document]], {dict, list}
     for _ in range(MAX_NESTING):
-        tables = [value for each in level if isinstance(each, dict) for value in each.values()]
-        level = tables + [value for each in level if isinstance(each, list) for value in each]
-    if level:
+        contents = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [value for value in chain.from_iterable(contents) if type(value) in nests]
+    if any(level):
         raise _too_deep()
 
 

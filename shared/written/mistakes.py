@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import Any, Self, get_args
+from typing import Any, Self, get_args, get_type_hints
 
 from pydantic import ValidationError
 
@@ -14,7 +14,9 @@ from shared.refusal import Refusal
 _PLAIN_WORDS = {
     "missing": ("is missing", "Add it."),
     "string_pattern_mismatch": ("is not a valid id", "Use letters, digits and - _ . only, with no spaces."),
-    "model_type": ("must be a table of fields", "Write it as {name = value, ...}."),
+    **dict.fromkeys(
+        ("model_type", "dict_type"), ("must be a table of fields", "Write it as {name = value, ...}.")
+    ),
 }
 
 
@@ -48,7 +50,8 @@ def quoted(value: object) -> str:
 
 def build(model: type[M], fields: object) -> M:
     try:
-        return model.model_validate(fields)
+        built: M = model.__pydantic_validator__.validate_python(fields)
+        return built
     except ValidationError as error:
         # A misspelt field also shows as a missing one; the misspelling is the more useful news.
         detail = min(error.errors(include_url=False), key=lambda each: each["type"] != "extra_forbidden")
@@ -84,10 +87,17 @@ def require_unique(ids: Iterable[str], where: str) -> None:
 def _fields_at(model: Any, steps: Iterable[str | int]) -> list[str]:
     for step in steps:
         if isinstance(step, str):
-            model = model.model_fields[step].annotation
+            model = _fields_of(model)[step]
             while wrapped := get_args(model):  # Such as list[Offer] | None.
                 model = wrapped[0]
-    return [field.alias or name for name, field in model.model_fields.items()]
+    return list(_fields_of(model))
+
+
+def _fields_of(model: Any) -> dict[str, Any]:
+    """The types of a model's or a typed dictionary's fields, by the names that are written."""
+    if issubclass(model, dict):
+        return get_type_hints(model)
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
 
 
 def _path(written: Any, steps: Iterable[str | int]) -> str:

@@ -53,27 +53,27 @@ def read_day(written: object, today: date) -> date:
     return day
 
 
+_day = lru_cache(maxsize=1024)(read_day)  # Many times fall on few days.
+
+
 def read_moment(written: object, zone: str, today: date, whole_day_at: time | None = None) -> datetime:
     """`whole_day_at` is the time that a bare date stands for, where it has an obvious one."""
-    return _moment(_tidy(written), zone, today, whole_day_at)
-
-
-@lru_cache(maxsize=4096)  # A file's offers share few times.
-def _moment(written: str, zone: str, today: date, whole_day_at: time | None) -> datetime:
+    written = _tidy(written)
     parts = _MOMENT.fullmatch(written)
     if parts is None:
         day = read_day(written, today)
         if whole_day_at is None:
             raise Mistake(f"{quoted(written)} has no time of day", f'Add one, as in "{day} 10:00".')
         return datetime.combine(day, whole_day_at, ZoneInfo(zone)).astimezone(UTC)
-    wall = datetime.combine(read_day(parts["day"], today), _clock(parts))
-    wall += timedelta(days=parts["hour"] == "24")
+    wall = datetime.combine(_day(parts["day"], today), clock := _clock(parts))
+    if parts["hour"] == "24":
+        wall += timedelta(days=1)
     if offset := parts["offset"]:
         try:
             return datetime.fromisoformat(wall.isoformat() + ("Z" if offset.isalpha() else offset))
         except ValueError:
             raise Mistake(f"{quoted(offset)} is not a UTC offset", 'Write it as in "+05:30".') from None
-    local = wall.replace(tzinfo=ZoneInfo(zone))
+    local = datetime.combine(wall, clock, ZoneInfo(zone))
     if local.utcoffset() == local.replace(fold=1).utcoffset():
         return local.astimezone(UTC)
     if not tz.datetime_exists(local):
@@ -100,14 +100,21 @@ def _tidy(written: object) -> str:
 
 
 def _clock(parts: re.Match[str]) -> time:
-    hour, half = int(parts["hour"]), parts["half"]
-    if hour == 24 and not half and not float(parts["minute"] or 0) and not float(parts["second"] or 0):
+    if (clock := _time_of_day(*parts.group("hour", "minute", "second", "half"))) is None:
+        raise Mistake(f"{quoted(parts[0])} is not a time of day", "Use a time from 00:00 to 24:00.")
+    return clock
+
+
+@lru_cache(maxsize=2048)
+def _time_of_day(hours: str, minute: str | None, second: str | None, half: str | None) -> time | None:
+    hour = int(hours)
+    if hour == 24 and not half and not float(minute or 0) and not float(second or 0):
         return time.min
     if not half or 1 <= hour <= 12:
         hour = hour % 12 + 12 * (half.lower() == "p") if half else hour
         with suppress(ValueError):
-            return time.fromisoformat(f"{hour:02}:{parts['minute'] or '00'}:{parts['second'] or '00'}")
-    raise Mistake(f"{quoted(parts[0])} is not a time of day", "Use a time from 00:00 to 24:00.")
+            return time.fromisoformat(f"{hour:02}:{minute or '00'}:{second or '00'}")
+    return None
 
 
 def _readings(text: str) -> set[date]:
