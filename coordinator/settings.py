@@ -47,6 +47,10 @@ class Settings:
     link_command: str = "planpact link"
     cluster: Cluster | None = None
 
+    @property
+    def bundled(self) -> dict[str, Site]:
+        return {**self.simulations, **self.other_sites}
+
     def page(self, workspace: str) -> str:
         """Carries no credential, so it is safe to give to an agent or to send in a notification."""
         return f"{self.origin}/w/{workspace}"

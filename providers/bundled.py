@@ -34,7 +34,10 @@ PROVIDERS = {name: module for name, module in SITES.items() if module.startswith
 
 
 def create_site_app(config: "SiteConfig") -> "Flask":
+    from shared.web.key_routes import follow_keys
+
     app: Flask = import_module(SITES[config.name]).create_app(config)
+    follow_keys(app, config)
     return app
 
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from coordinator.accounts.accounts import Accounts
 from coordinator.accounts.guard import Guard
+from coordinator.accounts.keys import JournalKey
 from coordinator.adapters.providers.directory import Directory
+from coordinator.adapters.providers.handover import Handover
 from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.announcer import Announcer
 from coordinator.app.freshness import Freshness
@@ -16,7 +18,6 @@ from coordinator.app.workspaces import Workspaces
 from coordinator.domain.workspace import Workspace
 from coordinator.settings import Settings
 from shared.models import Json
-from shared.protocol.signing import SigningKey
 from shared.tools.dispatch import Call, Caller
 
 Examine = Callable[["Services", str, Callable[[str], bool]], Json]
@@ -26,7 +27,7 @@ Examine = Callable[["Services", str, Callable[[str], bool]], Json]
 @dataclass(frozen=True)
 class Services:
     settings: Settings
-    key: SigningKey
+    key: JournalKey
     accounts: Accounts
     guard: Guard
     directory: Directory
@@ -37,6 +38,7 @@ class Services:
     watcher: Watcher
     freshness: Freshness
     announcer: Announcer
+    handover: Handover
     examine: Examine | None = None
     """The launcher supplies it, since the checks are in a layer above this one."""
 

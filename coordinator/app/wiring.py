@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from coordinator.accounts.accounts import Accounts
 from coordinator.accounts.guard import Guard
-from coordinator.accounts.keys import journal_key
+from coordinator.accounts.keys import JournalKey, journal_key
 from coordinator.adapters.looks import Looks
 from coordinator.adapters.outbox import Outbox
 from coordinator.adapters.providers.client import ProviderClient
 from coordinator.adapters.providers.directory import Directory
+from coordinator.adapters.providers.handover import Handover
 from coordinator.adapters.providers.http_route import HttpRoute
 from coordinator.adapters.providers.lanes import REF_CALLS_AT_ONCE, SEARCHES_AT_ONCE, lanes
 from coordinator.adapters.providers.page_route import PageRoute
@@ -41,7 +42,6 @@ from coordinator.settings import Cluster, Settings, embedded_journal_path, open_
 from shared.journal.entries import Journal
 from shared.journal.store import Store
 from shared.logs import log_as_json
-from shared.protocol.signing import SigningKey
 from shared.times import Clock, real_clock
 
 if TYPE_CHECKING:
@@ -79,11 +79,11 @@ class Coordinator:
         return self.backoff.ready(self.restored.may_resume(due))
 
 
-def _refs(key: SigningKey) -> Refs:
-    return Refs(key.derive("refs"))
+def _refs(key: JournalKey) -> Refs:
+    return Refs(key.refs_secret())
 
 
-def workspace_store(journal: Journal, key: SigningKey, clock: Clock) -> Store[Workspace]:
+def workspace_store(journal: Journal, key: JournalKey, clock: Clock) -> Store[Workspace]:
     reactions = Reactions(key.sign, _refs(key))
     return Store(journal, Workspace, WORKSPACE_EVENTS, clock, reactions, ID_PREFIX)
 
@@ -94,8 +94,8 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
     store = workspace_store(journal, key, clock)
     pool = ThreadPoolExecutor(SANDBOX_CALLS_AT_ONCE, "sandbox")
     directory, simulations, page_route = Directory(settings, journal), Simulations(settings, key), PageRoute()
-    route = HttpRoute(directory)
-    client = ProviderClient(route, None if settings.cluster else page_route)
+    route, handover = HttpRoute(directory), Handover(settings, directory, key)
+    client = ProviderClient(route, None if settings.cluster else page_route, renew=handover.renew)
     reconciler = Reconciler(store, client, lanes(SEARCHES_AT_ONCE), _refs(key))
     restored = RestoredFolder(store, reconciler, embedded_journal_path(settings.data).parent)
     on_sale = OnSale(directory, simulations, ProviderClient(route), lanes(SEARCHES_AT_ONCE))
@@ -114,7 +114,7 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
     store.changed.connect(drive_if_owed, weak=False)
     store.changed.connect(DeskTitles(simulations).notice, weak=False)
     accounts = Accounts(journal, settings.origin, clock)
-    workspaces = Workspaces(store, accounts, directory, simulations, reader, pool, key.public.text)
+    workspaces = Workspaces(store, accounts, directory, simulations, reader, pool, key)
     # Looks go over HTTP alone: they are no part of the calls that a page shows itself carrying.
     watcher = Watcher(store, Driver(store, ProviderClient(route), lanes(LOOKS_AT_ONCE)), Looks(journal.db))
     guard = Guard(journal, settings.origin, clock)
@@ -134,6 +134,7 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
         watcher,
         freshness,
         announcer,
+        handover,
         examine=examine,
     )
     fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
@@ -144,9 +145,10 @@ def run_worker(settings: Settings) -> None:
     assert settings.cluster
     log_as_json()
     journal = open_journal(settings)
-    store = workspace_store(journal, journal_key(journal), real_clock)
-    route = HttpRoute(Directory(settings, journal))
-    driver = Driver(store, ProviderClient(route), lanes(REF_CALLS_AT_ONCE))
+    key, directory = journal_key(journal), Directory(settings, journal)
+    store, route = workspace_store(journal, key, real_clock), HttpRoute(directory)
+    client = ProviderClient(route, renew=Handover(settings, directory, key).renew)
+    driver = Driver(store, client, lanes(REF_CALLS_AT_ONCE))
     backoff = Backoff(route.health, real_clock)
     runner = _temporal(settings.cluster, journal)
     from coordinator.adapters.cluster.worker import work

@@ -30,6 +30,7 @@ from shared.journal.entries import Names, Stream, VersionConflict
 from shared.journal.events import Event, Stamp
 from shared.journal.store import Store
 from shared.models import Model
+from shared.protocol.signing import Signer
 from shared.refusal import Refusal
 from shared.tools.dispatch import OWNER, Caller
 
@@ -67,7 +68,7 @@ class Workspaces:
         simulations: Simulations,
         reader: OfferReader,
         pool: Executor,
-        coordinator_key: str,
+        key: Signer,
     ) -> None:
         self._store = store
         self._accounts = accounts
@@ -75,7 +76,7 @@ class Workspaces:
         self._simulations = simulations
         self._reader = reader
         self._pool = pool
-        self._coordinator_key = coordinator_key
+        self._key = key
         # A stream's row changes with every append, so a workspace is replayed only when it has moved.
         self._listed = lru_cache(REMEMBERED_ROWS)(self._list)
 
@@ -129,7 +130,7 @@ class Workspaces:
                 for rule in file.rules
             ),
             parties=parties,
-            coordinator_key=self._coordinator_key,
+            coordinator_key=self._key.public.text,
             sandbox_key=draft.sandbox_key,
         )
         stamp = Stamp(0, self._store.clock(), "system")

@@ -43,7 +43,7 @@ from shared.refusal import Refusal
 
 
 class Audit:
-    def __init__(self, history: History, coordinator_key: str) -> None:
+    def __init__(self, history: History, coordinator_key: str, *later_keys: str) -> None:
         self.problems: list[Flaw] = []
         self.passkeys: dict[int, str | None] = {}
         """By the entry of each approval, the passkey that gave it."""
@@ -58,7 +58,7 @@ class Audit:
         }
         """Those that each provider has had so far. The last is the one in force."""
         self._state = history.state
-        self._coordinator_key = coordinator_key
+        self._coordinator_keys = [coordinator_key, *later_keys]
         self._proofs = Proofs(history.state.providers)
         self._request = Request("", "", history.records[0].stamp.at, "none")
         self._requested: set[str] = set()
@@ -235,7 +235,7 @@ class Audit:
 
     def _mandated(self, stamp: Stamp, event: StepAuthorised) -> None:
         request = self._live(event.approval, "used", stamp)
-        mandate = self._proofs.signed(self._coordinator_key, event.mandate, Mandate, "the coordinator")
+        mandate = self._signed_mandate(event.mandate)
         reservation = self._state.reservation(event.ref)
         pinned = self._state.providers[reservation.offer.provider]
         is_vouched = request.vouched_until and stamp.at < request.vouched_until
@@ -261,6 +261,19 @@ class Audit:
         self._authorised[event.ref, event.action] = request, step
         account.mandated(mandate, event.mandate)
         self.mandates += 1
+
+    def _signed_mandate(self, token: str) -> Mandate:
+        """Once a later key has signed, an earlier one no longer counts."""
+        keys = self._coordinator_keys
+        while True:
+            try:
+                mandate = self._proofs.signed(keys[0], token, Mandate, "the coordinator")
+            except Unproven:
+                if not (keys := keys[1:]):
+                    raise
+            else:
+                self._coordinator_keys = keys
+                return mandate
 
     def _answered(self, event: ProviderAnswered) -> None:
         pinned = self._state.providers[self._state.reservation(event.ref).offer.provider]

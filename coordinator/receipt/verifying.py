@@ -8,7 +8,7 @@ from typing import Any
 from coordinator.domain.events.setting import WorkspaceOpened
 from coordinator.receipt.audit import Audit
 from coordinator.receipt.chain import Flaw, chain_problems
-from coordinator.receipt.document import FORMAT, Receipt, Seal
+from coordinator.receipt.document import FORMAT, Receipt, Seal, keys_digest
 from coordinator.receipt.format_1 import as_format_1
 from coordinator.receipt.history import History, ImpossibleEntry
 from coordinator.receipt.summarising import facts_of
@@ -76,11 +76,16 @@ def _verify(receipt: Receipt, expected: Expected) -> Verdict:
         problems.append(Flaw("The receipt does not bear the signature of its coordinator."))
     elif seal.summary != digest(receipt.summary):
         problems.append(Flaw("The summary is not the one that was signed."))
+    elif seal.retired_keys != keys_digest(receipt.retired_keys) or not _are_in_succession(receipt):
+        problems.append(Flaw("The coordinator's retired keys do not lead to the one that signed."))
     if broken := list(chain_problems(receipt.entries, seal)):
         return Verdict(problems=(*broken, *problems))
     try:
         history = History.of(receipt.entries)
-        audit, facts = Audit(history, receipt.coordinator_key), facts_of(history)
+        line = _line_of_keys(receipt)
+        opened_by = next((event.coordinator_key for _, event in history.each(WorkspaceOpened)), "")
+        since_opened = line[line.index(opened_by) :] if opened_by in line else line
+        audit, facts = Audit(history, *since_opened), facts_of(history)
     except ImpossibleEntry as error:
         message = f"Entry {error.seq} cannot follow the entries before it, or is from a newer Planpact."
         return Verdict(problems=(Flaw(message, error.seq), *problems))
@@ -101,6 +106,17 @@ def _verify(receipt: Receipt, expected: Expected) -> Verdict:
     return Verdict(problems=tuple(problems), keys=keys, checked=checked, headline=headline(facts))
 
 
+def _line_of_keys(receipt: Receipt) -> list[str]:
+    return [*(each.key for each in receipt.retired_keys), receipt.coordinator_key]
+
+
+def _are_in_succession(receipt: Receipt) -> bool:
+    try:
+        return [each.succession().successor for each in receipt.retired_keys] == _line_of_keys(receipt)[1:]
+    except BadSignature:
+        return False
+
+
 def _differences(path: str, stated: Any, derived: Any) -> Iterator[Flaw]:
     if stated == derived:
         return
@@ -118,7 +134,7 @@ def _differences(path: str, stated: Any, derived: Any) -> Iterator[Flaw]:
 
 
 def _keys(receipt: Receipt, history: History, audit: Audit, expected: Expected) -> tuple[Key, ...]:
-    used = [("coordinator", receipt.coordinator_key)]
+    used = [("coordinator", key) for key in _line_of_keys(receipt)]
     used += [(name, key) for name, keys in audit.provider_keys.items() for key in dict.fromkeys(keys)]
     used += [("passkey", key) for key in dict.fromkeys((audit.passkeys | audit.settlements).values()) if key]
     return tuple(Key(name=name, key=key, expected=key in expected.get(name, ())) for name, key in used)
@@ -128,9 +144,13 @@ def _key_problems(
     receipt: Receipt, history: History, audit: Audit, keys: tuple[Key, ...], expected: Expected
 ) -> Iterator[Flaw]:
     _, opened = next(history.each(WorkspaceOpened))
-    if opened.coordinator_key != receipt.coordinator_key:
+    if opened.coordinator_key not in _line_of_keys(receipt):
         yield Flaw("The receipt was signed by another coordinator than the one in entry 1.", 1)
+    # Each of the coordinator's keys vouches for the next, and the last for them all, so any one will do.
+    is_known = any(each.expected for each in keys if each.name == "coordinator")
     for each in keys:
+        if each.name == "coordinator" and (is_known or each.key != receipt.coordinator_key):
+            continue
         if each.name in expected and not each.expected:
             yield Flaw(f"The key of {each.name} is {each.key}, which is not the expected one.")
     # A mistyped name must not look like a check that passed.

@@ -107,8 +107,7 @@ class Host:
         return load_kind(settings.kind).connect(settings, Context(self._folder(settings), file.attached))
 
     def _serve(self, settings: ConnectorSettings, connector: Connector) -> Running:
-        key = self._config.trusted_key.text
-        config = replace(self._config, name=settings.name, data=self._folder(settings), coordinator_key=key)
+        config = replace(self._config, name=settings.name, data=self._folder(settings), host=self._config)
         gateway = open_gateway(config, connector.backend, settings.hold_seconds)
         manifest = gateway.manifest(settings.title or connector.title or settings.name)
         promised = {"guarantee": connector.guarantee, "watched": connector.watched}

@@ -29,7 +29,7 @@ def create_app(config: SiteConfig) -> Flask:
 
     @app.before_request
     def coordinator_only() -> None:
-        is_open = request.endpoint in ("healthz", "home", "shared.static")
+        is_open = request.endpoint in ("healthz", "home", "follow_key", "shared.static")
         if not is_open and not check_ticket(bearer_token(), config.trusted_key, "control", SITE):
             fix = "Use it through a plan. To test one, run `planpact check-provider NAME`."
             raise Refusal("signed_out", "Only the coordinator may call a connector.", fix)

@@ -14,6 +14,7 @@ from providers.kit.tools import answer, listing
 from shared.protocol.messages import HOLD_SECONDS, MANIFEST_PATH
 from shared.protocol.site_config import SiteConfig
 from shared.sqlite import Sqlite
+from shared.web.key_routes import follow_keys
 from shared.web.site import (
     MAX_REQUEST_BYTES,
     assets,
@@ -65,6 +66,8 @@ def add_provider(
     # Flask prefers the host's handler for a status code to ours for a class, so the code is named too.
     for error in (Exception, RequestEntityTooLarge):
         routes.register_error_handler(error, explain)
+
+    follow_keys(routes, config)
 
     @routes.get(MANIFEST_PATH)
     def describe() -> Response:

@@ -28,7 +28,7 @@ from shared.protocol.messages import (
     audience,
 )
 from shared.protocol.offers import Offer, Query, Resource
-from shared.protocol.signing import BadSignature, PublicKey, SigningKey
+from shared.protocol.signing import BadSignature, SigningKey, Verifier
 from shared.protocol.summary import OFFER_SUMMARY, OfferSummary
 from shared.refusal import Refusal
 from shared.sqlite import Sqlite
@@ -42,7 +42,7 @@ class Provider(ABC):
         self,
         name: str,
         db: Sqlite,
-        trusted_key: Callable[[], PublicKey],
+        trusted_key: Callable[[], Verifier],
         *,
         clock: Clock = real_clock,
         key: SigningKey | None = None,

@@ -97,3 +97,6 @@ class Journal(Protocol):
         """A value made once and then shared by every process on this journal."""
 
     def secrets(self) -> dict[str, str]: ...
+
+    def replace_secrets(self, values: dict[str, str], while_still: tuple[str, str]) -> bool:
+        """Sets all of them if the named secret still has that value, and otherwise none."""

@@ -106,6 +106,14 @@ class SqlJournal:
     def secrets(self) -> dict[str, str]:
         return dict(self.reader.rows("SELECT name, value FROM secrets"))
 
+    def replace_secrets(self, values: dict[str, str], while_still: tuple[str, str]) -> bool:
+        lock = "UPDATE secrets SET value = value WHERE name = ? AND value = ?"
+        write = "INSERT INTO secrets VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
+        with self.db.transaction() as db:
+            if is_current := bool(db.execute(lock, while_still).rowcount):
+                db.executemany(write, values.items())
+        return is_current
+
 
 def _move_head(db: Transaction, stream: Stream, expected: int) -> bool:
     """The row's lock and its version give racing writers one winner."""

@@ -3,7 +3,7 @@
 import hmac
 from base64 import urlsafe_b64decode
 from functools import lru_cache
-from typing import Annotated, ClassVar, TypeVar
+from typing import Annotated, ClassVar, Protocol, TypeVar
 
 import nacl.exceptions
 import nacl.signing
@@ -92,6 +92,19 @@ class SigningKey:
     def derive(self, purpose: str) -> bytes:
         """A secret that lasts as long as the key does, and tells nothing of it."""
         return hmac.digest(str(self._key.as_dict(private=True)["d"]).encode(), purpose.encode(), "sha256")
+
+
+class Signer(Protocol):
+    """A key, or whichever is current of several."""
+
+    @property
+    def public(self) -> PublicKey: ...
+
+    def sign(self, claims: Claims) -> str: ...
+
+
+class Verifier(Protocol):
+    def verify(self, token: str, claims: type[C]) -> C: ...
 
 
 def new_private_key() -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from planpact.http import Unreachable, fetch
 from shared.protocol.messages import MANIFEST_PATH, Manifest
 from shared.protocol.signing import BadSignature, PublicKey
+from shared.protocol.trusted_key import TrustedKey
 from shared.refusal import Refusal
 
 
@@ -34,12 +35,19 @@ class SiteConfig:
     coordinator_origin: str = "http://localhost:8400"
     coordinator_key: str | None = None
     coordinator_address: str | None = None
-    """Without a key, it is read from here once, server to server. Defaults to `coordinator_origin`."""
+    """Without a key, it is read from here once, server to server. Defaults to `coordinator_origin`.
+    With a key, a rotation counts only once it is published here."""
     other_hosts: tuple[str, ...] = ()
     """Host names that other servers use for this site."""
+    host: "SiteConfig | None" = None
+    """A site that this one runs inside, and whose trust it shares."""
 
     @cached_property
-    def trusted_key(self) -> PublicKey:
+    def trusted_key(self) -> TrustedKey:
         """May use the network on first use, so never read it inside a transaction."""
+        if self.host:
+            return self.host.trusted_key
         address = self.coordinator_address or self.coordinator_origin
-        return PublicKey(self.coordinator_key or read_manifest(address).key)
+        first = PublicKey(self.coordinator_key or read_manifest(address).key)
+        published_at = self.coordinator_address if self.coordinator_key else address
+        return TrustedKey(first, self.data / "coordinator-keys", published_at)

@@ -14,7 +14,7 @@ from planpact.http import is_loopback
 from shared.journal.entries import Journal
 from shared.models import printable
 from shared.protocol.messages import Ticket
-from shared.protocol.signing import BadSignature, PublicKey
+from shared.protocol.signing import BadSignature, Verifier
 from shared.protocol.site_config import SiteConfig
 from shared.refusal import Refusal
 from shared.times import real_clock
@@ -30,7 +30,7 @@ STATIC = Path(__file__).parent / "static"
 _SCRIPTS = ("curl", "wget", "httpie", "python", "node", "werkzeug")
 
 
-def check_ticket(token: str, key: PublicKey, purpose: str, audience: str) -> bool:
+def check_ticket(token: str, key: Verifier, purpose: str, audience: str) -> bool:
     try:
         ticket = key.verify(token, Ticket)
     except BadSignature:

@@ -19,11 +19,12 @@ from coordinator.ui.tools import WORKSPACE_TOOLS
 from coordinator.ui.tools.home import tools as HOME_TOOLS
 from coordinator.ui.web.app import create_app
 from providers.bundled import create_site_app
+from shared.protocol.succession import KEYS_PATH
 from tests.support.members import Member
 
 MISSING = "w-0000000000"
 # Who gets past each bundled site's routes. The rest must refuse everyone but the owner and their agents.
-OPEN_AT_EVERY_SITE = {"/healthz", "/session-worker.js", "/.well-known/planpact.json"}
+OPEN_AT_EVERY_SITE = {"/healthz", "/session-worker.js", "/.well-known/planpact.json", KEYS_PATH}
 OPEN_AT_A_SIMULATION = {"/"}
 OPEN_TO_WHOEVER_KNOWS_THE_SANDBOX = {
     f"/s/<sandbox>/{end}" for end in ("", "view", "version", "take", "change", "tools", "tools/<name>")

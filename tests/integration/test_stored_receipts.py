@@ -4,13 +4,13 @@ import json
 
 import pytest
 
+from coordinator.accounts.keys import journal_key
 from coordinator.app.wiring import workspace_store
 from coordinator.domain.events import ProviderAnswered
 from coordinator.receipt import wording
 from shared.journal.entries import Entry, Stream, written
 from shared.journal.events import Change
 from shared.journal.sqlite import SqliteJournal
-from shared.protocol.signing import SigningKey, new_private_key
 from shared.times import real_clock
 from tests.support.receipts import STORED, problems
 
@@ -37,6 +37,6 @@ def test_its_journal_opens(stored, tmp_path):
         for row in stored["entries"]
     ]
     journal.append(Stream(workspace, len(entries), 0, None, "{}"), entries)
-    state = workspace_store(journal, SigningKey(new_private_key()), real_clock).load(workspace)
+    state = workspace_store(journal, journal_key(journal), real_clock).load(workspace)
     assert (state.phase, len(state.bookings)) == ("committed", 4)
     assert state.head == stored["entries"][-1]["hash"]

@@ -96,7 +96,9 @@ class Shop:
                 self.is_away, self.silent_from = True, None
             return Flask.response_class("", 503) if self.is_away else response
 
-        config = SiteConfig(self.name, origin, self.town.folder / self.name, self.town.origin)
+        config = SiteConfig(
+            self.name, origin, self.town.folder / self.name, self.town.origin, **self.town.site_options
+        )
         stock = [Stock(each, 5) for each in self.offers]
         backend = Backend(lambda: stock, self.book, self.cancel, self.find, lag_seconds=0)
         add_provider(app, config, self.name.title(), backend).clock = lambda: self.town.now() + self.skew
@@ -106,6 +108,7 @@ class Shop:
 class Town(Workspace):
     def __init__(self, folder, servers):
         self.folder, self._servers, self.offset, self.deeds = folder, servers, timedelta(0), []
+        self.site_options = {}
         servers.enter_context(serving(self._app))
 
     def _app(self, origin):
@@ -192,7 +195,9 @@ class Town(Workspace):
         return receipt["summary"]
 
     def export(self):
-        return issue(self.coordinator.store.journal.read(self.id), self.coordinator.services.key).as_json()
+        return issue(
+            self.coordinator.store.journal.read(self.id), *self.coordinator.services.key.current()
+        ).as_json()
 
 
 @contextmanager

@@ -58,17 +58,32 @@ Send = Callable[[PinnedProvider, str, Json], Any]
 """Delivers a call and returns whatever came back, or raises Silence."""
 ViaPage = Callable[[str, PinnedProvider, str, Json], Any]
 """The same through a workspace's open page; None if there is no such page or it was too slow."""
+Renew = Callable[[PinnedProvider, str], str | None]
+"""The same mandate under the coordinator's present key, if that may cure its refusal."""
 
 
 class ProviderClient:
     def __init__(
-        self, send: Send, via_page: ViaPage | None = None, sleep: Callable[[float], None] = time.sleep
+        self,
+        send: Send,
+        via_page: ViaPage | None = None,
+        sleep: Callable[[float], None] = time.sleep,
+        renew: Renew = lambda provider, mandate: None,
     ) -> None:
         self._send = send
         self._via_page = via_page
         self._sleep = sleep
+        self._renew = renew
 
     def call(self, workspace: str, provider: PinnedProvider, tool: str, arguments: Json) -> Verified:
+        first = self._call(workspace, provider, tool, arguments)
+        is_distrusted = first.answer.refusal == "mandate_invalid" and "mandate" in arguments
+        if not (is_distrusted and (mandate := self._renew(provider, arguments["mandate"]))):
+            return first
+        second = self._call(workspace, provider, tool, {**arguments, "mandate": mandate})
+        return second._replace(calls=first.calls + second.calls)
+
+    def _call(self, workspace: str, provider: PinnedProvider, tool: str, arguments: Json) -> Verified:
         if self._via_page:
             sent = _with_nonce(arguments)
             if (envelope := self._via_page(workspace, provider, tool, sent)) is not None:

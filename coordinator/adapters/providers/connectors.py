@@ -8,7 +8,7 @@ from planpact.http import Unreachable, fetch
 from shared.connector_file import SITE, AddConnector, Added, AskBusy
 from shared.models import Json, parse_json
 from shared.protocol.messages import MAX_REPLY_BYTES
-from shared.protocol.signing import SigningKey
+from shared.protocol.signing import Signer
 from shared.refusal import Refusal
 from shared.spans import BusyTimes
 from shared.tools.envelope import Envelope, raise_if_refused
@@ -16,13 +16,13 @@ from shared.tools.envelope import Envelope, raise_if_refused
 ADD_SECONDS = 120
 
 
-def credentials(key: SigningKey) -> dict[str, str]:
+def credentials(key: Signer) -> dict[str, str]:
     """Send these to no other site."""
     return {"Authorization": f"Bearer {ticket(key, 'control', SITE, timedelta(minutes=1))}"}
 
 
 class ConnectorSite:
-    def __init__(self, settings: Settings, key: SigningKey) -> None:
+    def __init__(self, settings: Settings, key: Signer) -> None:
         self._site = settings.other_sites.get(SITE)
         self._key = key
 

@@ -7,7 +7,7 @@ from coordinator.settings import Settings, Site
 from planpact.http import Unreachable, fetch
 from shared.models import Json, parse_json
 from shared.protocol.errands import FORWARDED, Errand
-from shared.protocol.signing import SigningKey
+from shared.protocol.signing import Signer
 from shared.refusal import Refusal
 from shared.times import real_clock
 
@@ -18,7 +18,7 @@ MAX_BYTES = 2**22
 
 
 class SharedSites:
-    def __init__(self, settings: Settings, key: SigningKey) -> None:
+    def __init__(self, settings: Settings, key: Signer) -> None:
         bundled = {**settings.simulations, **settings.other_sites}
         self._sites = {name: bundled[name] for name in NAMES if name in bundled}
         self._key = key

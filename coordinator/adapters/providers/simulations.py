@@ -8,7 +8,7 @@ from coordinator.domain.workspace import PinnedProvider
 from coordinator.settings import Settings
 from planpact.http import Unreachable, fetch
 from shared.models import Json, parse_json
-from shared.protocol.signing import SigningKey
+from shared.protocol.signing import Signer
 from shared.refusal import Refusal
 from shared.tools.envelope import raise_if_refused
 
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class Simulations:
-    def __init__(self, settings: Settings, key: SigningKey) -> None:
+    def __init__(self, settings: Settings, key: Signer) -> None:
         self._sites = settings.simulations
         self._key = key
 
@@ -48,6 +48,7 @@ class Simulations:
         if site is None:
             message = f"{provider!r} is not a bundled simulation."
             raise Refusal("invalid_input", message, f"Simulations: {', '.join(self._sites)}.")
+        signed_by = self._key.public.text
         headers = {"Authorization": f"Bearer {ticket(self._key, 'control', provider, timedelta(minutes=1))}"}
         try:
             response = fetch(
@@ -56,5 +57,7 @@ class Simulations:
         except Unreachable as error:
             message = f"{provider} is not answering at {site.address}: {error}."
             raise Refusal("provider_down", message, f"Start it with `planpact serve {provider}`.") from error
+        if response.status == 401 and self._key.public.text != signed_by:  # A rotation overtook the ticket.
+            return self._call(provider, path, body)
         data: Json = raise_if_refused(parse_json(response.body))["data"]
         return data

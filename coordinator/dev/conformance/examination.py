@@ -17,7 +17,7 @@ from coordinator.dev.conformance.trial import Check, Trial
 from shared.models import Model, Text, describe_errors
 from shared.money import format_money
 from shared.protocol.offers import Offer
-from shared.protocol.signing import SigningKey
+from shared.protocol.signing import Signer
 from shared.times import real_clock
 
 
@@ -40,7 +40,7 @@ class Report(Model):
 
 def examine(
     url: str,
-    key: SigningKey,
+    key: Signer,
     consent: Callable[[str], bool],
     *,
     connected: Mapping[str, ProviderConnected] | None = None,

@@ -27,7 +27,7 @@ from shared.protocol.messages import (
     RefStatus,
 )
 from shared.protocol.offers import Listing, Offer
-from shared.protocol.signing import SigningKey
+from shared.protocol.signing import Signer
 from shared.protocol.site_config import read_manifest
 from shared.refusal import Refusal
 from shared.times import real_clock
@@ -53,7 +53,7 @@ def expect(holds: object, otherwise: str) -> None:
 
 
 class Probe:
-    def __init__(self, url: str, key: SigningKey, connected: Mapping[str, ProviderConnected]) -> None:
+    def __init__(self, url: str, key: Signer, connected: Mapping[str, ProviderConnected]) -> None:
         """`key` is the coordinator's. A simulation is tested in a scratch sandbox."""
         self._is_connector = any(each.connector and each.address == url for each in connected.values())
         self._key = key
@@ -166,7 +166,7 @@ class Probe:
         tool: Action,
         on: str,
         offer: Offer,
-        signer: SigningKey | None = None,
+        signer: Signer | None = None,
         send: Details | None = None,
         **altered: object,
     ) -> Verified:

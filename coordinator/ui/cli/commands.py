@@ -49,6 +49,7 @@ SECTIONS = {
         "receipt": Listed("ui.cli.receipts:receipt", "Show what was booked and who approved."),
         "verify": Listed("ui.cli.verify:verify", "Check a receipt offline."),
         "keys": Listed("ui.cli.passkeys:keys", "The keys that receipts rely on."),
+        "key": Listed("ui.cli.rotation:key", "Rotate the signing key."),
     },
     "Providers": {
         "connect": Listed("dev.connecting:connect", "Trust a provider, or a service that a file describes."),

@@ -13,7 +13,7 @@ from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import PlanInput, bundled, read_scenario
 from coordinator.ui.solution_report import solution_report
-from coordinator.ui.tools import accounts, connectors, passkeys, projects, providers, rows
+from coordinator.ui.tools import accounts, connectors, passkeys, projects, providers, rotation, rows
 from coordinator.ui.tools.inputs import Guarded
 from coordinator.wording.planning import nothing_on_sale
 from coordinator.wording.situation import headline
@@ -27,6 +27,7 @@ from shared.tools.registry import Toolset
 tools = Toolset[HomeCall](
     providers.tools,
     passkeys.tools,
+    rotation.tools,
     projects.home_tools,
     connectors.tools,
     accounts.tools,

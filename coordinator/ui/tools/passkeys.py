@@ -30,16 +30,14 @@ class AcceptKey(Guarded):
     key: str = Field(pattern=r"^[A-Za-z0-9_-]{43}$", description="Its new public key, from its operator.")
 
 
-def _outside_terminal(call: HomeCall) -> Refusal | None:
+def outside_terminal(call: HomeCall) -> Refusal | None:
     """An agent in the browser has the page's session, so the page cannot vouch for a new passkey."""
     if call.caller.channel == "terminal":
         return None
-    return Refusal(
-        "terminal_only", "Only the owner's terminal can do this.", "See `planpact passkey --help`."
-    )
+    return Refusal("terminal_only", "Only the owner's terminal can do this.", "See `planpact --help`.")
 
 
-@tools.add("Issue an enrolment code", human_only=True, unavailable=_outside_terminal)
+@tools.add("Issue an enrolment code", human_only=True, unavailable=outside_terminal)
 def issue_passkey_code(call: HomeCall, arguments: ForUser) -> Reply:
     """Make the one-time code that lets a browser enrol a passkey."""
     code = call.services.guard.passkeys(subject(call, arguments)).issue_code()
@@ -76,7 +74,7 @@ def list_passkeys(call: HomeCall, arguments: ForUser) -> Reply:
     return Reply(summary, {"passkeys": rows})
 
 
-@tools.add("Remove every passkey", human_only=True, unavailable=_outside_terminal)
+@tools.add("Remove every passkey", human_only=True, unavailable=outside_terminal)
 def reset_passkeys(call: HomeCall, arguments: ForUser) -> Reply:
     """The way back from a lost passkey. Old receipts still verify."""
     call.services.guard.passkeys(subject(call, arguments)).reset()
@@ -87,7 +85,8 @@ def reset_passkeys(call: HomeCall, arguments: ForUser) -> Reply:
 def list_keys(call: HomeCall, arguments: NoInput) -> Reply:
     """The public keys that this coordinator's receipts rely on. A simulation that is down is left out."""
     services = call.services
-    keys = [("coordinator", services.key.public.text)]
+    current, history = services.key.current()
+    keys = [("coordinator", current.public.text), *(("coordinator", each.key) for each in history.retired)]
     people = services.accounts.people.all() if call.caller.person == OWNER else []
     for person in dict.fromkeys([call.caller.person, *(each.name for each in people)]):
         enrolled = services.guard.passkeys(person).enrolled().values()

@@ -21,6 +21,7 @@ from coordinator.ui.web.relay_routes import relay_routes
 from coordinator.ui.web.sign_in_routes import sign_in_routes
 from coordinator.ui.web.site_routes import site_routes
 from shared.protocol.messages import MANIFEST_PATH, Manifest
+from shared.protocol.succession import KEYS_PATH
 from shared.web.gate import Gate
 from shared.web.site import create_site, json_response
 from shared.web.stream_routes import stream_routes
@@ -28,7 +29,7 @@ from shared.web.stream_routes import stream_routes
 
 def create_app(coordinator: Coordinator) -> Flask:
     services = coordinator.services
-    settings, key = services.settings, services.key.public
+    settings = services.settings
     app = create_site(
         settings.origin,
         static=Path(__file__).parent / "static",
@@ -62,7 +63,11 @@ def create_app(coordinator: Coordinator) -> Flask:
 
     @app.get(MANIFEST_PATH)
     def manifest() -> Response:
-        return json_response(Manifest(name="coordinator", title="Planpact", key=key.text))
+        return json_response(Manifest(name="coordinator", title="Planpact", key=services.key.public.text))
+
+    @app.get(KEYS_PATH)
+    def retired_keys() -> Response:
+        return json_response(services.key.history)
 
     @app.before_request
     def admit_calendars() -> None:

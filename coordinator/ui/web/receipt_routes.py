@@ -45,7 +45,7 @@ def receipt_routes(coordinator: Coordinator, gate: Gate) -> Blueprint:
 
     @routes.get("/receipt.json")
     def signed(stream: str) -> Response:
-        written = issue(entries(stream), key).model_dump_json(indent=1)
+        written = issue(entries(stream), *key.current()).model_dump_json(indent=1)
         return _download(f"{written}\n", "application/json", f"planpact-{stream}.json")
 
     @routes.get("/receipt.ics")

@@ -1,0 +1,43 @@
+"""Rotating the coordinator's signing key."""
+
+from coordinator.adapters.providers.handover import Following
+from coordinator.app.services import HomeCall
+from coordinator.ui.tools.passkeys import outside_terminal
+from shared.tools.dispatch import NoInput
+from shared.tools.envelope import Reply
+from shared.tools.registry import Toolset
+from shared.words import counted
+
+tools = Toolset[HomeCall]()
+
+_BEHIND: dict[Following, str] = {
+    "unreachable": "Not answering, and told when next used",
+    "unable": "Cannot follow, so will refuse bookings until their operators set the new key",
+    "other_key": "Trust another key, so will refuse bookings until their operators set the new one",
+}
+
+
+@tools.add("Rotate the signing key", human_only=True, unavailable=outside_terminal)
+def rotate_key(call: HomeCall, arguments: NoInput) -> Reply:
+    """Replace the coordinator's signing key, and tell every provider. Old receipts still verify."""
+    key = call.services.key.rotate().text
+    sites = call.services.handover.tell_everyone()
+    followed = counted(sum(each == "follows" for each in sites.values()), "site")
+    lines = [f"The signing key is now {key}. {followed} followed."]
+    for state, words in _BEHIND.items():
+        if names := [name for name, each in sites.items() if each == state]:
+            lines.append(f"{words}: {', '.join(names)}.")
+    lines.append("Take a new backup: earlier ones hold the retired key.")
+    return Reply(" ".join(lines), {"key": key, "sites": sites})
+
+
+@tools.add("List the signing keys", human_only=True, read_only=True)
+def list_signing_keys(call: HomeCall, arguments: NoInput) -> Reply:
+    """The coordinator's public key, and those that it has retired, newest first."""
+    key, history = call.services.key.current()
+    rows = [{"key": key.public.text, "retired_at": None}]
+    rows += [
+        {"key": each.key, "retired_at": each.succession().at.isoformat(timespec="seconds")}
+        for each in reversed(history.retired)
+    ]
+    return Reply(f"{counted(len(rows), 'key')}.", {"keys": rows})
