@@ -43,6 +43,8 @@ class Settings:
     simulations: Mapping[str, Site] = field(default_factory=dict)
     """The bundled providers. Only these count as simulations, whatever another site says of itself."""
     other_sites: Mapping[str, Site] = field(default_factory=dict)
+    shared_sites: tuple[str, ...] = ()
+    """The bundled sites that the owner and their agents work in together."""
     other_hosts: tuple[str, ...] = ()
     link_command: str = "planpact link"
     cluster: Cluster | None = None

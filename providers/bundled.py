@@ -31,6 +31,12 @@ SITES = {
     "connectors": "providers.connectors.site",
 }
 PROVIDERS = {name: module for name, module in SITES.items() if module.startswith("providers.simulated.")}
+# Every showcase site is shared by the owner and their agents, and so is the desk of one simulation.
+SHARED_SITES = tuple(
+    name
+    for name, module in SITES.items()
+    if module.startswith(("providers.showcase.", "providers.simulated.people"))
+)
 
 
 def create_site_app(config: "SiteConfig") -> "Flask":

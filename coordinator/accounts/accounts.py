@@ -9,6 +9,7 @@ from coordinator.accounts.credentials import SESSION_LIFETIME, Credentials, Kind
 from coordinator.accounts.people import People
 from coordinator.accounts.rate import Rate
 from coordinator.accounts.roles import Roles
+from coordinator.accounts.visits import Visits
 from shared.journal.sql import SqlJournal
 from shared.refusal import Refusal
 from shared.times import Clock
@@ -17,6 +18,11 @@ from shared.tools.dispatch import BROWSER_AGENT, OWNER, Identity, Link
 LIFETIMES: dict[Kind, timedelta] = {"link": timedelta(hours=12), "invitation": timedelta(days=7)}
 LOCAL_AGENT = "local"
 """The agent of `planpact call` and `planpact mcp`, when they read the data folder."""
+# Whoever can read these two can read the signing key beside them, so hashing would hide nothing.
+_FOLDER_TOKENS = {
+    "owner_token": Identity(OWNER, "terminal", LOCAL_AGENT),
+    "local_agent_token": Identity(OWNER, "token", LOCAL_AGENT),
+}
 
 
 class Accounts:
@@ -25,12 +31,24 @@ class Accounts:
         self.credentials = Credentials(journal, clock)
         self.roles = Roles(journal)
         self.access = Access(self.roles)
-        # Whoever can read these two can read the signing key beside them, so hashing would hide nothing.
-        self.owner_token = journal.secret("owner_token", secrets.token_urlsafe)
-        self.agent_token = journal.secret("local_agent_token", secrets.token_urlsafe)
+        self.visits = Visits(self.credentials, lambda: self.owner_token)
+        for name in _FOLDER_TOKENS:
+            journal.secret(name, secrets.token_urlsafe)
+        self._journal = journal
         self.oauth_secret = journal.secret("oauth", secrets.token_urlsafe)
         self._origin = origin
         self._rate = Rate(clock)
+
+    @property
+    def owner_token(self) -> str:
+        return self._journal.secrets()["owner_token"]
+
+    @property
+    def agent_token(self) -> str:
+        return self._journal.secrets()["local_agent_token"]
+
+    def replace_folder_tokens(self) -> None:
+        self._journal.replace_secrets({name: secrets.token_urlsafe() for name in _FOLDER_TOKENS})
 
     def issue_token(self, person: str, label: str, lifetime: timedelta | None = None) -> str:
         """For an agent of this person's. Journals name the agent by `label`."""
@@ -43,12 +61,12 @@ class Accounts:
         return f"{self._origin}/signin?{urlencode({'ticket': ticket})}"
 
     def bearer(self, token: str) -> Identity | None:
-        """Each use of an issued token counts towards its rate limit."""
-        given = token.encode(errors="replace")
-        if secrets.compare_digest(given, self.owner_token.encode()):
-            return Identity(OWNER, "terminal", LOCAL_AGENT)
-        if secrets.compare_digest(given, self.agent_token.encode()):
-            return Identity(OWNER, "token", LOCAL_AGENT)
+        """Each use counts towards the token's rate limit."""
+        given, stored = token.encode(errors="replace"), self._journal.secrets() if token else {}
+        for name in _FOLDER_TOKENS.keys() & stored.keys():
+            if secrets.compare_digest(given, stored[name].encode()):
+                self._rate.count(stored[name], is_shared=True)
+                return _FOLDER_TOKENS[name]
         if found := self.credentials.find(token, "token"):
             self._rate.count(found)
             return Identity(found.person, "token", found.label)

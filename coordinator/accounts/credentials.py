@@ -10,7 +10,7 @@ from shared.refusal import Refusal
 from shared.times import Clock
 from shared.tools.dispatch import OWNER
 
-Kind = Literal["token", "session", "link", "invitation", "consent"]
+Kind = Literal["token", "session", "link", "invitation", "consent", "visit_ticket", "visit"]
 MOST = 1000
 """Of one kind, for one person."""
 SESSION_LIFETIME = timedelta(days=90)
@@ -53,6 +53,9 @@ class Credentials:
                 if db.execute("DELETE FROM credentials WHERE digest = ?", (_digest(secret),)).rowcount:
                     return found
         return None
+
+    def is_live(self, person: str, kind: Kind, label: str) -> bool:
+        return bool(self._live("person = ? AND kind = ? AND label = ?", person, kind, label))
 
     def of(self, person: str, kind: Kind) -> list[Credential]:
         return self._live("person = ? AND kind = ? ORDER BY credentials.created_at", person, kind)

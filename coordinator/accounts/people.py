@@ -66,6 +66,9 @@ class People:
             sql = "UPDATE people SET removed_at = ?, details = '{}' WHERE name = ?"
             db.execute(sql, (self._clock().timestamp(), name))
             db.execute("DELETE FROM credentials WHERE person = ?", (name,))
+            sql = "DELETE FROM deliveries WHERE address IN (SELECT id FROM addresses WHERE person = ?)"
+            db.execute(sql, (name,))
+            db.execute("DELETE FROM addresses WHERE person = ?", (name,))
             sql = f"DELETE FROM roles WHERE person = ? AND workspace IN (SELECT workspace {theirs})"
             db.execute(sql, (OWNER, name))
             sql = "UPDATE roles SET person = ? WHERE person = ? AND role = 'holder'"

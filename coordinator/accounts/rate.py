@@ -9,6 +9,8 @@ from shared.refusal import Refusal
 from shared.times import Clock
 
 CALLS_A_MINUTE = 6000
+SHARERS = 10
+"""A token of the data folder serves every command on the machine, so it gets this many times as much."""
 
 
 class Rate:
@@ -18,14 +20,15 @@ class Rate:
         self._calls = Counter[Hashable]()
         self._lock = threading.Lock()
 
-    def count(self, token: Hashable) -> None:
+    def count(self, token: Hashable, *, is_shared: bool = False) -> None:
+        most = CALLS_A_MINUTE * (SHARERS if is_shared else 1)
         minute, second = divmod(self._clock().timestamp(), 60)
         with self._lock:
             if minute != self._minute:
                 self._minute, self._calls = minute, Counter()
             self._calls[token] += 1
-            if self._calls[token] <= CALLS_A_MINUTE:
+            if self._calls[token] <= most:
                 return
         wait = math.ceil(60 - second)
-        message = f"This token has made its {CALLS_A_MINUTE:,} calls for this minute."
+        message = f"This token has made its {most:,} calls for this minute."
         raise Refusal("rate_limited", message, f"Try again in {wait} s.", {"retry_after": wait})

@@ -37,6 +37,7 @@ ROUTES: dict[str, Rule] = {
     "/stuck": "owner",
     "/": "member",
     "/account": "member",
+    "/me": "member",
     "/new": "member",
     "/build": "member",
     "/wares": "member",
@@ -49,8 +50,8 @@ ROUTES: dict[str, Rule] = {
     "/sites/<site>/w/<item>/tools": "owner",
     "/sites/<site>/w/<item>/tools/<name>": "owner",
     "/sites/<site>/w/<item>/decision": "owner",
-    # It says only whether the owner has a passkey, for a bundled site to refuse a click.
-    "/guard": "public",
+    # A bundled site asks about a ticket or session that it was shown. Without a live one, it learns nothing.
+    "/visits": "public",
     "/w/<stream>": "viewer",
     "/w/<stream>/view": "viewer",
     "/w/<stream>/live": "viewer",
@@ -76,6 +77,8 @@ HOME_TOOLS: dict[str, Rule] = {
     **_each("member", "enrol_passkey list_passkeys make_link list_sessions end_session"),
     **_each("member", "issue_token list_tokens revoke_token save_details"),
     **_each("owner", "issue_passkey_code reset_passkeys rotate_key list_signing_keys"),
+    **_each("owner", "replace_folder_tokens set_members_mail"),
+    **_each("member", "notify_me"),
     **_each("owner", "add_webhook add_notification list_addresses remove_address"),
     **_each("owner", "add_user list_users remove_user set_limit"),
     **_each("owner", "check_provider"),

@@ -13,6 +13,7 @@ class Address(NamedTuple):
     """Whom it notifies. A webhook has nobody: it hears of every workspace."""
     url: str
     secret: str
+    """A webhook's. Or, of a notification, the email address that its person gave themselves."""
     created_at: float
 
 
@@ -39,6 +40,10 @@ class Outbox:
     def add(self, address: Address) -> None:
         with self._db.transaction() as db:
             db.execute("INSERT INTO addresses VALUES (?, ?, ?, ?, ?)", address)
+
+    def redirect(self, address: str, url: str) -> None:
+        with self._db.transaction() as db:
+            db.execute("UPDATE addresses SET url = ? WHERE id = ?", (url, address))
 
     def remove(self, address: str) -> bool:
         with self._db.transaction() as db:

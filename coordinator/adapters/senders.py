@@ -49,6 +49,11 @@ def notifier(url: str) -> "Apprise":
     return Apprise(service)
 
 
+def recipients(mail_url: str) -> list[str]:
+    """As Apprise reads them."""
+    return [email for service in notifier(mail_url) for _, email in getattr(service, "targets", ())]
+
+
 def send_notification(url: str, title: str, body: str) -> None:
     if not notifier(url).notify(body, title, body_format="text", timeout=SECONDS):
         raise NotDelivered("the service did not take it")

@@ -12,6 +12,7 @@ from typing import Final
 from coordinator.accounts.roles import Roles
 from coordinator.adapters import senders
 from coordinator.adapters.outbox import Address, Delivery, Outbox
+from coordinator.adapters.own_mail import OwnMail
 from coordinator.domain.events.people import WorkspaceShared
 from coordinator.domain.news import News, news_of
 from coordinator.domain.workspace import ID_PREFIX, Workspace
@@ -38,6 +39,7 @@ class Announcer:
         pool: Executor,
     ) -> None:
         self.outbox = outbox
+        self.own_mail = OwnMail(store.journal, outbox, store.clock)
         self._store = store
         self._roles = roles
         self._page = page

@@ -24,8 +24,10 @@ def mcp(workspace: str | None, site: str | None, data: Path, url: str | None, to
     from coordinator.ui.mcp.bridge import Bridge
     from coordinator.ui.mcp.menu import COORDINATOR, Menu
     from coordinator.ui.mcp.server import serve_stdio
-    from providers.bundled import agent_tools
+    from providers.bundled import SHARED_SITES, agent_tools
 
+    if site not in (None, *SHARED_SITES):
+        raise click.BadParameter(f"use one of: {', '.join(SHARED_SITES)}", param_hint="--site")
     menu = COORDINATOR
     if site:
         home, inner, default, about = agent_tools(site)

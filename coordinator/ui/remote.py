@@ -3,6 +3,7 @@
 import json
 from copy import copy
 from pathlib import Path
+from urllib.parse import quote
 
 from coordinator.ui.server_file import ServerFile
 from planpact import Client
@@ -19,10 +20,18 @@ class Remote(Client):
         server = ServerFile.read(data)
         return cls(server.url, server.agent_token)
 
+    @classmethod
+    def of_member(cls, data: Path, url: str | None, token: str | None) -> "Remote | None":
+        """The agent whose token was given, unless it is the owner's: their terminal can do more."""
+        if not token:
+            return None
+        agent = cls.as_agent(data, url, token)
+        return None if agent.get(None, "/me")["person"] == "owner" else agent
+
     def at(self, site: str | None) -> "Remote":
         """A bundled site's tools have the coordinator's addresses, under a prefix."""
         moved = copy(self)
-        moved.url += f"/sites/{site}" if site else ""
+        moved.url += f"/sites/{quote(site, safe='')}" if site else ""
         return moved
 
     @classmethod

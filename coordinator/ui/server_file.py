@@ -1,6 +1,7 @@
 """The note through which commands find the running server. Whoever can read it is the owner."""
 
 import json
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ class ServerFile(NamedTuple):
 
     def write(self, data: Path) -> None:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = data / f"{NAME}.new"
+        draft = data / f"{NAME}.{os.getpid()}.new"
         draft.touch(mode=0o600)
         draft.write_text(json.dumps(self._asdict()))
         draft.replace(data / NAME)

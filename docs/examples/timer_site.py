@@ -12,9 +12,9 @@ from shared.times import real_clock
 from shared.tools.dispatch import Dispatcher, Write
 from shared.tools.envelope import Reply
 from shared.tools.registry import Toolset
-from shared.web.gate import visitors_gate
 from shared.web.site import create_site
 from shared.web.stream_routes import stream_routes
+from shared.web.visitors import visitors_gate
 
 
 @dataclass
@@ -57,7 +57,7 @@ SCRIPT = 'import { openPage } from "/shared/page.js"; openPage("/t/kitchen");'
 
 def create_app(config: SiteConfig):
     app, journal = create_site(config.origin), SqliteJournal(Path(config.data, "timer.db"))
-    gate = visitors_gate(app, config, journal)
+    gate = visitors_gate(app, config)
     dispatcher = Dispatcher(Store(journal, Timer, [TimerSet], real_clock), tools, None)
     dispatcher.store.change("kitchen", "system", lambda state: [] if state.version else [TimerSet(minutes=0)])
     app.register_blueprint(stream_routes(dispatcher, gate, "/t/<stream>"))

@@ -98,5 +98,5 @@ class Journal(Protocol):
 
     def secrets(self) -> dict[str, str]: ...
 
-    def replace_secrets(self, values: dict[str, str], while_still: tuple[str, str]) -> bool:
-        """Sets all of them if the named secret still has that value, and otherwise none."""
+    def replace_secrets(self, values: dict[str, str], while_still: tuple[str, str] | None = None) -> bool:
+        """Sets all of them, or none if the secret named in `while_still` no longer has that value."""

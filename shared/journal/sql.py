@@ -106,11 +106,11 @@ class SqlJournal:
     def secrets(self) -> dict[str, str]:
         return dict(self.reader.rows("SELECT name, value FROM secrets"))
 
-    def replace_secrets(self, values: dict[str, str], while_still: tuple[str, str]) -> bool:
+    def replace_secrets(self, values: dict[str, str], while_still: tuple[str, str] | None = None) -> bool:
         lock = "UPDATE secrets SET value = value WHERE name = ? AND value = ?"
         write = "INSERT INTO secrets VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
         with self.db.transaction() as db:
-            if is_current := bool(db.execute(lock, while_still).rowcount):
+            if is_current := while_still is None or bool(db.execute(lock, while_still).rowcount):
                 db.executemany(write, values.items())
         return is_current
 

@@ -8,7 +8,6 @@ from shared.protocol.signing import Claims
 from shared.times import Instant
 
 FORWARDED = "/forwarded"
-GUARD_PATH = "/guard"
 
 
 class Errand(Claims):
@@ -23,13 +22,6 @@ class Errand(Claims):
     fingerprint: str | None = None
     how: How | None = None
     """How the owner approved that fingerprint."""
-
-
-class GuardStatus(Claims):
-    typ: ClassVar[str] = "planpact-guard"
-
-    nonce: str
-    needs_passkey: bool
 
 
 class Question(Model):

@@ -1,5 +1,7 @@
 """Where a site lives, and which coordinator it trusts."""
 
+import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +10,7 @@ from planpact.http import Unreachable, fetch
 from shared.protocol.messages import MANIFEST_PATH, Manifest
 from shared.protocol.signing import BadSignature, PublicKey
 from shared.protocol.trusted_key import TrustedKey
+from shared.protocol.visits import VISITS_PATH, AskVisit, Step, Visit
 from shared.refusal import Refusal
 
 
@@ -51,3 +54,14 @@ class SiteConfig:
         first = PublicKey(self.coordinator_key or read_manifest(address).key)
         published_at = self.coordinator_address if self.coordinator_key else address
         return TrustedKey(first, self.data / "coordinator-keys", published_at)
+
+    def ask_coordinator(self, step: Step, secret: str) -> Visit:
+        asked = AskVisit(site=self.name, step=step, secret=secret, nonce=secrets.token_urlsafe())
+        url = (self.coordinator_address or self.coordinator_origin) + VISITS_PATH
+        with suppress(Unreachable, BadSignature):
+            answer = fetch(url, asked.as_json(), seconds=10, max_bytes=4096)
+            visit = self.trusted_key.verify(answer.body.decode(errors="replace"), Visit)
+            if visit.nonce == asked.nonce:
+                return visit
+        message = "Planpact did not say whether you are signed in, so nothing was done."
+        raise Refusal("provider_down", message, f"Check that {self.coordinator_origin} is running.")

@@ -1,29 +1,23 @@
 """Who is calling: a person's browser, the owner's terminal, or an agent."""
 
-import hmac
-import secrets
 from datetime import timedelta
 from pathlib import Path
 from typing import Protocol
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from flask import Flask, g, make_response, redirect, render_template, request, send_file
 from werkzeug import Response
 
 from planpact.http import is_loopback
-from shared.journal.entries import Journal
 from shared.models import printable
 from shared.protocol.messages import Ticket
 from shared.protocol.signing import BadSignature, Verifier
-from shared.protocol.site_config import SiteConfig
 from shared.refusal import Refusal
 from shared.times import real_clock
-from shared.tools.dispatch import BROWSER_AGENT, OWNER, Caller, Identity, Link
+from shared.tools.dispatch import BROWSER_AGENT, Caller, Identity, Link
 from shared.web.site import json_response
 
 SESSION = timedelta(days=90)
-# Marks the way back from the coordinator, so that a browser that drops the cookie is not sent round again.
-RETURNED = "returned"
 STATIC = Path(__file__).parent / "static"
 # Chat and mail apps fetch a link to preview it, and name themselves. So only these clients, and those that
 # give no name, use one up by fetching it. Others post.
@@ -153,50 +147,3 @@ class Gate:
     def _dead_link(self) -> Refusal:
         message = "This sign-in link has been used, has expired or is not for this site."
         return Refusal("signed_out", message, self._hint)
-
-
-class _Visitors:
-    """A site that only the owner visits, with a ticket from the coordinator."""
-
-    def __init__(self, config: SiteConfig, journal: Journal) -> None:
-        self._config = config
-        self._secret = journal.secret("session", secrets.token_urlsafe)
-
-    def bearer(self, token: str) -> Identity | None:
-        return None
-
-    def session(self, secret: str) -> Identity | None:
-        is_ours = hmac.compare_digest(secret.encode(), self._secret.encode())
-        return Identity(OWNER, "session", "") if is_ours else None
-
-    def link(self, ticket: str) -> Link | None:
-        is_live = check_ticket(ticket, self._config.trusted_key, "sign_in", self._config.name)
-        return Link(OWNER) if is_live else None
-
-    def redeem(self, ticket: str) -> str | None:
-        return self._secret if self.link(ticket) else None
-
-
-def visitors_gate(app: Flask, config: SiteConfig, journal: Journal) -> Gate:
-    """The gate of a site that the coordinator signs the owner in to. A signed-out page goes there, once."""
-    hint = (
-        f"Allow cookies for this site, then open it from {config.coordinator_origin}. "
-        f"An agent's token works at {config.coordinator_origin}/sites/{config.name}/tools."
-    )
-    gate = Gate(config.origin, _Visitors(config, journal), hint)
-    gate.install(app)
-
-    @app.after_request
-    def send_to_coordinator(response: Response) -> Response:
-        if response.mimetype != "text/html" or request.endpoint == "sign_in":
-            return response
-        query = request.args.to_dict()
-        returned = query.pop(RETURNED, None)
-        if response.status_code == 401 and not returned:
-            back = urlencode({"next": f"{request.path}?{urlencode({**query, RETURNED: 1})}"})
-            return redirect(f"{config.coordinator_origin}/visit/{config.name}?{back}")
-        if response.status_code == 200 and returned:
-            return redirect(f"{config.origin}{request.path}?{urlencode(query)}".removesuffix("?"))
-        return response
-
-    return gate

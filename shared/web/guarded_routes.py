@@ -3,15 +3,12 @@
 A passkey belongs to the coordinator's origin, so the person answers there, and the answer is forwarded.
 """
 
-import secrets
 from collections.abc import Callable
 from typing import Any
 
 from flask import Blueprint, Response, request
 
-from planpact.http import Unreachable, fetch
-from shared.protocol.errands import FORWARDED, GUARD_PATH, GuardStatus, Question
-from shared.protocol.signing import BadSignature
+from shared.protocol.errands import FORWARDED, Question
 from shared.protocol.site_config import SiteConfig
 from shared.refusal import Refusal
 from shared.tools.dispatch import Caller, Dispatcher
@@ -19,23 +16,7 @@ from shared.tools.envelope import Reply, accepted
 from shared.web.forwarded_routes import Forwarded, errand
 from shared.web.gate import Gate
 from shared.web.site import envelope_response
-
-NeedsPasskey = Callable[[SiteConfig], bool]
-
-
-def ask_coordinator(config: SiteConfig) -> bool:
-    """Asked at each decision, since a passkey may have been enrolled a moment ago."""
-    nonce, address = secrets.token_urlsafe(), config.coordinator_address or config.coordinator_origin
-    message = "Planpact did not say whether this needs a passkey, so nothing was done."
-    unknown = Refusal("provider_down", message, f"Check that {config.coordinator_origin} is running.")
-    try:
-        answer = fetch(f"{address}{GUARD_PATH}?nonce={nonce}", seconds=10, max_bytes=4096)
-        status = config.trusted_key.verify(answer.body.decode(errors="replace"), GuardStatus)
-    except (Unreachable, BadSignature) as error:
-        raise unknown from error
-    if status.nonce != nonce:
-        raise unknown
-    return status.needs_passkey
+from shared.web.visitors import needs_passkey
 
 
 def guarded_routes(
@@ -44,7 +25,6 @@ def guarded_routes(
     dispatcher: Dispatcher[Any, Any],
     action: str,
     question: Callable[[Any], Question | None],
-    needs_passkey: NeedsPasskey,
 ) -> Blueprint:
     """`action` takes the `fingerprint` of the `question` that a state has open."""
     routes = Blueprint("guarded", __name__, url_prefix=FORWARDED)
@@ -54,7 +34,7 @@ def guarded_routes(
         called = request.view_args or {}
         if request.endpoint == "stream.act" and called["name"] == action:
             caller = gate.person()
-            if needs_passkey(config):
+            if needs_passkey():
                 stream = dispatcher.context(called["stream"], caller).state.id
                 page = f"{config.coordinator_origin}/sites/{config.name}/w/{stream}/decision"
                 message = "A passkey is enrolled, so this needs it."

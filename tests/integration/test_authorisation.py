@@ -154,7 +154,7 @@ def test_someone_elses_workspace_answers_exactly_as_a_missing_one(app, cast, cal
 
 
 @pytest.mark.parametrize("caller", ["a viewer", "a viewer's agent", "an approver"])
-def test_a_guest_changes_nothing_and_gets_no_refs(app, cast, caller):
+def test_a_guest_changes_nothing_and_gets_no_refs_or_sandboxes(app, cast, caller):
     decisions = {"approve", "reject", "revoke", "commit_proposal"} if caller == "an approver" else set()
     allowed = {tool.name for tool in WORKSPACE_TOOLS if tool.read_only} | decisions
     ledger = cast.workspace.ledger("movers")
@@ -166,6 +166,8 @@ def test_a_guest_changes_nothing_and_gets_no_refs(app, cast, caller):
                 assert code(answer) in ("forbidden", "human_only"), path
             assert answer.status < 500, path
             assert ledger[0]["ref"].encode() not in answer.data, path
+            assert b"eyJhbGci" not in answer.data, f"{path} has a signed token, which names both."
+            assert ledger[0]["sandbox"].partition("--")[2].encode() not in answer.data, path
     assert cast.ask(caller, "POST", f"/w/{cast.workspace.id}/tools/get_workspace").status == 200
     for action in ("delete_workspace", "read_ledger"):
         body = {"workspace_id": cast.workspace.id} | ({"provider": "movers"} if "ledger" in action else {})
@@ -183,7 +185,7 @@ def test_a_member_can_read_everything_of_their_own_workspace(app, cast):
 def test_no_agent_does_the_persons_part(app, cast):
     persons = {tool.name for tool in (*HOME_TOOLS, *WORKSPACE_TOOLS) if tool.human_only}
     for route, method, path in requests_to(app):
-        is_for_tools = re.search("/(tools|live|mcp)", route) and path.rpartition("/")[2] not in persons
+        is_for_tools = re.search("/(tools|live|mcp|me$)", route) and path.rpartition("/")[2] not in persons
         if rules.ROUTES[route] != "public" and not is_for_tools:
             answer = cast.ask("the holder's agent", method, path.replace("@", cast.workspace.id))
             assert code(answer) in ("human_only", "forbidden"), path

@@ -50,7 +50,7 @@ def test_signing_in_never_leads_to_another_site(stack, target):
 
 def test_a_ticket_for_a_provider_does_not_sign_in_to_the_coordinator(stack):
     cookie = stack.cookie()
-    sent = urllib3.request("GET", f"{stack.origin}/visit/movers", headers={"Cookie": cookie}, redirect=False)
+    sent = urllib3.request("GET", f"{stack.origin}/visit/people", headers={"Cookie": cookie}, redirect=False)
     query = urlsplit(sent.headers["Location"]).query
     assert urllib3.request("GET", f"{stack.origin}/signin?{query}", redirect=False).status == 401
 

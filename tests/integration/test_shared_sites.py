@@ -5,14 +5,16 @@ from datetime import timedelta
 import pytest
 import urllib3
 
+from providers.bundled import SHARED_SITES, agent_tools
 from providers.showcase.process import create_app
 from shared.protocol.errands import Errand
+from shared.protocol.site_config import SiteConfig
 from shared.times import real_clock
 from tests.support.mcp_client import mcp_client
 from tests.support.process_studio import Session
 from tests.support.providers import serving
-from tests.support.signer import KEY, ORIGIN, sign_in_path, site_config
-from tests.support.stack import PLANPACT
+from tests.support.signer import KEY, ORIGIN, site_config
+from tests.support.stack import PLANPACT, sign_in
 
 
 def test_a_token_builds_and_offers_a_fork_but_cannot_apply_it(stack):
@@ -66,7 +68,30 @@ def test_a_site_takes_the_coordinators_word_only_for_that_request(tmp_path, clai
 
 def test_a_click_applies_nothing_unless_the_coordinator_says_that_it_may(tmp_path):
     with serving(lambda origin: create_app(site_config(tmp_path, "other", origin))) as no_coordinator:
-        client = create_app(site_config(tmp_path, "process", coordinator_origin=no_coordinator)).test_client()
-        client.get(sign_in_path("process"))
-        answer = client.post("/p/a/actions/apply_fork", json={"fingerprint": "f"}, headers={"Origin": ORIGIN})
-    assert "did not say whether this needs a passkey" in answer.json["summary"]
+        config = SiteConfig("process", ORIGIN, tmp_path / "process", no_coordinator, KEY.public.text)
+        headers = {"Origin": ORIGIN, "Planpact-Session": "once-live"}
+        answer = create_app(config).test_client().post("/p/a/actions/apply_fork", json={}, headers=headers)
+    assert "did not say whether you are signed in" in answer.json["summary"]
+
+
+@pytest.mark.parametrize("site", SHARED_SITES)
+def test_a_ticket_works_once_at_its_own_site_and_the_visit_ends_with_the_coordinators_session(stack, site):
+    def get(url, cookie=""):
+        return urllib3.request("GET", url, headers={"Cookie": cookie}, redirect=False)
+
+    def sessions():
+        return {row["name"] for row in stack.terminal.act("list_sessions")["sessions"]}
+
+    assert agent_tools(site).about
+    earlier, owner = sessions(), sign_in(stack.link())
+    link, unused = (get(f"{stack.origin}/visit/{site}", owner).headers["Location"] for _ in range(2))
+    here, other = (stack.layout.site(each).origin for each in (site, min({*SHARED_SITES} - {site})))
+    page = here + {"process": "/", "practice": "/r/room", "people": "/desk"}[site]
+    assert get(link.replace(here, other)).status == 401
+    visitor = sign_in(link)
+    assert (get(page, visitor).status < 400, get(link).status) == (True, 401)
+    as_session = {"Planpact-Session": visitor.partition("=")[2]}
+    assert urllib3.request("GET", f"{stack.origin}/account", headers=as_session).status == 401
+    (name,) = sessions() - earlier
+    stack.terminal.act("end_session", {"name": name})
+    assert (get(page, visitor).status, get(unused).status) == (401, 401)

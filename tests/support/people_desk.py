@@ -27,9 +27,7 @@ class PeopleDesk(Site):
 
     def __init__(self, folder):
         self.now = datetime(2027, 9, 2, 9, tzinfo=UTC)
-        super().__init__(
-            "people", folder, lambda config: create_app(config, lambda: self.now, lambda _: False)
-        )
+        super().__init__("people", folder, lambda config: create_app(config, lambda: self.now))
         self.client.get(sign_in_path("people"))
         assert self.client.get("/s/one/desk").status_code == 200
 

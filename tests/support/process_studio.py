@@ -38,7 +38,7 @@ def build(*operations, onto=None):
 
 
 def studio_app(folder, origin=ORIGIN, clock=real_clock):
-    return create_app(site_config(folder, "process", origin), clock, needs_passkey=lambda config: False)
+    return create_app(site_config(folder, "process", origin), clock)
 
 
 class Session:

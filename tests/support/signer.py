@@ -5,14 +5,22 @@ from datetime import timedelta
 from shared.protocol.messages import Ticket
 from shared.protocol.signing import SigningKey, new_private_key
 from shared.protocol.site_config import SiteConfig
+from shared.protocol.visits import Visit
 from shared.times import real_clock
 
 KEY = SigningKey(new_private_key())
 ORIGIN = "http://localhost"
 
 
+class WithStandIn(SiteConfig):
+    """Its coordinator knows one secret a site, as ticket and as session, and no passkey."""
+
+    def ask_coordinator(self, step, secret):
+        return Visit(nonce="", secret=secret if secret == f"for-{self.name}" else None)
+
+
 def site_config(folder, name="shop", origin=ORIGIN, **more):
-    return SiteConfig(name, origin, folder / name, coordinator_key=KEY.public.text, **more)
+    return WithStandIn(name, origin, folder / name, coordinator_key=KEY.public.text, **more)
 
 
 def control_header(audience, key=KEY, purpose="control"):
@@ -20,7 +28,7 @@ def control_header(audience, key=KEY, purpose="control"):
 
 
 def sign_in_path(audience):
-    return f"/signin?ticket={_ticket(KEY, 'sign_in', audience)}"
+    return f"/signin?ticket=for-{audience}"
 
 
 def _ticket(key, purpose, audience):

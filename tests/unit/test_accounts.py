@@ -104,6 +104,22 @@ def test_each_token_has_its_own_rate_limit(site, monkeypatch):
     assert site.here.bearer(eager)
 
 
+def test_the_folders_tokens_have_a_limit_and_can_be_replaced_with_the_visits_that_they_opened(
+    site, monkeypatch
+):
+    monkeypatch.setattr(rate, "CALLS_A_MINUTE", 1)
+    old = site.here.owner_token, site.here.agent_token
+    ticket = site.here.visits.ticket(site.here.bearer(old[0]), "process")
+    visit = site.there.visits.answer("process", "redeem", ticket)
+    assert site.here.visits.answer("process", "session", visit)
+    assert all(site.here.bearer(old[1]) for _ in range(rate.SHARERS))
+    assert refused(site.here.bearer, old[1]) == "rate_limited"
+    site.there.replace_folder_tokens()
+    assert [*map(site.here.bearer, old), site.here.visits.answer("process", "session", visit)] == [None] * 3
+    assert site.here.bearer(site.there.owner_token).kind == "terminal"
+    assert site.here.bearer(site.there.agent_token).kind == "token"
+
+
 def test_too_many_tokens_are_refused_and_too_many_sessions_push_out_the_oldest(site, monkeypatch):
     monkeypatch.setattr(credentials, "MOST", 2)
     sessions = []

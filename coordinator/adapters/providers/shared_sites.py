@@ -11,7 +11,6 @@ from shared.protocol.signing import Signer
 from shared.refusal import Refusal
 from shared.times import real_clock
 
-NAMES = ("process", "people", "practice")
 LIFETIME = timedelta(minutes=1)
 SECONDS = 90  # A call may wait 50 s for the person.
 MAX_BYTES = 2**22
@@ -19,8 +18,7 @@ MAX_BYTES = 2**22
 
 class SharedSites:
     def __init__(self, settings: Settings, key: Signer) -> None:
-        bundled = {**settings.simulations, **settings.other_sites}
-        self._sites = {name: bundled[name] for name in NAMES if name in bundled}
+        self._sites = {name: settings.bundled[name] for name in settings.shared_sites}
         self._key = key
 
     def site(self, name: str) -> Site:

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from coordinator.settings import Cluster, Settings, Site
-from providers.bundled import PROVIDERS, SITES
+from providers.bundled import PROVIDERS, SHARED_SITES, SITES
 from shared.protocol.site_config import SiteConfig
 
 COORDINATOR = "coordinator"
@@ -43,6 +43,7 @@ class Layout:
             origin=self.site(COORDINATOR).origin,
             simulations={name: self.site(name) for name in PROVIDERS},
             other_sites={name: self.site(name) for name in SITES if name not in PROVIDERS},
+            shared_sites=SHARED_SITES,
             other_hosts=self.internal_hosts(COORDINATOR),
             link_command=self.link_command,
             cluster=self.cluster,

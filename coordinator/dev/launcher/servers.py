@@ -18,6 +18,7 @@ from shared.refusal import Refusal
 
 THREADS = 400  # Idle pages may wait on 300 of them.
 T = TypeVar("T")
+NOTE_SECONDS = 5
 
 
 def require_free_port(host: str, port: int, name: str) -> None:
@@ -104,6 +105,7 @@ def _create_app(layout: Layout, name: str, port: int) -> WSGIApplication:
 
 def coordinator_app(settings: Settings, port: int) -> WSGIApplication:
     from coordinator import planner
+    from coordinator.app.sweep import repeat
     from coordinator.app.wiring import build
     from coordinator.dev.conformance.connected import examine_connected
     from coordinator.ui.server_file import ServerFile
@@ -112,7 +114,17 @@ def coordinator_app(settings: Settings, port: int) -> WSGIApplication:
     coordinator = build(settings, examine=examine_connected)
     app = create_app(coordinator)
     accounts = coordinator.services.accounts
-    ServerFile(f"http://127.0.0.1:{port}", accounts.agent_token, accounts.owner_token).write(settings.data)
-    coordinator.start_background()
+    written = None
+
+    def leave_note() -> None:
+        nonlocal written
+        note = ServerFile(f"http://127.0.0.1:{port}", accounts.agent_token, accounts.owner_token)
+        if note != written:
+            note.write(settings.data)
+            written = note
+
+    leave_note()
+    # The tokens may be replaced at another replica, or by a command that dies before it has noted them.
+    repeat(leave_note, NOTE_SECONDS, coordinator.start_background())
     planner.warm_up()
     return app

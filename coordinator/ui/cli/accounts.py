@@ -9,6 +9,8 @@ from coordinator.ui.cli.options import data_option, json_option, user_option
 from coordinator.ui.cli.output import print_json, report
 from coordinator.ui.cli.tables import print_table
 from coordinator.ui.remote import Remote
+from coordinator.ui.server_file import ServerFile
+from shared.tools.envelope import Reply, accepted
 
 
 @click.group(epilog="Example: planpact user add asha")
@@ -74,6 +76,7 @@ def link(user: str | None, as_json: bool, data: Path) -> None:
 @click.option("--days", type=float, help="Make it expire after this many days.")
 @click.option("--list", "listing", is_flag=True, help="List the tokens instead.")
 @click.option("--revoke", metavar="LABEL", help="Stop this token from working instead.")
+@click.option("--replace-local", is_flag=True, help="Replace the data folder's own two tokens instead.")
 @json_option
 @data_option
 def token(
@@ -82,14 +85,20 @@ def token(
     days: float | None,
     listing: bool,
     revoke: str | None,
+    replace_local: bool,
     as_json: bool,
     data: Path,
 ) -> None:
     """Print the address and a new token for an agent. The token cannot approve."""
-    if listing + (revoke is not None) + (name is not None or days is not None) > 1:
-        raise click.UsageError("Make a token, --list them or --revoke one: one at a time.")
+    if listing + replace_local + (revoke is not None) + (name is not None or days is not None) > 1:
+        raise click.UsageError("Make a token, --list them, --revoke one or --replace-local: one at a time.")
+    if replace_local and user is not None:
+        raise click.UsageError("The data folder's tokens are the owner's: leave out --user.")
     owner = Remote.as_owner(data)
-    if listing:
+    if replace_local:
+        ServerFile(owner.url, **owner.act("replace_folder_tokens")).write(data)
+        report(accepted(Reply("The data folder has two new tokens. The old ones no longer work.")), as_json)
+    elif listing:
         rows = owner.act("list_tokens", {"user": user})["tokens"]
         _print_rows(rows, as_json, "name", "user", "created", "expires")
     elif revoke is not None:

@@ -26,12 +26,21 @@ def webhook(url: str | None, remove: str | None, as_json: bool, data: Path) -> N
 @click.command(epilog="Example: planpact notify --user asha ntfys://ntfy.example.com/asha")
 @url_argument
 @click.option("--user", metavar="NAME", default="owner", help="Whom it notifies. Default: you.")
+@click.option("--anyone", is_flag=True, help="URL is a mail server for everyone's own address, or `none`.")
 @remove_option
 @json_option
 @data_option
-def notify(url: str | None, user: str, remove: str | None, as_json: bool, data: Path) -> None:
+def notify(url: str | None, user: str, anyone: bool, remove: str | None, as_json: bool, data: Path) -> None:
     """Notify a person at an Apprise URL when a plan needs them. With no URL, list the addresses."""
-    _manage(data, url, remove, user, as_json)
+    if not anyone:
+        _manage(data, url, remove, user, as_json)
+    elif url is None or remove is not None or user != "owner":
+        raise click.UsageError("With --anyone, give only a mail server's URL, or `none`.")
+    else:
+        report(
+            Remote.as_owner(data).try_act("set_members_mail", {"url": None if url == "none" else url}),
+            as_json,
+        )
 
 
 def _manage(data: Path, url: str | None, remove: str | None, user: str | None, as_json: bool) -> None:

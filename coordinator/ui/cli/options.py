@@ -50,8 +50,8 @@ json_option = click.option(
 )
 site_option = click.option(
     "--site",
-    type=click.Choice(["process", "people", "practice"]),
-    help="Work in the process studio, at the people desk or in the practice room.",
+    metavar="NAME",
+    help="Work at a bundled site, such as `process`, and not at the coordinator.",
 )
 user_option = click.option("--user", metavar="NAME", help="For this member, not for you.")
 url_option = click.option(

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from coordinator.ui.cli.options import data_option, json_option
+from coordinator.ui.cli.options import data_option, json_option, token_option, url_option
 from coordinator.ui.cli.output import print_json, report
 from coordinator.ui.cli.tables import print_table
 from coordinator.ui.remote import Remote
 from shared.refusal import Refusal
+from shared.tools.envelope import raise_if_refused
 
 SHEET = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -58,9 +59,26 @@ def _sheet(path: Path) -> dict[str, Any]:
 @click.option("--holiday", "holidays", metavar="DATE", multiple=True, help="With --team: a day off for all.")
 @json_option
 @data_option
-def new(scenario: str, compete_with: str | None, as_json: bool, data: Path, **own: Any) -> None:
-    """Open a workspace from a bundled scenario or a file, and print its id."""
-    if own := {name: value for name, value in own.items() if value}:
+@url_option
+@token_option
+def new(
+    scenario: str,
+    compete_with: str | None,
+    as_json: bool,
+    data: Path,
+    url: str | None,
+    token: str | None,
+    **own: Any,
+) -> None:
+    """Open a workspace from a bundled scenario or a file, for you or a token's person, and print its id."""
+    own = {name: value for name, value in own.items() if value}
+    if member := Remote.of_member(data, url, token):
+        if own or Path(scenario).is_file():
+            fix = "Open it on that member's home page. To open it as the owner, unset PLANPACT_TOKEN."
+            raise Refusal("human_only", "This is a member's token, and no agent can open a file.", fix)
+        asked = {"scenario": scenario, "compete_with": compete_with}
+        opened = raise_if_refused(member.call(None, "open_workspace", asked))["data"]
+    elif own:
         if scenario != "launch-recovery" or compete_with or not own.keys() >= {"team", "tasks"}:
             raise click.UsageError("For your own project, use: new launch-recovery --team FILE --tasks FILE")
         opened = Remote.as_owner(data).act(

@@ -1,4 +1,4 @@
-"""Actions on where news is sent. The server calls these addresses, so only the owner's terminal sets them."""
+"""Actions on where news is sent. The server calls there, so only the owner's terminal names a host."""
 
 from urllib.parse import urlsplit
 
@@ -23,6 +23,14 @@ class AddWebhook(Model):
 class AddNotification(Model):
     url: str = Field(max_length=2000, description="An Apprise URL.")
     user: Name = OWNER
+
+
+class SetMembersMail(Model):
+    url: str | None = Field(max_length=2000, description="An Apprise mail URL. Null stops members' mail.")
+
+
+class NotifyMe(Model):
+    email: str = Field(default="", max_length=254, description="Leave out to stop.")
 
 
 class RemoveAddress(Model):
@@ -50,6 +58,23 @@ def add_notification(call: HomeCall, arguments: AddNotification) -> Reply:
     person = call.services.accounts.people.get(arguments.user).name
     added = call.services.announcer.add_notification(person, arguments.url)
     return Reply(f"Added {added.id}, which notifies {person}.", {"id": added.id})
+
+
+@tools.add("Let people choose their email", human_only=True, unavailable=_terminal_only)
+def set_members_mail(call: HomeCall, arguments: SetMembersMail) -> Reply:
+    """Name the mail server through which each person can have themselves notified."""
+    call.services.announcer.own_mail.set_server(arguments.url)
+    if arguments.url is None:
+        return Reply("The email addresses that people gave are removed.")
+    return Reply("Each person can now give their email address on the Account page.")
+
+
+@tools.add("Notify me by email", human_only=True)
+def notify_me(call: HomeCall, arguments: NotifyMe) -> Reply:
+    """Be told at this email address when a request waits, a commit fails or a provider alters a booking."""
+    email = arguments.email.strip()
+    call.services.announcer.own_mail.choose(call.caller.person, email)
+    return Reply(f"You will be notified at {email}." if email else "You will get no email.")
 
 
 @tools.add("List addresses", human_only=True, read_only=True)

@@ -1,4 +1,4 @@
-"""Rotating the coordinator's signing key."""
+"""Rotating the coordinator's signing key, and the data folder's tokens."""
 
 from coordinator.adapters.providers.handover import Following
 from coordinator.app.services import HomeCall
@@ -29,6 +29,14 @@ def rotate_key(call: HomeCall, arguments: NoInput) -> Reply:
             lines.append(f"{words}: {', '.join(names)}.")
     lines.append("Take a new backup: earlier ones hold the retired key.")
     return Reply(" ".join(lines), {"key": key, "sites": sites})
+
+
+@tools.add("Replace the data folder's tokens", human_only=True, unavailable=outside_terminal)
+def replace_folder_tokens(call: HomeCall, arguments: NoInput) -> Reply:
+    """Stop both tokens of the data folder from working, at once, and make two new ones."""
+    accounts = call.services.accounts
+    accounts.replace_folder_tokens()
+    return Reply("Replaced.", {"agent_token": accounts.agent_token, "owner_token": accounts.owner_token})
 
 
 @tools.add("List the signing keys", human_only=True, read_only=True)

@@ -1,13 +1,17 @@
 """The studio, the people desk and the practice room, behind this coordinator's tokens and passkeys."""
 
-from flask import Blueprint, Response, render_template, request
+from urllib.parse import urlencode
+
+from flask import Blueprint, Response, redirect, render_template, request
 from pydantic import Field
+from werkzeug import Response as AnyResponse
 
 from coordinator.adapters.providers.shared_sites import SharedSites
 from coordinator.app.services import Services
 from coordinator.ui.tools.inputs import Guarded
 from shared.models import validate
-from shared.protocol.errands import GUARD_PATH, GuardStatus, Question
+from shared.protocol.errands import Question
+from shared.protocol.visits import VISITS_PATH, AskVisit, Visit
 from shared.tools.dispatch import OWNER
 from shared.tools.envelope import raise_if_refused
 from shared.web.gate import Gate
@@ -48,10 +52,21 @@ def site_routes(services: Services, gate: Gate) -> Blueprint:
         answer = sites.forward(site, f"/w/{item}/decision", {}, fingerprint=given.fingerprint, how=how)
         return envelope_response(answer)
 
-    @routes.get(GUARD_PATH)
-    def guard() -> Response:
-        needs_passkey = services.guard.method(OWNER, real=False) == "passkey"
-        status = GuardStatus(nonce=request.args.get("nonce", "")[:64], needs_passkey=needs_passkey)
-        return Response(services.key.sign(status), mimetype="text/plain")
+    @routes.get("/visit/<name>")
+    def visit(name: str) -> AnyResponse:
+        """Signs the owner in at a bundled site, which never sees the coordinator's session."""
+        gate.person()
+        origin, ticket = sites.site(name).origin, services.accounts.visits.ticket(gate.identity(), name)
+        return redirect(
+            f"{origin}/signin?{urlencode({'ticket': ticket, 'next': request.args.get('next', '')})}"
+        )
+
+    @routes.post(VISITS_PATH)
+    def vouch() -> Response:
+        asked = validate(AskVisit, json_body())
+        secret = services.accounts.visits.answer(asked.site, asked.step, asked.secret)
+        needs_passkey = secret is not None and services.guard.method(OWNER, real=False) == "passkey"
+        answer = Visit(nonce=asked.nonce, secret=secret, needs_passkey=needs_passkey)
+        return Response(services.key.sign(answer), mimetype="text/plain")
 
     return routes

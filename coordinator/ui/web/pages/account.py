@@ -22,6 +22,8 @@ def account_page_routes(services: Services, gate: Gate) -> Blueprint:
             details=dict.fromkeys(USUAL_DETAILS, "") | me.details,
             tokens=accounts.credentials.of(me.name, "token"),
             sessions=accounts.credentials.of(me.name, "session"),
+            has_mail=services.announcer.own_mail.server is not None,
+            email=services.announcer.own_mail.of(me.name),
             this_session=gate.identity().label,
             people=[] if accounts.access.refusal(caller, "owner") else accounts.people.all(),
         )

@@ -70,7 +70,7 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
             view=workspace_view(call, scene),
             unknown_steps=unknown_steps(call),
             errands=errands(call),
-            frames=_frames(call),
+            frames=[] if is_guest else _frames(call),
             me=call.caller.person,
             roles=roles,
             forbidden={tool.name for tool in dispatcher.tools if tool.forbidden(call, tool.name)}
@@ -93,6 +93,7 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
 
 
 def _frames(call: WorkspaceCall) -> list[Frame]:
+    """For the holder alone: whoever has a sandbox's address can alter it."""
     places = (
         (provider, call.services.directory.locate(provider)) for provider in call.state.providers.values()
     )

@@ -19,9 +19,9 @@ from shared.protocol.site_config import SiteConfig
 from shared.times import Clock, real_clock
 from shared.tools.dispatch import Dispatcher
 from shared.web.forwarded_routes import forwarded_routes
-from shared.web.gate import visitors_gate
 from shared.web.site import create_site
 from shared.web.stream_routes import stream_routes
+from shared.web.visitors import visitors_gate
 
 ROOM = "room"
 
@@ -29,7 +29,7 @@ ROOM = "room"
 def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
     app = create_site(config.origin, static=Path(__file__).parent / "static", other_hosts=config.other_hosts)
     journal = SqliteJournal(config.data / "practice.db")
-    gate = visitors_gate(app, config, journal)
+    gate = visitors_gate(app, config)
     dispatcher = Dispatcher(Store(journal, Room, EVENTS, clock), TOOLS, None)
     dispatcher.store.change(ROOM, "system", lambda state: [] if state.version else [RoomOpened()])
     app.register_blueprint(stream_routes(dispatcher, gate, "/r/<stream>"))

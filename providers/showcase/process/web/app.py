@@ -20,26 +20,24 @@ from shared.protocol.site_config import SiteConfig
 from shared.times import Clock, real_clock
 from shared.tools.paging import Paged
 from shared.web.forwarded_routes import Forwarded, forwarded_routes
-from shared.web.gate import visitors_gate
-from shared.web.guarded_routes import NeedsPasskey, ask_coordinator, guarded_routes
+from shared.web.guarded_routes import guarded_routes
 from shared.web.site import create_site
 from shared.web.stream_routes import stream_routes
 from shared.web.toolset_routes import toolset_routes
+from shared.web.visitors import visitors_gate
 
 
-def create_app(
-    config: SiteConfig, clock: Clock = real_clock, needs_passkey: NeedsPasskey = ask_coordinator
-) -> Flask:
+def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
     app = create_site(config.origin, static=Path(__file__).parent / "static", other_hosts=config.other_hosts)
     app.jinja_env.globals["coordinator"] = config.coordinator_origin
     journal = SqliteJournal(config.data / "process.db")
-    gate = visitors_gate(app, config, journal)
+    gate = visitors_gate(app, config)
     store = Store(journal, Studio, EVENTS, clock, react)
     refusals = refusal_store(SqliteJournal(config.data / "refusals.db"), clock)
     dispatcher = LoggingDispatcher(store, TOOLS, suggest, refusals)
     app.register_blueprint(stream_routes(dispatcher, gate, "/p/<stream>"))
     app.register_blueprint(forwarded_routes(config, dispatcher, "/p/{}"))
-    app.register_blueprint(guarded_routes(config, gate, dispatcher, "apply_fork", question, needs_passkey))
+    app.register_blueprint(guarded_routes(config, gate, dispatcher, "apply_fork", question))
     at_home = partial(home.Home, store, refusals)
     app.register_blueprint(toolset_routes(home.tools, gate, at_home))
     for_agents = toolset_routes(home.tools, Forwarded(config), at_home)

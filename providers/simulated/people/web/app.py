@@ -17,10 +17,10 @@ from shared.protocol.site_config import SiteConfig
 from shared.times import Clock, real_clock
 from shared.tools.dispatch import Caller, Dispatcher
 from shared.web.forwarded_routes import forwarded_routes
-from shared.web.gate import visitors_gate
-from shared.web.guarded_routes import NeedsPasskey, ask_coordinator, guarded_routes
+from shared.web.guarded_routes import guarded_routes
 from shared.web.site import envelope_response, json_body
 from shared.web.stream_routes import stream_routes
+from shared.web.visitors import visitors_gate
 from shared.workdays import Days
 
 LOOK = Look(
@@ -37,15 +37,13 @@ class AbsenceControl(Model):
     days: Days | None = None
 
 
-def create_app(
-    config: SiteConfig, clock: Clock = real_clock, needs_passkey: NeedsPasskey = ask_coordinator
-) -> Flask:
+def create_app(config: SiteConfig, clock: Clock = real_clock) -> Flask:
     journal = SqliteJournal(config.data / "people.db")
     dispatcher = Dispatcher(Store(journal, Company, EVENTS, clock, react), TOOLS, None, suggest)
     planning = Planning(config.name, dispatcher.store)
     simulation = open_simulation(config, planning.seller)
     app = simulated_site(config, simulation, LOOK, view="people/roster.html", view_context=planning.roster)
-    gate = visitors_gate(app, config, journal)
+    gate = visitors_gate(app, config)
     app.register_blueprint(stream_routes(dispatcher, gate, "/s/<stream>/desk"))
     launches = Store(SqliteJournal(config.data / "launches.db"), Launch, [LaunchTitled], clock)
 
@@ -57,9 +55,7 @@ def create_app(
 
     app.register_blueprint(desk_pages(dispatcher, gate, open_desk, launches, LOOK, config.coordinator_origin))
     app.register_blueprint(forwarded_routes(config, dispatcher, "/s/{}/desk", HEAD_OFFICE, open_desk))
-    app.register_blueprint(
-        guarded_routes(config, gate, dispatcher, "confirm_termination", question, needs_passkey)
-    )
+    app.register_blueprint(guarded_routes(config, gate, dispatcher, "confirm_termination", question))
 
     @app.post("/s/<sandbox>/control/title")
     def title(sandbox: str) -> Response:
