@@ -117,6 +117,7 @@ def commit(call: WorkspaceCall, name: str) -> Run:
     """Starts it unless it has started, and waits a little for it to end."""
     if not is_started(call.state, name):
         call.state = call.services.reader.refresh_facts(call.state)
+        call.state = call.services.watcher.check_epochs(call.state)
         call.change(lambda state: approving.start_commit(state, name, call.now))
 
     def has_stopped(state: Workspace) -> bool:

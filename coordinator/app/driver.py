@@ -84,6 +84,7 @@ def answer_event(ref: str, verified: Verified, terms: Offer | None = None, skew:
         held_until=answer.held_until,
         fee=answer.fee,
         confirmation=answer.confirmation,
+        epoch=answer.epoch,
     )
     return ProviderAnswered(
         ref=ref,

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from coordinator.adapters.looks import Looks, Watched
 from coordinator.app.driver import Driver
-from coordinator.domain.effects import Effect, changing_outcomes, looks
+from coordinator.domain.effects import Effect, changing_outcomes, epoch_checks, looks
 from coordinator.domain.events.answers import ProviderAnswered
 from coordinator.domain.workspace import ID_PREFIX, Workspace
 from shared.journal.store import Store
@@ -19,6 +19,7 @@ FRESH_SECONDS = 30
 READER_SECONDS = 60
 """How long after a read someone counts as still reading. It outlasts the longest wait for a change."""
 READ_WAIT_SECONDS = 1.0
+EPOCH_WAIT_SECONDS = 5
 SLOW_SECONDS = 4 * 3600
 ON_WORD_SECONDS = 5 * 60
 SCAN_SECONDS = 60
@@ -58,6 +59,12 @@ class Watcher:
         """For when this provider is known to have done something, which a look under way may have missed."""
         there = (e for e in looks(state, self._store.clock()) if e.reservation.offer.provider == provider)
         wait([self._driver.lanes(provider).submit(self._look, state, each) for each in there])
+        return self._store.load(state.id)
+
+    def check_epochs(self, state: Workspace) -> Workspace:
+        if not (asked := self._ask(state, epoch_checks(state))):
+            return state
+        wait(asked, EPOCH_WAIT_SECONDS)
         return self._store.load(state.id)
 
     def nudge(self, provider: str, ref: str) -> None:

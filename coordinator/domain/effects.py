@@ -37,8 +37,9 @@ class Effect(NamedTuple):
             return {"ref": each.ref, "mandate": each.mandate, "terms": terms}
         if self.tool in ("confirm_hold", "cancel_booking"):
             return {"ref": each.ref, "mandate": each.mandate}
-        if self.tool == "release_hold" and each.approval and RELEASE_MANDATED in self.capabilities:
-            return {"ref": each.ref, "mandated": True}
+        if self.tool == "release_hold" and each.approval:
+            known = {"mandated": RELEASE_MANDATED in self.capabilities, "epoch": each.epoch}
+            return {"ref": each.ref} | {name: value for name, value in known.items() if value}
         return {"ref": each.ref}
 
 
@@ -79,6 +80,14 @@ def looks(state: Workspace, now: datetime) -> list[Effect]:
         for each in (*booked, *on_word)
         if not (each.offer.end and each.offer.end < now and state.is_real(each.offer))
     ]
+
+
+def epoch_checks(state: Workspace) -> list[Effect]:
+    """A provider that cannot look a ref up must take a mandate from before its start as possibly used.
+    Asking just before the commit keeps a mere restart from leaving the step unknown."""
+    held = (each for each in state.reservations.values() if each.status == "held" and each.epoch)
+    checks = (_effect(state, "get_status", each) for each in held)
+    return [each for each in checks if RELEASE_MANDATED in each.capabilities]
 
 
 def changing_outcomes(state: Workspace, outcomes: Iterable[Outcome]) -> list[Event]:

@@ -75,7 +75,9 @@ class Reactions:
             return _wind_down(state, run)
         may_send = has_started or all(each.is_ready or each.is_done for each in steps)
         return self._holds(state, left if has_failed or state.approval_waits else steps) or [
-            self._authorise(state, approval, each, now) for each in left if may_send and each.is_ready
+            self._authorise(state, approval, each, now)
+            for each in left
+            if (may_send and each.is_ready) or (each.reservation and each.reservation.needs_renewal)
         ]
 
     def _holds(self, state: Workspace, steps: list[StepState]) -> list[Event]:
@@ -111,6 +113,7 @@ class Reactions:
             fee=step.fee,
             details=digest(step.details) if step.details else None,
             expires_at=expires_at,
+            epoch=reservation.epoch if step.action == "confirm" else None,
         )
         return StepAuthorised(
             ref=mandate.ref,

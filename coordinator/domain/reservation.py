@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from coordinator.domain.status import Status
 from shared.models import Model
 from shared.protocol.messages import MAX_SKEW_SECONDS, RefStatus
@@ -19,7 +21,10 @@ NEXT_CALL: dict[Status, str] = {
     "cancelling": "cancel_booking",
 }
 # These say nothing against the offer, so the same terms are worth another try.
-_PASSING = frozenset({"hold_expired", "no_hold", "fenced", "mandate_expired", "no_answer", "not_needed"})
+_PASSING = frozenset(
+    {"hold_expired", "no_hold", "fenced", "mandate_expired", "no_answer", "not_needed", "restarted"}
+)
+MAX_RENEWALS = 3
 _PENDING = "The provider is still working on it."
 FELL_THROUGH = "fell_through"
 _DISOWNED = "The provider no longer knows of this booking."
@@ -46,6 +51,7 @@ class Finding(Model):
     held_until: datetime | None = None
     fee: int | None = None
     confirmation: str | None = None
+    epoch: str | None = Field(default=None, exclude_if=lambda value: value is None)
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,9 @@ class Reservation:
     mandate: str | None = None
     mandate_expires: datetime | None = None
     mandates: int = 0
+    epoch: str | None = None
+    """Its provider's, which a mandate to confirm must name."""
+    renewals: int = 0
     failure: Failure | None = None
     doubt: str | None = None
     """Why the outcome is not known, while it is not."""
@@ -103,6 +112,11 @@ class Reservation:
     def is_unsettled(self) -> bool:
         """A mandate has gone out, and nobody has said for sure what came of it."""
         return self.approval is not None and self.status in NEXT_CALL
+
+    @property
+    def needs_renewal(self) -> bool:
+        """Its provider has restarted, and wants to hear that the booking is still wanted."""
+        return self.status == "confirming" and self.failure is not None and self.failure.code == "restarted"
 
     @property
     def is_withdrawn(self) -> bool:
@@ -184,8 +198,12 @@ class Reservation:
         if found.status == "released":
             fenced = Failure(code="fenced", message="The provider has closed this reservation.")
             return self._settled("released", self.failure or found.refusal or fenced)
+        if self.status == found.status == "held":
+            return replace(self, epoch=found.epoch or self.epoch)
         if found.tool != NEXT_CALL.get(self.status):
             return self
+        if renewing := self._after_restart(found):
+            return renewing
         if self.status == "holding" and found.status == "held" and not found.refusal:
             return self._after_hold(found)
         # Not booked so far, but an earlier copy of the request may still land: only the fence settles it.
@@ -210,7 +228,15 @@ class Reservation:
         if found.terms_hash != self.terms_hash or found.held_until is None:
             changed = Failure(code="terms_changed", message="The provider now offers it on other terms.")
             return replace(self, status="releasing", failure=changed)
-        return replace(self, status="held", held_until=found.held_until)
+        return replace(self, status="held", held_until=found.held_until, epoch=found.epoch)
+
+    def _after_restart(self, found: Finding) -> "Reservation | None":
+        is_asked = found.status == "held" and found.refusal and found.refusal.code == "restarted"
+        if self.status != "confirming" or not is_asked or self.needs_renewal or self.renewals >= MAX_RENEWALS:
+            return None
+        if found.epoch == self.epoch:  # It refuses a copy of the mandate before.
+            return self
+        return replace(self, epoch=found.epoch, failure=found.refusal, renewals=self.renewals + 1)
 
     def _after_cancel_attempt(self, found: Finding) -> "Reservation":
         assert self.mandate_expires

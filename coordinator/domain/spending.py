@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from coordinator.domain.plan import Plan
+from coordinator.domain.unknown_terms import is_stand_in
 from shared.models import Model
 from shared.money import format_money
 
@@ -20,9 +21,10 @@ class Limit(Model):
         """The total includes what is kept, so booking in small steps does not get round it.
 
         There are no exchange rates, so any cost in another currency counts as above it.
+        So does a booking whose price is not known.
         """
         allowed = self.amount if plan.currency == self.currency else 0
-        return bool(plan.confirms) and plan.total > allowed
+        return bool(plan.confirms) and (plan.total > allowed or any(map(is_stand_in, plan.keeps.values())))
 
 
 class Endorsement(NamedTuple):

@@ -20,6 +20,12 @@ log = logging.getLogger(__name__)
 WAIT_FOR_TURN_SECONDS = 1.5
 
 
+class _Abandoned(Declined):
+    def __init__(self) -> None:
+        super().__init__("The provider was restarted before it could book.")
+        self.code = "restarted"  # It says nothing against the offer, which may be held again.
+
+
 class Attempts:
     def __init__(self, provider: Provider, backend: Backend, records: Records, locks: Path) -> None:
         self._provider = provider
@@ -100,7 +106,7 @@ class Attempts:
                 raise Declined("It had started before it could be booked.")
         elif record.status == "none" and self._is_stale(row, row.mandate):
             if record.is_current:
-                raise Declined("The provider was restarted before it could book.")
+                raise _Abandoned
         elif record.status == "none" and (self._backend.idempotent or record.is_current):
             try:
                 code = self._write(
@@ -144,12 +150,15 @@ class Attempts:
         return replace(row, status="cancelled", unfinished=None, tried_at=None)
 
     def _is_stale(self, row: Reservation, token: str | None) -> bool:
-        """A restore can bring back work that was since declined, and the coordinator told so. So once
-        its mandate has expired, work from before this process is only looked up, if that can settle it."""
+        """A restore can bring back work that was since declined, and the coordinator told so. So work from
+        before this process is only looked up, if that can settle it, once its mandate would be refused."""
         if self._backend.lag_seconds == math.inf or not self._records.was_under_way(row):
             return False
         mandate = self._provider.verified(token or "")
-        return mandate is not None and mandate.expires_at <= self._provider.clock()
+        return mandate is not None and (
+            mandate.expires_at <= self._provider.clock()
+            or mandate.epoch not in (None, self._provider.epoch())
+        )
 
     def _write(self, row: Reservation, write: Callable[[], object]) -> object:
         """Keeps `tried_at` at the end of the last call whose outcome is in doubt."""

@@ -76,6 +76,7 @@ def _claims(call: Call, tool: str, nonce: str, request: str, envelope: Envelope)
             "held_until": found.held_until,
             "fee": outcome.fee,
             "confirmation": found.confirmation,
+            "epoch": call.provider.epoch() if found.status == "held" else None,
         }
     else:
         about = {"at": call.provider.clock(), "data": digest(envelope["data"])}

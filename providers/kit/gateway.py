@@ -23,6 +23,7 @@ from shared.protocol.messages import (
     CancelBooking,
     ConfirmHold,
     HoldOffer,
+    Mandate,
     ReleaseHold,
 )
 from shared.protocol.offers import Offer, Query
@@ -44,6 +45,8 @@ class Gateway(Provider):
         self.timer = timer
         self._records = Records(backend, lambda: self.timer(), self.db)
         self._attempts = Attempts(self, backend, self._records, locks)
+        with self.ledger(None) as ledger:
+            ledger.begin_epoch()
         if backend.lag_seconds == math.inf:
             self.capabilities.append(RELEASE_MANDATED)
         if resources := backend.resources:
@@ -138,6 +141,9 @@ class Gateway(Provider):
         )
 
     def release(self, sandbox: str | None, request: ReleaseHold) -> Outcome:
+        if request.epoch and request.epoch != self.epoch():
+            with self.ledger(None) as ledger:
+                self._records.note_old(ledger, request.ref)
         before = self._attempts.look(request.ref)
         if _is_open_to_news(row := before.reservation) and row.status != "confirmed":
             record = self._consult(row)
@@ -166,6 +172,18 @@ class Gateway(Provider):
                 if now == row or (record.status == "confirmed" and now.status in _UNBOOKED):
                     ledger.save(as_told(now, record, self.timer()))
         return record
+
+    def epoch(self) -> str:
+        return str(self.db.rows("SELECT value FROM epoch")[0][0])
+
+    def check_epoch(self, mandate: Mandate, ledger: Ledger, approved: Reservation) -> Reservation:
+        """A restore may have lost what came of a mandate from before this start: a fence, or a booking."""
+        if mandate.epoch in (None, self.epoch()):
+            return approved
+        if self._backend.lag_seconds == math.inf and not self._backend.idempotent:
+            return replace(approved, tried_at=self.timer())  # So it is looked up, and never tried.
+        self._records.note_old(ledger, approved.ref)
+        raise refusals.restarted()
 
     def carry_out(self, ledger: Ledger, approved: Reservation, action: Action) -> Reservation:
         return ledger.save(replace(approved, status="pending", unfinished=action))

@@ -1,6 +1,7 @@
 """A provider's own record of reservations, one row a ref."""
 
 import json
+import secrets
 import sqlite3
 from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
@@ -55,6 +56,12 @@ def format_2(db: Database) -> None:
         db.execute(statement)
 
 
+@MIGRATIONS()
+def epochs(db: Database) -> None:
+    db.execute("CREATE TABLE epoch (value TEXT NOT NULL)")
+    db.execute("ALTER TABLE reservations ADD COLUMN is_old INTEGER NOT NULL DEFAULT 0")
+
+
 @dataclass(frozen=True)
 class Reservation:
     ref: str
@@ -76,6 +83,8 @@ class Reservation:
     tried_at: float | None = None
     """When the last attempt at the unfinished work ended in doubt. Like `booked_at`, by `records.Timer`."""
     booked_at: float | None = None
+    is_old: bool = False
+    """The ref was held in an earlier epoch, even if a late copy of that hold has only now made its row."""
 
     def with_terms(self, terms: Offer) -> "Reservation":
         return replace(self, terms=terms, terms_hash=terms.terms_hash())
@@ -115,6 +124,10 @@ class Ledger:
     def find(self, ref: str) -> Reservation:
         found = self._select("ref = ?", ref)
         return found[0] if found else Reservation(ref)
+
+    def begin_epoch(self) -> None:
+        """Drawn and not counted, since a restore would take a counter back too."""
+        self.db.execute("REPLACE INTO epoch (rowid, value) VALUES (1, ?)", (secrets.token_urlsafe(12),))
 
     def latest(self, count: int) -> list[Reservation]:
         return self._select("terms IS NOT NULL ORDER BY id DESC LIMIT ?", count)

@@ -145,9 +145,10 @@ class Provider(ABC):
             if found.status == "expired":
                 raise refusals.hold_expired()
             self.check_start(ledger, found.terms)
+            approved = replace(found, mandate=request.mandate, details=request.details)
             if isinstance(verdict, Mandate):
                 check_details(verdict, request.details, self.details)
-            approved = replace(found, mandate=request.mandate, details=request.details)
+                approved = self.check_epoch(verdict, ledger, approved)
             return self.carry_out(ledger, approved, "confirm")
 
         return self.step(sandbox, request.ref, decide)
@@ -200,6 +201,13 @@ class Provider(ABC):
     @abstractmethod
     def check_start(self, ledger: Ledger, terms: Offer) -> None:
         """Refuses what it is too late to hold or book."""
+
+    def epoch(self) -> str | None:
+        """None where fences and bookings are in one database, so that a restore cannot part them."""
+        return None
+
+    def check_epoch(self, mandate: Mandate, ledger: Ledger, approved: Reservation) -> Reservation:
+        return approved
 
     def check_fence(self, found: Reservation) -> None:
         if found.status in ("released", "cancelled"):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple, get_args
 
 from providers.kit.backend import Backend, Booking, Found, call
-from providers.kit.ledger import Reservation
+from providers.kit.ledger import Ledger, Reservation
 from shared.models import printable
 from shared.protocol.offers import Offer
 from shared.sqlite import Sqlite
@@ -56,10 +56,19 @@ class Records:
 
     def is_new(self, row: Reservation) -> bool:
         """Whether the ref's whole life has passed since this process started."""
+        if row.is_old:
+            return False
         if row.held_until:
             sql = "SELECT 1 FROM reservations WHERE sandbox = '' AND ref = ? AND id > ?"
             return bool(self._db.rows(sql, (row.ref, self._last_old_row)))
         return row.ref in self.first_holds
+
+    def note_old(self, ledger: Ledger, ref: str) -> None:
+        """The coordinator knew the ref before this start, so what looked like its first hold was a copy."""
+        while ref in self.first_holds:
+            self.first_holds.remove(ref)
+        if (row := ledger.find(ref)).status != "none" and not row.is_old:
+            ledger.save(replace(row, is_old=True))
 
     def may_have_lost(self, row: Reservation) -> bool:
         """Whether a restore may have taken a booking out of this row, which `find` would never show."""

@@ -47,6 +47,10 @@ def mandate_expired() -> Refusal:
     return Refusal("mandate_expired", "The mandate has expired.", ASK_THE_COORDINATOR)
 
 
+def restarted() -> Refusal:
+    return Refusal("restarted", "The provider has restarted since the hold.", "Sign for its new epoch.")
+
+
 def final_booking() -> Refusal:
     return Refusal("final_booking", "This booking is final and cannot be cancelled.", "Keep the booking.")
 

@@ -27,6 +27,9 @@ Ref = Annotated[
     Field(pattern=r"^[A-Za-z0-9_-]{16,64}$", description="Unguessable key of one reservation."),
 ]
 
+Epoch = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+"""A provider whose record of fences can be restored draws a new one whenever it starts."""
+
 FAULTS = {
     "slot-lost": "The hold lapses and another customer takes the slot.",
     "hold-expired": "The hold lapses; the slot stays free.",
@@ -152,6 +155,7 @@ class WithMandate(ByRef):
 
 class ReleaseHold(ByRef):
     mandated: bool = Field(default=False, description="A mandate has gone out for this ref.")
+    epoch: Epoch | None = Field(default=None, description="The one that the ref's latest mandate named.")
 
 
 class ConfirmHold(WithMandate):
@@ -197,6 +201,9 @@ class Mandate(Claims):
     details: str | None = Field(
         default=None, exclude_if=_is_absent, description="Digest of the details, if any are sent."
     )
+    epoch: Epoch | None = Field(
+        default=None, exclude_if=_is_absent, description="To confirm: the provider's, if it has signed one."
+    )
 
 
 class Answer(Claims):
@@ -220,6 +227,9 @@ class Answer(Claims):
     fee: Count | None = Field(default=None, description="What the cancellation cost.")
     confirmation: Label | None = Field(
         default=None, exclude_if=_is_absent, description="The provider's own code for the booking."
+    )
+    epoch: Epoch | None = Field(
+        default=None, exclude_if=_is_absent, description="With `held`: what a mandate to confirm must name."
     )
 
     def excess_skew(self, sent: datetime, received: datetime) -> int:

@@ -2,14 +2,28 @@
 
 import re
 import shutil
+from concurrent.futures import Future
 
 import pytest
 import urllib3
 from bs4 import BeautifulSoup
 
+from coordinator.domain.effects import next_effects
+from coordinator.domain.evaluation import plan_of
+from coordinator.domain.events.answers import ProviderSilent
+from coordinator.domain.spending import Limit
 from tests.support.courts import TOKEN, mapping, standing
 from tests.support.page import words
 from tests.support.stack import eventually, sign_in
+
+
+class Crashed:
+    """In place of a provider's threads: nothing is sent, and nothing is heard."""
+
+    def submit(self, perform, state, effect):
+        silent = Future()
+        silent.set_result(ProviderSilent(ref=effect.reservation.ref, provider="", tool="", cause="", calls=0))
+        return silent
 
 
 def opened(town, wire, style):
@@ -90,8 +104,27 @@ def test_a_hold_from_before_a_restart_is_closed_or_booked_as_usual(town, courts)
     fingerprint = town.ok("request_approval", proposal_id=proposal)["fingerprint"]
     town.restart_connectors()
     assert town.act("approve", fingerprint=fingerprint)["ok"]
-    town.commit(proposal)
+    town.ok("commit_proposal", proposal_id=proposal)
     assert (town.settled(), standing(app)) == ("committed", 1)
+
+
+@pytest.mark.parametrize(("style", "ends"), [("neither", "unknown"), ("key", "booked")])
+def test_a_confirm_that_is_sent_again_after_a_crash_and_a_restore_books_once(town, courts, style, ends):
+    app, wire = courts
+    opened(town, wire, style)
+    assert town.act("approve", fingerprint=held(town))["ok"]
+    put_back, driver = copy_connectors(town), town.coordinator.driver
+    driver.lanes, lanes = lambda _: Crashed(), driver.lanes
+    town.commit("A")
+    (confirm,) = next_effects(town.state, town.now())
+    assert driver.perform(town.state, confirm).finding.status == "confirmed"
+    put_back()
+    driver.lanes = lanes
+    driver.drive(town.id)
+    assert standing(app) == 1
+    eventually(lambda: town.statuses() == {"courts": ends})
+    assert standing(app) == 1
+    town.receipt()
 
 
 def lose_a_booking(town, table):
@@ -116,6 +149,33 @@ def test_an_adopted_booking_has_the_terms_that_it_was_sold_on(town, courts):
     assert booked.price == 2 * 100 * float(app.bookings[0]["sold"]["price"])
     assert town.run("propose_undo") == "committed"
     assert (standing(app), len(app.bookings)) == (0, 1)
+    town.receipt()
+
+
+def test_neither_a_budget_nor_a_spending_limit_takes_an_unknown_price_for_nothing(town, courts):
+    table = mapping(courts[1].url)
+    del table["find"]["offer"]
+    lose_a_booking(town, table)
+    assert town.act("add_need", need={"id": "more", "provider": "courts", "details": {"name": "Ann"}})["ok"]
+    proposal = town.ok("create_proposal")["proposal_id"]
+    plan = plan_of(town.state, town.state.proposal(proposal).choices)
+    assert Limit(amount=plan.total, currency="EUR", approver="ben").is_exceeded_by(plan)
+    town.ok("add_rule", rule={"id": "cap", "kind": "budget", "max": 1000})
+    assert "is not known" in town.call("request_approval", proposal_id=proposal)["summary"]
+    assert standing(courts[0]) == 1
+
+
+def test_a_restart_between_hold_and_confirm_keeps_the_hold(town, courts):
+    app, wire = courts
+    town.connect(mapping(wire.url), COURTS_TOKEN=TOKEN)
+    town.need("courts", details={"name": "Ann"})
+    fingerprint = held(town)
+    (ref,) = town.state.reservations
+    town.restart_connectors()
+    assert town.act("approve", fingerprint=fingerprint)["ok"]
+    town.commit("A")
+    eventually(lambda: town.coordinator.driver.drive(town.id).bookings)
+    assert (town.settled(), town.state.bookings["courts"].ref, standing(app)) == ("committed", ref, 1)
     town.receipt()
 
 

@@ -290,3 +290,45 @@ def test_after_the_machine_restarts_a_lag_is_counted_from_the_new_start(site, bu
     assert customer.status() == "confirmed"
     site.wait()
     assert customer.status() == "cancelled"
+
+
+@pytest.mark.parametrize("copied", ["before the hold", "after the hold"])
+def test_a_delayed_confirm_cannot_book_a_ref_whose_fence_a_restore_lost(site, business, customer, copied):
+    if copied == "before the hold":
+        site.back_up()
+    delayed = customer.mandate("confirm", epoch=customer.hold().epoch)
+    if copied == "after the hold":
+        site.back_up()
+    assert customer.release().status == "released"
+    site.restore()
+    customer.hold()
+    assert said(customer.call("confirm_hold", mandate=delayed)) == ("restarted", "held")
+    assert business.bookings == []
+
+
+def test_a_restore_does_not_revive_a_declined_booking_while_its_mandate_is_good(site, business, customer):
+    business.book = failing(TimeoutError)
+    customer.confirm(epoch=customer.hold().epoch)
+    site.back_up()
+    site.wait()
+    business.book = failing(Declined("No."))
+    assert customer.release().status == "released"
+    del business.book
+    site.restore()
+    site.wait()
+    assert (customer.status(), business.bookings) == ("released", [])
+
+
+@pytest.mark.parametrize("then", ["release", "confirm"])
+def test_a_late_hold_does_not_pass_a_lost_booking_off_as_a_new_ref(site, business, customer, then):
+    site.start(idempotent=False)
+    site.back_up()
+    epoch = customer.hold().epoch
+    customer.confirm(epoch=epoch)
+    site.restore()
+    customer.hold()
+    if then == "confirm":
+        customer.confirm(epoch=customer.confirm(epoch=epoch).epoch)
+    assert customer.call("release_hold", epoch=epoch).status == "pending"
+    site.wait()
+    assert (customer.release().status, business.bookings) == ("confirmed", [customer.ref])

@@ -1,10 +1,13 @@
 """A rule that cannot be checked never passes."""
 
+from dataclasses import replace
+
 import pytest
 
 from coordinator import planner
 from coordinator.domain.checks import blocking, check_plan
 from coordinator.domain.measures import measure
+from coordinator.domain.unknown_terms import stand_in
 from tests.support.problems import choose, ids_of, problem_with, slot
 
 TRIP = {
@@ -95,3 +98,19 @@ def test_only_attributes_that_something_adds_up_are_figures():
         problem = problem_with(TRIP, rule)
         assert measure(problem, choose(problem, hotel="four")).attributes == sums
         assert measure(problem, choose(problem, hotel="silent")).attributes == {}
+
+
+@pytest.mark.parametrize("soft", [False, True])
+@pytest.mark.parametrize(("needs", "is_kept"), [([], False), (["visa"], False), (["taxi"], True)])
+def test_a_budget_does_not_count_a_booking_of_unknown_price_as_free(needs, is_kept, soft):
+    problem = problem_with(TRIP, {"kind": "budget", "max": 500, "needs": needs, "soft": soft})
+    lost = stand_in(problem.offers["visa"][0].provider, problem.scenario.currency)
+    problem = replace(problem, booked={"visa": lost}, offers={**problem.offers, "visa": [lost]})
+    check = check_of(problem, hotel="four", taxi="cab", visa=lost.id)
+    assert (check.ok, check.unknown) == (is_kept, not is_kept)
+    found = planner.plan(problem)
+    if is_kept or soft:
+        assert ids_of(found)["visa"] == lost.id
+    else:
+        assert check.message == "The total cannot be checked: the price of Visa is not known."
+        assert found.status == "infeasible"

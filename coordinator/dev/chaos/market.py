@@ -48,12 +48,11 @@ class Market:
     def sell_to_another(self) -> bool:
         return self._any_shop().sell_to_another()
 
-    def restore_kit(self) -> str:
+    def restore_kit(self) -> None:
         shop = self._any_shop()
         assert isinstance(shop, RealShop)
         self.outside.cancels_lost |= {row.ref for row in shop.rows() if row.status == "cancelled"}
         shop.restore()
-        return shop.name
 
     def strike(self) -> bool:
         """A provider withdraws a booking, or moves it by a day."""

@@ -100,10 +100,6 @@ class Network:
         )
         return reply
 
-    def drop_requests_to(self, name: str) -> None:
-        self._stragglers = [each for each in self._stragglers if each.provider.name != name]
-        self._seen = [each for each in self._seen if each.provider.name != name]
-
     def deliver_straggler(self) -> bool:
         """In any order. Nobody waits for the answer any more, so it is not signed."""
         if not self._stragglers:

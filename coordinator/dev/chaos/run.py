@@ -29,8 +29,8 @@ TURNS_TO_BOOK = 3
 CALM_TURNS = 40
 # Just past a cancel mandate, a confirm mandate, and a hold or an approval.
 PAUSES = (25, 70, 600, 910)
-# A mandate's lifetime and the allowed skew. After so long, no request from before can book or cancel.
-REQUEST_LIFE_SECONDS = 120
+# Within a find's lag, within a mandate's life, and past both.
+RESTORE_SECONDS = (1, 20, 120)
 CARRY_ON = ("providers.kit.gateway", "providers.kit.attempts", "coordinator.app.reconciler")
 
 
@@ -186,11 +186,8 @@ class Run:
             self._nodes[0].look(self.id)
 
     def _restore_kit(self) -> None:
-        seconds = self.chance.dice.choice((1, 20, REQUEST_LIFE_SECONDS))
-        self.chance.pass_time(seconds)
-        name = self._market.restore_kit()
-        if seconds < REQUEST_LIFE_SECONDS:  # The limit that docs/providers.md states.
-            self._network.drop_requests_to(name)
+        self.chance.pass_time(self.chance.dice.choice(RESTORE_SECONDS))
+        self._market.restore_kit()
 
     def _restore(self) -> None:
         head = self.chance.dice.choice(self._journal.heads)

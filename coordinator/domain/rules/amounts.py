@@ -11,6 +11,7 @@ from coordinator.domain.rules.fields import NEEDS, RuleField
 from coordinator.domain.rules.offer_rule import ScopedRule
 from coordinator.domain.scenario import Scenario
 from coordinator.domain.traits import Trait
+from coordinator.domain.unknown_terms import is_stand_in
 from shared.models import MAX_NUMBER, Count, Id
 from shared.money import format_money
 from shared.protocol.offers import Offer
@@ -60,10 +61,16 @@ class Budget(Rule):
     def breaches(self, conditions: Conditions, choices: Choices) -> Iterator[Breach]:
         if (total := self._total(conditions, choices)) > self.max:
             yield Breach(self._compared(conditions.scenario, total, "over"), self.needs)
+            return
+        for need in self._unpriced(conditions):
+            text = f"the total cannot be checked: the price of {conditions.scenario.label(need)} is not known"
+            yield Breach(text, self.needs, is_unknown=True)
 
     def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
         weights = cost_weights(self._counted(conditions), options.only(self.needs))
         yield AtMost(weights, self.max - self._total(conditions, {}))
+        if self._unpriced(conditions):
+            yield AtMost({}, -1)
 
     def all_clear(self, conditions: Conditions, choices: Choices) -> str:
         return self._compared(conditions.scenario, self._total(conditions, choices), "within")
@@ -77,6 +84,10 @@ class Budget(Rule):
 
     def _counted(self, conditions: Conditions) -> Conditions:
         return conditions.spending_on(self.needs) if self.needs else conditions
+
+    def _unpriced(self, conditions: Conditions) -> list[str]:
+        """No plan can cancel such a booking, so it counts in every one."""
+        return [need for need, offer in self._counted(conditions).every_booking if is_stand_in(offer)]
 
     def _total(self, conditions: Conditions, choices: Choices) -> int:
         counted = {need: choices[need] for need in self.needs if need in choices} if self.needs else choices
