@@ -77,7 +77,7 @@ HOME_TOOLS: dict[str, Rule] = {
     **_each("member", "enrol_passkey list_passkeys make_link list_sessions end_session"),
     **_each("member", "issue_token list_tokens revoke_token save_details"),
     **_each("owner", "issue_passkey_code reset_passkeys rotate_key list_signing_keys"),
-    **_each("owner", "replace_folder_tokens set_members_mail"),
+    **_each("owner", "rotate_connector_key replace_folder_tokens set_members_mail"),
     **_each("member", "notify_me"),
     **_each("owner", "add_webhook add_notification list_addresses remove_address"),
     **_each("owner", "add_user list_users remove_user set_limit"),

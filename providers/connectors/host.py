@@ -13,6 +13,7 @@ from providers.connectors.kind import Connector, ConnectorSettings, Context, loa
 from providers.connectors.reading import read_settings
 from providers.kit.gateway import Gateway
 from providers.kit.mount import open_gateway
+from providers.kit.rotating import rotate_key
 from shared.canonical import digest
 from shared.connector_file import Added, ConnectorFile
 from shared.protocol.messages import Guarantee, Manifest
@@ -82,6 +83,13 @@ class Host:
                 (self._config.data / name / SAVED).unlink(missing_ok=True)
                 self._stop(name)
 
+    def rotate_key(self, name: str) -> str:
+        self.get(name)
+        with self._lock(name):
+            key = rotate_key(self._config_of(_settings(self._saved(name))))
+            self._stop(name)
+        return key
+
     def tidy(self) -> None:
         for name in self.names():
             try:
@@ -106,9 +114,11 @@ class Host:
     def _connect(self, settings: ConnectorSettings, file: ConnectorFile) -> Connector:
         return load_kind(settings.kind).connect(settings, Context(self._folder(settings), file.attached))
 
+    def _config_of(self, settings: ConnectorSettings) -> SiteConfig:
+        return replace(self._config, name=settings.name, data=self._folder(settings), host=self._config)
+
     def _serve(self, settings: ConnectorSettings, connector: Connector) -> Running:
-        config = replace(self._config, name=settings.name, data=self._folder(settings), host=self._config)
-        gateway = open_gateway(config, connector.backend, settings.hold_seconds)
+        gateway = open_gateway(self._config_of(settings), connector.backend, settings.hold_seconds)
         manifest = gateway.manifest(settings.title or connector.title or settings.name)
         promised = {"guarantee": connector.guarantee, "watched": connector.watched}
         return Running(connector, gateway, manifest.model_copy(update=promised))

@@ -59,6 +59,10 @@ def create_app(config: SiteConfig) -> Flask:
         host.remove(name)
         return envelope_response(accepted(Reply("Removed.")))
 
+    @app.post("/control/rotate/<name>")
+    def rotate(name: str) -> Response:
+        return envelope_response(accepted(Reply("Rotated.", {"key": host.rotate_key(name)})))
+
     @app.post("/control/busy/<name>")
     def busy(name: str) -> Response:
         asked, read = validate(AskBusy, json_body()), running(name).connector.busy

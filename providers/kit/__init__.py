@@ -3,6 +3,7 @@
 from providers.kit.backend import Backend, Booking, Declined, Found
 from providers.kit.mount import add_provider
 from providers.kit.nudging import nudge
+from providers.kit.rotating import rotate_key
 from providers.kit.stock import Stock
 from shared.protocol.messages import DetailField, DetailsSchema
 from shared.protocol.offers import Offer, Query
@@ -23,4 +24,5 @@ __all__ = [
     "Stock",
     "add_provider",
     "nudge",
+    "rotate_key",
 ]

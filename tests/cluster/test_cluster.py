@@ -18,6 +18,7 @@ from shared.refusal import Refusal
 from tests.support import courts
 from tests.support.connectors import upload
 from tests.support.members import Member
+from tests.support.receipts import export, problems
 from tests.support.servers import Service, temporal_server
 from tests.support.stack import Stack, Workspace, eventually, owner_key, planpact_up
 
@@ -101,6 +102,28 @@ def test_a_withdrawal_is_noticed_on_a_nudge_and_repaired_at_the_other_replica(cl
     eventually(lambda: there.phase == "partial")
     assert there.carry_out("propose_repair") == "committed"
     assert there.confirmed() == dict.fromkeys(PROVIDERS, 1)
+
+
+def test_keys_and_tokens_are_replaced_at_one_replica_while_both_commit(cluster):
+    here, there = cluster.replicas
+    first, moves = owner_key(here.data).public.text, [cluster.replicas[n % 2].open() for n in range(3)]
+    for move in moves:
+        move.approve(move.ok("create_proposal")["proposal_id"])
+    for move in moves:
+        move.ok("commit_proposal")
+        last = here.terminal.act("rotate_key")["key"]
+    for move in moves:
+        assert (move.settled(), move.confirmed()) == ("committed", dict.fromkeys(PROVIDERS, 1))
+    assert there.terminal.act("list_signing_keys")["keys"][0]["key"] == last != first
+    old = Workspace(there, cluster.copied)
+    old.carry_out("propose_undo")
+    assert old.confirmed() == dict.fromkeys(PROVIDERS, 0)
+    assert [problems(export(old), coordinator=key) for key in (first, last)] == [[], []]
+
+    assert here.cli("token", "--replace-local").returncode == 0
+    assert there.agent.call(old.id, "get_workspace")["error"]["code"] == "signed_out"
+    eventually(lambda: there.cli("list").returncode == 0)
+    cluster.replicas[:] = [Stack(each.data, each.layout.port) for each in (here, there)]
 
 
 # Once there are members, sandboxes get secret names; and the last test leaves a coordinator dead.

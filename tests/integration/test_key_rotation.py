@@ -1,6 +1,7 @@
 """The coordinator's key is rotated under real providers. Their own books are the judge."""
 
 import shutil
+import threading
 
 import pytest
 from flask import request
@@ -56,11 +57,13 @@ def test_a_mandate_in_flight_is_carried_out_once(town, van):
     proposal = town.ok("create_proposal")["proposal_id"]
     fingerprint = town.ok("request_approval", proposal_id=proposal)["fingerprint"]
     assert town.act("approve", fingerprint=fingerprint)["ok"]
-    rotated, arrive = [], van._app
+    rotated, arrive, turn = [], van._app, threading.Lock()
 
     def rotate_as_it_arrives(environ, respond):
-        if environ["PATH_INFO"].endswith("confirm_hold") and not rotated:
-            rotated.append(rotate(town).data["sites"])
+        if environ["PATH_INFO"].endswith("confirm_hold"):
+            with turn:  # Two drivers may send it.
+                if not rotated:
+                    rotated.append(rotate(town).data["sites"])
         return arrive(environ, respond)
 
     van._app = rotate_as_it_arrives

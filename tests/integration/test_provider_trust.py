@@ -7,6 +7,7 @@ import pytest
 
 from coordinator.app.services import HomeCall
 from coordinator.ui.tools.passkeys import tools
+from providers.kit import SiteConfig, rotate_key
 from shared.protocol.site_config import read_manifest
 from shared.refusal import Refusal
 from shared.tools.dispatch import Caller
@@ -38,6 +39,20 @@ def accept(town, key, channel="terminal"):
         return accepted(tools.find("accept_key", "human").run(call, {"provider": "van", "key": key}))
     except Refusal as refusal:
         return refused(refusal)
+
+
+def test_a_provider_rotates_its_key_and_receipts_from_before_and_after_verify(town, van):
+    assert commit(town) == "committed"
+    before, old = town.export(), town.state.providers["van"].key
+    with pytest.raises(FileNotFoundError):
+        rotate_key(SiteConfig("van", van.origin, town.folder / "typo"))
+    new = rotate_key(SiteConfig("van", van.origin, town.folder / "van"))
+    van.restart()
+    assert new != old
+    assert accept(town, new)["ok"]
+    commit(town, "propose_undo")
+    assert town.deeds == [("book", "van"), ("cancel", "van")]
+    assert (problems(before, van=old), problems(town.export())) == ([], [])
 
 
 def test_a_booking_is_undone_under_a_new_key_that_the_owner_accepted(town, van):

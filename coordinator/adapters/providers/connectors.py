@@ -38,6 +38,9 @@ class ConnectorSite:
     def busy_times(self, name: str, asked: AskBusy) -> BusyTimes:
         return BusyTimes.model_validate(self._post(f"busy/{name}", asked.as_json())["data"])
 
+    def rotate_key(self, name: str) -> str:
+        return str(self._post(f"rotate/{name}", {})["data"]["key"])
+
     def remove(self, name: str) -> None:
         self._post(f"remove/{name}", {})
 

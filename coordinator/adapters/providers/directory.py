@@ -166,6 +166,14 @@ class Directory:
         self._store.change(STREAM, "human", lambda _: [] if event == known else [event])
         return event
 
+    def rotate_connector_key(self, name: str) -> str:
+        """Returns the new key, which is not trusted until it is accepted."""
+        connectors = [each.name for each in self.connected().values() if each.connector]
+        if name not in connectors:
+            fix = f"Connectors: {', '.join(connectors) or 'none'}. Other providers rotate their own keys."
+            raise Refusal("unknown_provider", f"No connector named {name!r} is connected.", fix)
+        return self._connectors.rotate_key(name)
+
     def former_keys(self, name: str) -> set[str]:
         """Those that a connected provider has had before, at the same address."""
         state = self._store.load(STREAM)

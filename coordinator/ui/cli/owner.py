@@ -115,7 +115,7 @@ def act(workspace: str, action: str, arguments: str, as_json: bool, data: Path) 
 @json_option
 @data_option
 def accept_key(provider: str, key: str, as_json: bool, data: Path) -> None:
-    """Go on with a connected provider that has lost its key. Get the new KEY from its operator."""
+    """Go on with a connected provider that has a new key. Get the new KEY from its operator."""
     owner = Remote.as_owner(data, scripted=not sys.stdin.isatty())
     if not click.confirm(f"Let the holder of this key speak for all your bookings at {provider}?", err=True):
         raise Refusal("not_approved", "You did not accept the key.", "Nothing has changed.")

@@ -16,14 +16,22 @@ def key() -> None:
 
 
 @key.command(epilog="Example: planpact key rotate")
-@click.confirmation_option(
-    prompt="Retire the signing key for good? A provider that cannot follow will need its operator."
-)
+@click.option("--connector", metavar="NAME", help="This connector's key, not the coordinator's.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
 @json_option
 @data_option
-def rotate(as_json: bool, data: Path) -> None:
+def rotate(connector: str | None, yes: bool, as_json: bool, data: Path) -> None:
     """Replace the signing key, and tell every provider. Commits carry on, and old receipts still verify."""
-    report(Remote.as_owner(data).try_act("rotate_key", {}), as_json)
+    owner = Remote.as_owner(data)
+    if not yes:
+        question = "Providers that cannot follow will need their operators. Retire the signing key for good?"
+        if connector is not None:
+            question = f"{connector} cannot be used until you accept its new key. Retire its key for good?"
+        click.confirm(question, abort=True, err=True)
+    if connector is None:
+        report(owner.try_act("rotate_key", {}), as_json)
+    else:
+        report(owner.try_act("rotate_connector_key", {"provider": connector}), as_json)
 
 
 @key.command("list", epilog="Example: planpact key list")

@@ -104,7 +104,7 @@ def list_keys(call: HomeCall, arguments: NoInput) -> Reply:
     targets=lambda call: {"provider": list(call.services.directory.connected())},
 )
 def accept_key(call: HomeCall, arguments: AcceptKey) -> Reply:
-    """Go on with a connected provider that has lost its key. Its workspaces follow, and receipts say so."""
+    """Go on with a connected provider that has a new key. Its workspaces follow, and receipts say so."""
     name, key, guard = arguments.provider, arguments.key, call.services.guard
     consent = guard.consent(call.caller, key_decision(name, key), arguments.passkey, real=True)
     followed = call.services.workspaces.accept_key(name, key, consent)

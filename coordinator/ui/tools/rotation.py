@@ -3,6 +3,7 @@
 from coordinator.adapters.providers.handover import Following
 from coordinator.app.services import HomeCall
 from coordinator.ui.tools.passkeys import outside_terminal
+from shared.models import Id, Model
 from shared.tools.dispatch import NoInput
 from shared.tools.envelope import Reply
 from shared.tools.registry import Toolset
@@ -17,6 +18,10 @@ _BEHIND: dict[Following, str] = {
 }
 
 
+class OfConnector(Model):
+    provider: Id
+
+
 @tools.add("Rotate the signing key", human_only=True, unavailable=outside_terminal)
 def rotate_key(call: HomeCall, arguments: NoInput) -> Reply:
     """Replace the coordinator's signing key, and tell every provider. Old receipts still verify."""
@@ -29,6 +34,16 @@ def rotate_key(call: HomeCall, arguments: NoInput) -> Reply:
             lines.append(f"{words}: {', '.join(names)}.")
     lines.append("Take a new backup: earlier ones hold the retired key.")
     return Reply(" ".join(lines), {"key": key, "sites": sites})
+
+
+@tools.add("Rotate a connector's key", human_only=True, unavailable=outside_terminal)
+def rotate_connector_key(call: HomeCall, arguments: OfConnector) -> Reply:
+    """Replace the key with which a connector signs its answers. Accepting it takes what an approval takes."""
+    name = arguments.provider
+    key = call.services.directory.rotate_connector_key(name)
+    accept = call.services.settings.command(f"accept-key {name} {key}")
+    summary = f"{name} has a new key. To use it again, accept that on the home page, or run: {accept}"
+    return Reply(summary, {"key": key})
 
 
 @tools.add("Replace the data folder's tokens", human_only=True, unavailable=outside_terminal)
