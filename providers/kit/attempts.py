@@ -155,7 +155,7 @@ class Attempts:
         if self._backend.lag_seconds == math.inf or not self._records.was_under_way(row):
             return False
         mandate = self._provider.verified(token or "")
-        return mandate is not None and (
+        return mandate is None or (
             mandate.expires_at <= self._provider.clock()
             or mandate.epoch not in (None, self._provider.epoch())
         )
