@@ -8,7 +8,6 @@ from dataclasses import replace
 import tomli_w
 
 from coordinator.app.services import HomeCall
-from coordinator.app.wiring import build
 from coordinator.dev.conformance.examination import examine
 from coordinator.scenario_file import read_scenario
 from coordinator.settings import Settings, Site
@@ -17,6 +16,7 @@ from coordinator.ui.web.app import create_app
 from providers.connectors import site
 from shared.protocol.site_config import SiteConfig
 from shared.tools.dispatch import Caller
+from tests.support.driving import build_with_one_driver
 from tests.support.providers import serving
 from tests.support.stack import eventually
 from tests.support.town import Town
@@ -44,7 +44,7 @@ class ConnectedTown(Town):
     def _build(self):
         sites = {"connectors": Site(self.site, self.site)}
         self.settings = replace(Settings(self.folder, self.origin), other_sites=sites)
-        self.coordinator = build(self.settings, self.now)
+        self.coordinator = build_with_one_driver(self.settings, self.now)
         self.watcher = self.coordinator.services.watcher
         return create_app(self.coordinator)
 

@@ -8,7 +8,6 @@ from datetime import timedelta
 import pytest
 from flask import Flask, request
 
-from coordinator.app.wiring import build
 from coordinator.domain.approving import start_commit
 from coordinator.receipt.document import issue
 from coordinator.scenario_file import read_scenario
@@ -20,6 +19,7 @@ from shared.refusal import Refusal
 from shared.times import real_clock
 from shared.tools.dispatch import AGENT, Caller
 from tests.support.authenticator import Authenticator
+from tests.support.driving import build_with_one_driver
 from tests.support.providers import offer, serving
 from tests.support.receipts import problems
 from tests.support.stack import Workspace, eventually
@@ -114,7 +114,7 @@ class Town(Workspace):
     def _app(self, origin):
         self.origin = origin.replace("127.0.0.1", "localhost")
         self.settings = Settings(self.folder, self.origin)
-        self.coordinator = build(self.settings, self.now)
+        self.coordinator = build_with_one_driver(self.settings, self.now)
         self.watcher = self.coordinator.services.watcher
         return create_app(self.coordinator)
 
