@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.support.axe import serious_faults
 from tests.support.stack import eventually
 
+pytestmark = pytest.mark.slow
+
 # Stands in for a client that has a confirmation callback, which Chromium does not.
 THROWING_CLIENT = """
 window.asked = 0;

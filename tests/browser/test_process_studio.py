@@ -10,6 +10,8 @@ from tests.support.providers import serving
 from tests.support.signer import sign_in_path
 from tests.support.tab import signed_in
 
+pytestmark = pytest.mark.slow
+
 REFUNDS = [
     add("start", "start"),
     add("check", after="start", min_minutes=4, max_minutes=8, capacity=2),
