@@ -112,11 +112,14 @@ def current_choices(state: Workspace) -> dict[str, Offer]:
 
 
 def starting_point(state: Workspace) -> dict[str, Offer]:
-    """Before anything is committed, open needs are filled with their cheapest offer, rules unseen."""
-    choices = current_choices(state)
+    """Before anything is committed, open needs take their lock or their cheapest offer, rules unseen."""
+    choices, pins = current_choices(state), _pins(state)
     for need in () if state.has_committed or state.is_committing else state.scenario.needs:
         is_open = not (need.id in choices or need.optional or need.id in state.intents)
-        if is_open and (listed := state.listings.get(need.id)):
+        listed = state.listings.get(need.id, ())
+        if need.id in pins:
+            listed = tuple(each for each in listed if each.terms.key == pins[need.id])
+        if is_open and listed:
             parts = (part.id for part in need.with_parts())
             choices |= zip(
                 parts, _cheapest(listed, need.query.quantity if need.split else None), strict=False
