@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from tests.support.receipts import export, problems
 
+STANDING = ("booked", "surplus", "changed")
 SAFE_TO_CALL = ("list_conflicts", "get_receipt", "get_changes_since")
 
 
@@ -32,7 +33,7 @@ def check_claims(workspace, truth, pages):
 
 
 def _check_tools(workspace, truth, ledgers, read):
-    booked = [row["offer"] for row in workspace.rows("needs") if row["status"] in ("booked", "surplus")]
+    booked = [row["offer"] for row in workspace.rows("needs") if row["status"] in STANDING]
     assert sorted(booked) == sorted(each.offer for each in ledgers.bookings), "get_workspace: bookings"
     assert minor(read["data"]["total"]) == ledgers.total, "get_workspace: total"
     assert minor(read["data"].get("refunded", "$0")) == ledgers.refunds, "get_workspace: refunds"
@@ -53,7 +54,9 @@ def _check_page(workspace, truth, ledgers, page):
     assert not re.search(r"\b(?:create|modify|commit)_proposal|propose_\w+", page.select_one("#wrong").text)
     if says_nothing_is_wrong(page):
         assert truth.is_as_wanted(), "page: nothing is wrong, but the bookings are not those approved"
-        assert workspace.ok("list_conflicts")["conflicts"] == [], "page: nothing is wrong, but a check fails"
+        shown = page.select_one("#heading").get("data-proposal") or None
+        conflicts = workspace.ok("list_conflicts", proposal_id=shown)["conflicts"]
+        assert conflicts == [], "page: nothing is wrong, but a check fails"
         for row in workspace.rows("rules") if ledgers.bookings else ():
             if row["rule"].startswith("Spend at most"):
                 assert ledgers.total <= minor(row["rule"]), "page: nothing is wrong, but it is over budget"
@@ -79,9 +82,7 @@ def _check_receipt(workspace, truth, ledgers):
     receipt = export(workspace)
     assert problems(receipt) == [], "receipt: does not verify"
     summary = receipt["summary"]
-    stands = [
-        (i["provider"], i["offer"]) for i in summary["itinerary"] if i["status"] in ("booked", "surplus")
-    ]
+    stands = [(i["provider"], i["offer"]) for i in summary["itinerary"] if i["status"] in STANDING]
     assert sorted(stands) == [each[:2] for each in ledgers.bookings], "receipt: bookings"
     totals = summary["totals"]
     assert (totals["total"], totals["refunds"]) == (ledgers.total, ledgers.refunds), "receipt: totals"

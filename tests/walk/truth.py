@@ -34,6 +34,10 @@ class Truth:
         self._need_of = {}
         self.wanted = {}
         """By need, the provider and offer that the person has decided on."""
+        self.moved = set()
+        """The bookings that their provider has changed, and that the person has not accepted since."""
+        self.removed = {}
+        """By need, what was wanted for it when it was taken out of the plan."""
 
     def ledgers(self):
         bookings, fees, refunds = [], 0, 0
@@ -68,7 +72,16 @@ class Truth:
         return {self._need_of[each[:2]]: each for each in self.ledgers().bookings}
 
     def is_as_wanted(self):
-        return [each[:2] for each in self.ledgers().bookings] == sorted(self.wanted.values())
+        booked = [each[:2] for each in self.ledgers().bookings]
+        return booked == sorted(self.wanted.values()) and not self.moved.intersection(booked)
+
+    def need_removed(self, need):
+        self.removed[need] = self.wanted.pop(need, None)
+
+    def need_restored(self, need):
+        del self.removed[need]
+        if need in (booked := self.booked_needs()):
+            self.wanted[need] = booked[need][:2]
 
     def committed(self, card, *, is_undo):
         """`card` has the rows that the person was shown: what to book, to cancel and to keep."""
@@ -86,13 +99,15 @@ class Truth:
             self.wanted |= {need: key for need, key in staying.items() if need in touched}
         else:
             self.wanted = staying
+            self.moved -= set(staying.values())
 
     def kept(self, needs):
         booked = {}
         for each in self.ledgers().bookings:
             booked.setdefault(self._need_of[each[:2]], []).append(each[:2])
         for need in needs or [*self.wanted, *booked]:
-            if need not in booked:
+            self.moved -= set(booked.get(need, ()))
+            if need not in booked or need in self.removed:
                 self.wanted.pop(need, None)
             elif self.wanted.get(need) not in booked[need]:
                 self.wanted[need] = booked[need][0]

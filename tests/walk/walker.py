@@ -24,6 +24,7 @@ class Walker:
         self.truth = Truth(site, scenario, self.workspace.id)
         self.trail, self.seen = [], Counter()
         self._undos, self._card = set(), None
+        self._written = {need["id"]: need for need in self.workspace.rows("request")}
         self.page = check_claims(self.workspace, self.truth, pages)
 
     # One step, however it is made
@@ -72,6 +73,13 @@ class Walker:
                 assert self.truth.ledgers().total == minor(self._card["total"]), "card: total"
         elif tool == "keep_as_it_is":
             self.truth.kept(arguments.get("needs"))
+        elif tool == "remove_need":
+            self.truth.need_removed(arguments["need"])
+        elif tool == "set_need":
+            self.truth.need_restored(arguments["need"]["id"])
+        elif tool == "arm_fault" and arguments["fault"] == "provider-moves":
+            booked = self.truth.ledgers().bookings
+            self.truth.moved |= {each[:2] for each in booked if each.provider == arguments["provider"]}
 
     # What people do
 
@@ -123,7 +131,7 @@ class Walker:
         return self.workspace.ok("list_offers", need=need)["offers"]
 
     def edit(self, dice):
-        need = dice.choice(self.truth.scenario.needs).id
+        need = self.any_need(dice).id
         if self.workspace.phase not in ("draft", "simulated"):
             self.agent("create_proposal", start_from="current")
         if self.workspace.phase in ("draft", "simulated"):
@@ -144,8 +152,25 @@ class Walker:
         fault = "cancel-fails" if step["do"] == "cancel" else dice.choice(FAULTS[:-1])
         self.person("arm_fault", provider=step["provider"], fault=fault)
 
+    def surprise(self, dice):
+        """Only where a provider has one booking, so that the truth knows which one is struck."""
+        at = Counter(each.provider for each in self.truth.ledgers().bookings)
+        if providers := [name for name, bookings in at.items() if bookings == 1]:
+            fault = dice.choice(["provider-cancels", "provider-moves"])
+            self.person("arm_fault", provider=dice.choice(providers), fault=fault)
+
+    def change_needs(self, dice):
+        editor = dice.choice([self.agent, self.person])
+        if self.truth.removed:
+            editor("set_need", need=self._written[dice.choice(sorted(self.truth.removed))])
+        else:
+            editor("remove_need", need=self.any_need(dice).id)
+
+    def any_need(self, dice):
+        return dice.choice([each for each in self.truth.scenario.needs if each.id not in self.truth.removed])
+
     def another_customer(self, dice):
-        need = dice.choice(self.truth.scenario.needs)
+        need = self.any_need(dice)
         if offers := self.offers(need.id):
             self.take(need.providers[0], dice.choice(offers)["offer"])
 
@@ -182,7 +207,7 @@ class Walker:
             self.agent("propose_undo", **({} if dice.random() < 0.25 else {"needs": needs}))
 
     def give_up(self, dice):
-        self.person("keep_as_it_is", needs=[dice.choice(self.truth.scenario.needs).id])
+        self.person("keep_as_it_is", needs=[self.any_need(dice).id])
 
     def reject(self, dice):
         if self.workspace.phase == "awaiting_approval":
@@ -210,6 +235,8 @@ class Walker:
             self.arm: 22 if phase == "approved" and "arm_fault" not in self.trail[-1] else 0.2,
             self.edit: 5 if phase == "committed" else 1.5,
             self.undo: 3,
+            self.surprise: 2,
+            self.change_needs: 2,
             self.press_any: 2,
             self.another_customer: 1,
             self.change_budget: 1,
