@@ -4,6 +4,7 @@ import itertools
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,10 +16,11 @@ import psutil
 from benchmarks.report import Row
 from benchmarks.rig import medians, open_workspace, served
 from coordinator.ui.server_file import ServerFile
-from tests.support.stack import Stack, Workspace
+from tests.support.stack import Stack, Workspace, planpact_up
 
 CALLS = 200
 TARGET = 1.5
+PLANPACT = Path(sys.executable).with_name("planpact")
 
 
 def _read_and_write(workspace: Workspace) -> Callable[[], None]:
@@ -45,7 +47,34 @@ def _finish_plans(stack: Stack, count: int) -> None:
         assert set(clients.map(lambda _: open_workspace(stack, 4).carry_out(), range(count))) == {"committed"}
 
 
+def _start_up() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        before, started = set(psutil.Process().children(recursive=True)), time.perf_counter()
+        with planpact_up(Path(folder)) as stack:
+            ready = time.perf_counter() - started
+            yield Row("`planpact up` is ready, on an empty folder", ready, 3, "s", at_most=1)
+            workspace = stack.open()
+            workspace.carry_out()
+            processes = set(psutil.Process().children(recursive=True)) - before
+            resident = sum(process.memory_info().rss for process in processes) / 2**20
+            yield Row("`planpact up` after a commit, all processes", resident, 500, "MB", at_most=1)
+            receipt = Path(folder) / "receipt.json"
+            receipt.write_bytes(stack.terminal.download(workspace.id, "/receipt.json"))
+            for words, libraries in (
+                (["call", workspace.id, "get_workspace"], "import click, pycurl"),
+                (["--help"], "import click"),
+                (["verify", str(receipt)], "import click, joserfc.jws; from pydantic import BaseModel"),
+            ):
+                commands = [str(PLANPACT), *words], [sys.executable, "-c", libraries]
+                ours, bare = medians(20, *(_process(command, stack) for command in commands))
+                target = TARGET if words[0] == "call" else None
+                yield Row(
+                    f"`planpact {words[0]}`, whole process", ours, bare, at_most=target, note=f"`{libraries}`"
+                )
+
+
 def run() -> Iterator[Row]:
+    yield from _start_up()
     with served() as (stack, _), served() as (busy, _):
         long, short = medians(
             50, *(_read_and_write(_with_history(stack, entries)) for entries in (3000, 300))
@@ -68,11 +97,6 @@ def run() -> Iterator[Row]:
         time.sleep(21)  # Until the server has let go of the last long poll.
         (unwatched,) = medians(CALLS * 3, calls)
         yield Row("A read and a write, 100 idle pages", watched, unwatched, at_most=TARGET, note="no page")
-
-        planpact = [str(Path(sys.executable).with_name("planpact")), "call", open_workspace(stack, 4).id]
-        commands = [*planpact, "get_workspace"], [sys.executable, "-c", "import click, pycurl"]
-        ours, bare = medians(30, *(_process(command, stack) for command in commands))
-        yield Row("`planpact call`, whole process", ours, bare, at_most=TARGET, note="`import click, pycurl`")
 
 
 def _process(command: list[str], stack: Stack) -> Callable[[], object]:
