@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from coordinator.app.services import WorkspaceCall
+from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import problem_of
 from coordinator.domain.events.setting import OverrunAssumed
 from coordinator.domain.risk import Risk, risk_run
@@ -15,25 +16,30 @@ from coordinator.domain.workspace import Proposal, Workspace
 @dataclass(frozen=True)
 class _Asked:
     key: Hashable
+    seed: int
     state: Workspace = field(compare=False)
-    proposal: Proposal = field(compare=False)
+    choices: Choices = field(compare=False)
 
 
 def risk_of(state: Workspace, proposal: Proposal) -> Risk | None:
     """People's work always has a risk to show. Other plans have one once they are simulated."""
     if proposal.kind == "undo" or not (proposal.simulated or state.resources):
         return None
+    return risk_for(state, proposal.choices)
+
+
+def risk_for(state: Workspace, choices: Choices, seed: int = 0) -> Risk:
     # Locks, holds, fresh offers and other proposals do not move the risk.
-    chosen = tuple((need, offer.model_dump_json()) for need, offer in proposal.choices.items())
+    chosen = tuple((need, offer.model_dump_json()) for need, offer in choices.items())
     held_to = *(each.rule for each in state.rules.values()), *state.resources.values()
     paid = state.fees_paid, *(each.offer.key for each in state.bookings.values())
     key = state.id, chosen, held_to, paid, state.needs_changed, state.scenario.overrun
-    return _run(_Asked(key, state, proposal))
+    return _run(_Asked(key, seed, state, choices))
 
 
 @lru_cache(maxsize=64)
 def _run(asked: _Asked) -> Risk:
-    return risk_run(problem_of(asked.state), asked.proposal.choices)
+    return risk_run(problem_of(asked.state), asked.choices, asked.seed)
 
 
 def assume(call: WorkspaceCall, overrun: Overrun) -> None:

@@ -5,7 +5,6 @@ from pydantic import Field
 from coordinator.app import editing, risks
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.evaluation import plan_of
-from coordinator.domain.risk import risk_run
 from coordinator.domain.scenario import Overrun
 from coordinator.domain.situation import Situation
 from coordinator.ui.tools import inputs, rows
@@ -33,8 +32,8 @@ def simulate_proposal(call: WorkspaceCall, arguments: SimulateProposal) -> Reply
     Books nothing."""
     proposal = editing.simulate(call, inputs.chosen(call.state, arguments.proposal_id).id)
     situation, name = Situation(call.state), proposal.id
-    problem, broken = situation.problem, rows.problem_rows(situation.checks_of(proposal))
-    risk = risk_run(problem, proposal.choices, seed=arguments.seed)
+    broken = rows.problem_rows(situation.checks_of(proposal))
+    risk = risks.risk_for(call.state, proposal.choices, arguments.seed)
     data = {
         "proposal_id": name,
         "now": rows.figures(situation),

@@ -4,12 +4,12 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
+from coordinator.app.risks import risk_for
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.checks import Check, why_not
 from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import plan_of
 from coordinator.domain.problem import Problem
-from coordinator.domain.risk import risk_run
 from coordinator.domain.rules.built_in import last_read
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Proposal, Workspace
@@ -155,7 +155,7 @@ def _section(situation: Situation, section: str, proposal: Proposal | None) -> l
                 for each in situation.measures(proposal).loads
             ]
         case "risk":
-            return [rows.risk_row(risk_run(situation.problem, choices))]
+            return [rows.risk_row(risk_for(state, choices))]
         case "steps" if proposal:
             return [rows.step_row(state, step) for step in plan_of(state, choices).steps]
     run = state.run if state.is_committing else state.last_commit
