@@ -22,7 +22,7 @@ export async function follow(url, version, onChange) {
       const wasOffline = "offline" in document.documentElement.dataset;
       delete document.documentElement.dataset.offline;
       if (String(latest.version) === String(version) && !wasOffline) await pause(POLL_MS);
-      else await onChange(latest.version);
+      else await onChange(latest.version, wasOffline);
       version = latest.version;
     } catch {
       if (controller.signal.aborted) continue;

@@ -1,14 +1,29 @@
 // A page that person and agent share. The server renders `base`/view into <main id="view" data-version>.
-import { get } from "./calls.js";
+import { get, pause, post } from "./calls.js";
 import { dismissRefusal, notify, wireActions } from "./forms.js";
 import { follow } from "./live.js";
 import { morph } from "./morph.js";
 import { Registry, modelContext } from "./webmcp.js";
 
-export function openPage(base, { exposedTo, send, onAgent = () => {}, onAction = () => {} } = {}) {
+// News of a change usually comes just before the answer to the call that made it. One drawing serves both.
+const OWN_ANSWER_MS = 250;
+
+export function openPage(base, { exposedTo, send = (url, args) => post(url, args), onAgent = () => {}, onAction = () => {} } = {}) {
   const view = document.getElementById("view");
   let rendering = Promise.resolve();
   let queued = false;
+  let calling = Promise.resolve();
+  // `news` counts what the page has heard. The view and the tools each note how much of it they cover.
+  let version = view.dataset.version;
+  let news = 0;
+  let drawn;
+  let listed = { news, done: undefined };
+  const wanted = () => `${news} ${location.search}`;
+
+  function hear(latest = version, { always = false } = {}) {
+    if (always || String(latest) !== version) news += 1;
+    version = String(latest);
+  }
 
   // The address's query is the page's own state, such as the selected item, so the view gets it too.
   function render() {
@@ -16,19 +31,33 @@ export function openPage(base, { exposedTo, send, onAgent = () => {}, onAction =
     queued = true;
     rendering = rendering.catch(() => {}).then(async () => {
       queued = false;
+      const asked = wanted();
       const html = await (await get(`${base}/view${location.search}`)).text();
       morph(view, html);
+      drawn = asked;
       document.dispatchEvent(new CustomEvent("planpact:rendered", { detail: html }));
     });
     return rendering;
   }
 
+  async function draw() {
+    await rendering.catch(() => {});
+    if (drawn !== wanted()) await render();
+  }
+
+  function listTools() {
+    if (!listed.done || listed.news !== news) listed = { news, done: registry.refresh() };
+    return listed.done;
+  }
+
   const registry = new Registry(`${base}/tools`, {
     exposedTo,
+    send: (...call) => (calling = post(...call)),
     async onResult(name, envelope, client) {
-      if (envelope.version !== undefined) await registry.refresh();
+      hear(envelope.version);
+      await listTools();
       // The agent needs its new tools before its answer, but need not wait for the page to be drawn.
-      Promise.resolve(onAgent(name, envelope)).catch(console.warn);
+      Promise.resolve(onAgent(name, envelope)).then(draw).catch(console.warn);
       if (envelope.data?.status === "requires_user_action") bringDecisionForward(client);
     },
   });
@@ -37,7 +66,7 @@ export function openPage(base, { exposedTo, send, onAgent = () => {}, onAction =
   async function bringDecisionForward(client) {
     const show = () => document.querySelector("[data-decision]")?.scrollIntoView({ block: "nearest" });
     try {
-      await render();
+      await draw();
       show();
       await client?.requestUserInteraction?.(show);
     } catch (error) {
@@ -45,13 +74,14 @@ export function openPage(base, { exposedTo, send, onAgent = () => {}, onAction =
     }
   }
 
-  const refresh = () => Promise.all([render(), registry.refresh()]);
   wireActions({
-    send,
+    send: (...call) => (calling = send(...call)),
     async after(envelope, element) {
       if (envelope.data?.confirm_at) return location.assign(envelope.data.confirm_at);
+      // Sharing, for one, changes the view and moves no version.
+      hear(envelope.version, { always: true });
       await onAction(envelope, element);
-      await refresh().catch(console.warn);
+      await Promise.all([draw(), listTools()]).catch(console.warn);
     },
   });
   document.addEventListener("click", (event) => {
@@ -62,10 +92,16 @@ export function openPage(base, { exposedTo, send, onAgent = () => {}, onAction =
     render();
   });
   document.documentElement.dataset.webmcp = modelContext ? "on" : "off";
-  registry.refresh();
-  follow(`${base}/live`, view.dataset.version, () => {
+  drawn = wanted();
+  listTools();
+  follow(`${base}/live`, version, async (latest, wasOffline) => {
     dismissRefusal();
-    return refresh();
+    const before = news;
+    await Promise.race([calling, pause(OWN_ANSWER_MS)]).catch(() => {});
+    await pause(0); // For that answer to be heard.
+    // An answer that came meanwhile has asked for a drawing later than this change.
+    if (news === before || wasOffline) hear(latest, { always: wasOffline });
+    await Promise.all([draw(), listTools()]);
   });
   return { render, registry, notify };
 }

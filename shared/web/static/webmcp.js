@@ -10,8 +10,8 @@ export class Registry {
   #queue = Promise.resolve();
 
   // `onResult(name, envelope, client)` runs before the agent gets its answer.
-  constructor(url, { exposedTo, onResult = () => {} } = {}) {
-    Object.assign(this, { url, exposedTo, onResult });
+  constructor(url, { exposedTo, send = post, onResult = () => {} } = {}) {
+    Object.assign(this, { url, exposedTo, send, onResult });
   }
 
   // One at a time, so that an older list never overwrites a newer one.
@@ -49,7 +49,7 @@ export class Registry {
   async #execute(name, input, client) {
     this.#running.set(name, (this.#running.get(name) ?? 0) + 1);
     try {
-      const envelope = await post(`${this.url}/${name}`, input ?? {}, client?.signal);
+      const envelope = await this.send(`${this.url}/${name}`, input ?? {}, client?.signal);
       await this.onResult(name, envelope, client);
       return envelope;
     } finally {

@@ -6,8 +6,13 @@ import { modelContext } from "/shared/webmcp.js";
 const RETRY_MS = 1000;
 const SETTLE_MS = 50;
 
+// Asking the browser costs more than carrying a call, so the answer is kept until some tool changes.
+let discovered;
+modelContext?.addEventListener?.("toolchange", () => (discovered = null));
+export const discover = () => (discovered ??= ask());
+
 // Provider name to its tool handles. A dead frame still fires `load`, so only its tools prove it is there.
-export async function discover() {
+async function ask() {
   const frames = [...document.querySelectorAll("iframe[data-provider]")];
   const origins = frames.map((frame) => new URL(frame.src).origin);
   const tools = origins.length && modelContext?.getTools ? await modelContext.getTools({ fromOrigins: origins }) : [];
@@ -39,6 +44,7 @@ export function startRelay(base) {
       const tool = (await found).get(call.provider).find(({ name }) => name === call.tool);
       envelope = JSON.parse(await modelContext.executeTool(tool, call.arguments));
     } catch (error) {
+      discovered = null;
       console.warn(`${call.provider}: ${call.tool} goes over HTTP instead`, error);
     }
     answers.push({ id: call.id, envelope });
@@ -56,6 +62,7 @@ export function startRelay(base) {
       const answer = await collecting;
       if (answer.error?.code === "forbidden") return delete document.documentElement.dataset.relay; // Only its holder carries calls.
       const found = answer.calls?.length && discover();
+      if (!found) discovered = null; // A quiet moment, in case a browser fires no event.
       if (answer.ok) answer.calls.forEach((call) => carry(call, found));
       else if (!poll.signal.aborted) await pause(RETRY_MS);
     }

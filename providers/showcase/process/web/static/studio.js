@@ -30,11 +30,10 @@ async function send(url, args, form, reread) {
 }
 
 // With no answer from the server, the canvas goes back to how the server last drew it.
-let drawn = document.getElementById("board").innerHTML;
-document.addEventListener("planpact:rendered", ({ detail }) => {
-  drawn = new DOMParser().parseFromString(detail, "text/html").getElementById("board").innerHTML;
-});
-const redraw = () => page.render().catch(() => morph(document.getElementById("board"), drawn));
+let drawn = document.getElementById("board").outerHTML;
+document.addEventListener("planpact:rendered", ({ detail }) => (drawn = detail));
+const lastBoard = () => new DOMParser().parseFromString(drawn, "text/html").getElementById("board").innerHTML;
+const redraw = () => page.render().catch(() => morph(document.getElementById("board"), lastBoard()));
 
 // What is shown lives in the address: fork, step, edge, and the path that a refusal named.
 function show(query = {}) {
