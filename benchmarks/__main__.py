@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable
 import click
 
 from benchmarks import connectors, isolation, launch, people, planning, receipts, scaling
-from benchmarks.commit import measure
+from benchmarks.commit import cluster, measure
 from benchmarks.interfaces import measure as interfaces
 from benchmarks.report import Row, markdown
 
 PARTS: dict[str, Callable[[], Iterable[Row] | str]] = {
     "commit": measure.run,
+    "cluster": cluster.run,
     "planning": planning.run,
     "launch": launch.run,
     "scaling": scaling.run,

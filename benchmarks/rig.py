@@ -7,13 +7,16 @@ import tempfile
 import time
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
+from io import BytesIO
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from werkzeug import Request
 
 from coordinator.app.wiring import Coordinator
 from coordinator.dev.launcher.servers import coordinator_app, die_with_parent, serve_app
@@ -61,10 +64,12 @@ def _shop_app(config: SiteConfig, items: int, offers: int, delay: float) -> WSGI
     app = simulated_site(config, open_simulation(config, Seller(lambda sandbox: stock)), look)
 
     def slowed(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        """A confirm takes `delay` in all, its real work included."""
-        due = time.monotonic() + delay
-        answer = app(environ, start_response)
-        if environ["PATH_INFO"].endswith("/confirm_hold"):
+        """A confirm takes `delay` in all, its real work included. So do those of a batch, side by side."""
+        due, body = time.monotonic() + delay, Request(environ).get_data()
+        answer = app({**environ, "wsgi.input": BytesIO(body)}, start_response)
+        if environ["PATH_INFO"].endswith("/confirm_hold") or b'"confirm_hold"' in body:
+            with closing(answer):
+                answer = [b"".join(answer)]
             time.sleep(max(due - time.monotonic(), 0))
         return answer
 

@@ -6,7 +6,7 @@ libcurl bounds the whole exchange, however slowly the other side drips, and does
 import json
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from ipaddress import ip_address
 from typing import NamedTuple, cast
 from urllib.parse import urlsplit
@@ -48,11 +48,13 @@ def fetch(
     headers: Mapping[str, str] | None = None,
     method: str | None = None,
     once: bool = False,
+    on_piece: Callable[[bytes], None] | None = None,
 ) -> Response:
     """POST `body` as JSON, or GET without one. Only the given address is trusted: it follows no redirect.
 
     Bytes are sent as they are, and `headers` gives their type.
     When a kept connection dies unanswered, libcurl sends the request again. `once` rules that out.
+    `on_piece` gets the answer as it comes, in place of the response's `body`.
     """
     lines = [f"{name}: {value}" for name, value in (headers or {}).items()]
     if not (url.isascii() and all(text.isprintable() for text in (url, *lines))):
@@ -74,8 +76,10 @@ def fetch(
         curl.setopt(pycurl.HTTPGET, True)
     else:
         curl.setopt(pycurl.POSTFIELDS, body if isinstance(body, bytes) else json.dumps(body))
+    pieces: list[bytes] = []
+    curl.setopt(pycurl.WRITEFUNCTION, on_piece or pieces.append)
     try:
-        received = curl.perform_rb()
+        curl.perform()
     except pycurl.error as error:
         took = min(curl.getinfo(pycurl.TOTAL_TIME), seconds)
         curl.close()
@@ -91,7 +95,7 @@ def fetch(
             causes.get(code, f"the connection failed ({detail!r:.150})")
         ) from error
     response = Response(
-        curl.getinfo(pycurl.RESPONSE_CODE), received, curl.getinfo(pycurl.RETRY_AFTER) or None
+        curl.getinfo(pycurl.RESPONSE_CODE), b"".join(pieces), curl.getinfo(pycurl.RETRY_AFTER) or None
     )
     _idle.put(host, curl)
     return response

@@ -1,94 +1,56 @@
-"""Times each engine in a process of its own, on the same provider processes."""
+"""Commits on one machine: a heat among the peers' variants, and then rounds against the winners."""
 
-import multiprocessing
-import statistics
-import tempfile
-import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from benchmarks.commit import engines
+from benchmarks.commit.turns import Load, Timings, medians, take_turn
 from benchmarks.report import Row
-from benchmarks.rig import SHOPS, approved_workspace, scenario, shops
-from coordinator.app.wiring import build
-from coordinator.settings import Settings
+from benchmarks.rig import shops
 
-WARM_UP = 5
 SLOW_PROVIDER = 0.1
-ENGINES = ("planpact", "floor", "dbos", "temporal")
+ROUNDS = 3
+PEERS = ("dbos", "temporal")
+HEAT = Load(4, 16), Load(4, 32, 8)
+FINAL = Load(4, 50), Load(4, 120, 8)
+OURS, FLOOR = "Planpact", "calls alone"
 
 
-class Load(NamedTuple):
-    steps: int
-    plans: int
-    clients: int = 1
+def quickest(timings: Timings, load: Load) -> str:
+    return min((timing.median_ms, name) for (name, of), timing in timings.items() if of == load)[1]
 
 
-class Timing(NamedTuple):
-    median_ms: float
-    plans_per_second: float
-
-
-def _time_engine(engine: str, settings: Settings, load: Load) -> dict[str, Timing]:
-    coordinator, file, timings = build(settings), scenario(load.steps), {}
-    if engine == "planpact":
-        coordinator.start_background()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        getattr(engines, engine)(coordinator, Path(folder)) as variants,
-    ):
-        for name, commit in variants.items():
-            workspaces = [approved_workspace(coordinator, file) for _ in range(WARM_UP + load.plans)]
-            plans = [(workspace, engines.steps_of(coordinator, workspace)) for workspace in workspaces]
-
-            def timed(plan: tuple[str, list], commit: engines.Commit = commit) -> float:
-                started = time.perf_counter()
-                commit(*plan)
-                return time.perf_counter() - started
-
-            with ThreadPoolExecutor(load.clients) as clients:
-                list(clients.map(timed, plans[:WARM_UP]))
-                started = time.perf_counter()
-                seconds = list(clients.map(timed, plans[WARM_UP:]))
-                elapsed = time.perf_counter() - started
-            timings[name] = Timing(statistics.median(seconds) * 1000, load.plans / elapsed)
-            for workspace in workspaces:
-                rows = [
-                    row for shop in SHOPS for row in coordinator.services.simulations.ledger(shop, workspace)
-                ]
-                assert [row["status"] for row in rows] == ["confirmed"] * load.steps
-    return timings
-
-
-def compare(
-    load: Load, *, delay: float = 0, rounds: int = 1, only: Sequence[str] = ENGINES
-) -> dict[str, Timing]:
-    """Engines take turns, round after round; each figure is the median of its rounds."""
-    taken: dict[str, list[Timing]] = {}
-    with shops(items=load.steps // 4, delay=delay) as settings:
-        # Temporal is far behind and slow to measure, so it runs in the first round only.
-        for engine in [*only, *[each for each in only if each != "temporal"] * (rounds - 1)]:
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                for name, timing in process.submit(_time_engine, engine, settings, load).result().items():
-                    taken.setdefault(name, []).append(timing)
-    return {name: Timing(*map(statistics.median, zip(*each, strict=True))) for name, each in taken.items()}
+def busiest(timings: Timings, load: Load) -> str:
+    return max((timing.plans_per_second, name) for (name, of), timing in timings.items() if of == load)[1]
 
 
 def run() -> Iterator[Row]:
-    alone, crowd = compare(Load(4, 100), rounds=5), compare(Load(4, 200, 8), rounds=5)
-    for peer, target in [("DBOS", 2), ("Temporal", 2), ("calls alone", None)]:
-        name = min((each for each in alone if each.startswith(peer)), key=lambda each: alone[each].median_ms)
-        times = alone["Planpact"].median_ms, alone[name].median_ms
-        yield Row("Commit of 4 steps, median", *times, at_least=target, speedup=True, note=name)
-        name = max(
-            (each for each in crowd if each.startswith(peer)), key=lambda each: crowd[each].plans_per_second
-        )
-        rates = crowd["Planpact"].plans_per_second, crowd[name].plans_per_second
-        yield Row("Commits from 8 clients", *rates, unit="plans/s", at_least=target, note=name)
-    for steps, target in [(4, 1.10), (40, 1.25)]:
-        slow = compare(Load(steps, 25), delay=SLOW_PROVIDER, only=ENGINES[:2])
-        work, note = f"Commit of {steps} steps, 100 ms providers", "the critical path"
-        note += f"; the calls alone take {slow['calls alone'].median_ms:.0f} ms"
-        yield Row(work, slow["Planpact"].median_ms, SLOW_PROVIDER * 1000, at_most=target, note=note)
+    with shops() as settings:
+        heats = {peer: take_turn(peer, settings, HEAT) for peer in PEERS}
+        heat = {key: timing for each in heats.values() for key, timing in each.items()}
+        quick, busy = quickest(heat, HEAT[0]), busiest(heat, HEAT[1])
+        finalists = [peer for peer, each in heats.items() if {quick, busy} & {name for name, _ in each}]
+        turns = ["planpact", "floor", *finalists] * ROUNDS
+        final = medians([take_turn(each, settings, FINAL, {OURS, FLOOR, quick, busy}) for each in turns])
+    ours, peer, floor = (final[name, FINAL[0]] for name in (OURS, quick, FLOOR))
+    note = f"{quick}; CPU a commit: {ours.cpu_ms:.1f} ms against {peer.cpu_ms:.1f} ms"
+    yield Row("Commit of 4 steps, median", ours.median_ms, peer.median_ms, speedup=True, note=note)
+    above = ours.median_ms - floor.median_ms, peer.median_ms - floor.median_ms
+    note = f"{quick}; the calls alone take {floor.median_ms:.1f} ms"
+    yield Row("Its time above the calls alone", *above, at_most=0.25, note=note)
+    rate, peer_rate, floor_rate = (final[name, FINAL[1]].plans_per_second for name in (OURS, busy, FLOOR))
+    note = f"{busy}; the calls alone reach {floor_rate:.0f}"
+    yield Row("Commits from 8 clients", rate, peer_rate, unit="plans/s", at_least=2, note=note)
+    for name in dict.fromkeys(name for name, _ in heat if name not in (quick, busy)):
+        note = f"{name}, in the heat; {heat[name, HEAT[1]].plans_per_second:.0f} plans/s from 8 clients"
+        times = ours.median_ms, heat[name, HEAT[0]].median_ms
+        yield Row("Commit of 4 steps, median", *times, speedup=True, note=note)
+    yield from _with_slow_providers()
+
+
+def _with_slow_providers() -> Iterator[Row]:
+    targets = {Load(4, 11): 1.10, Load(40, 15): 1.15}
+    with shops(items=10, delay=SLOW_PROVIDER) as settings:
+        slow = take_turn("planpact", settings, list(targets)) | take_turn("floor", settings, list(targets))
+    for load, target in targets.items():
+        work = f"Commit of {load.steps} steps, 100 ms providers"
+        note = f"the critical path; the calls alone take {slow[FLOOR, load].median_ms:.0f} ms"
+        yield Row(work, slow[OURS, load].median_ms, SLOW_PROVIDER * 1000, at_most=target, note=note)

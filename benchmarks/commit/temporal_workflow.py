@@ -1,4 +1,4 @@
-"""In a module of its own, since Temporal's sandbox imports a workflow's module again for each run."""
+"""In a module of its own, so that only Temporal's turn imports its library."""
 
 import asyncio
 from datetime import timedelta
@@ -9,9 +9,10 @@ from temporalio import workflow
 @workflow.defn
 class CommitPlan:
     @workflow.run
-    async def run(self, steps: list[dict], local: bool) -> list[str]:
+    async def run(self, groups: list[list[dict]], local: bool) -> list[list[str]]:
+        """One activity for each group of steps, all in parallel."""
         execute = workflow.execute_local_activity if local else workflow.execute_activity
         timeout = timedelta(seconds=30)
         return await asyncio.gather(
-            *(execute("confirm", one, start_to_close_timeout=timeout) for one in steps)
+            *(execute("confirm", steps, start_to_close_timeout=timeout) for steps in groups)
         )

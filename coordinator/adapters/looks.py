@@ -4,11 +4,11 @@ None of it is needed to keep a promise: were it lost, it would be rebuilt from t
 """
 
 import random
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from shared.journal.sql import Database
+from shared.journal.sql import Database, chunks, insert, marks
 
 
 class Watched(NamedTuple):
@@ -32,24 +32,35 @@ class Looks:
                  WHERE substr(id, 1, ?) = ? AND coalesce(watched.version, 0) != streams.version"""
         return [row[0] for row in self._db.rows(sql, (len(prefix), prefix))]
 
+    def up_to_date(self, streams: Collection[str]) -> set[str]:
+        """Those whose refs are listed as of their present version."""
+        sql = """SELECT id FROM streams JOIN watched ON stream = id
+                 WHERE watched.version = streams.version AND id IN"""
+        return {
+            row[0] for some in chunks(list(streams)) for row in self._db.rows(f"{sql} {marks(some)}", some)
+        }
+
     def list_refs(self, streams: Mapping[str, tuple[int, Mapping[str, Watched]]], now: float) -> None:
         """By stream, its version and what to watch in it. Version 0 is a stream that was deleted."""
-        with self._db.transaction() as db:
-            for stream, (version, refs) in sorted(streams.items()):  # One order, so replicas never deadlock.
+        for names in chunks(sorted(streams)):  # One order, so replicas never deadlock.
+            refs = {ref: (name, *each) for name in names for ref, each in streams[name][1].items()}
+            with self._db.transaction() as db:
                 # First, since that row's lock orders all that writes a stream's refs.
-                sql = """INSERT INTO watched VALUES (?, ?)
+                sql = """INSERT INTO watched VALUES {}
                          ON CONFLICT (stream) DO UPDATE SET version = excluded.version"""
-                db.execute(sql, (stream, version))
-                listed = {row[0] for row in db.execute("SELECT ref FROM looks WHERE stream = ?", (stream,))}
+                insert(db, sql, [(name, streams[name][0]) for name in names])
+                listed = {
+                    row[0]
+                    for row in db.execute(f"SELECT ref FROM looks WHERE stream IN {marks(names)}", names)
+                }
                 db.executemany("DELETE FROM looks WHERE ref = ?", [(ref,) for ref in listed - refs.keys()])
+                sql = """INSERT INTO looks (ref, stream, provider, seconds, due_at) VALUES {}
+                         ON CONFLICT (ref) DO UPDATE SET seconds = excluded.seconds, due_at = excluded.due_at
+                         WHERE excluded.seconds != looks.seconds"""
+                insert(db, sql, [(ref, *each, _next(now, each[2])) for ref, each in refs.items()])
                 db.executemany(
-                    """INSERT INTO looks (ref, stream, provider, seconds, due_at) VALUES (?, ?, ?, ?, ?)
-                       ON CONFLICT (ref) DO UPDATE SET seconds = excluded.seconds, due_at = excluded.due_at
-                       WHERE excluded.seconds != looks.seconds""",
-                    [(ref, stream, *each, _next(now, each.seconds)) for ref, each in refs.items()],
+                    "DELETE FROM watched WHERE stream = ?", [(n,) for n in names if not streams[n][0]]
                 )
-                if not version:
-                    db.execute("DELETE FROM watched WHERE stream = ?", (stream,))
 
     def claim_due(self, now: float, limit: int) -> list[tuple[str, list[str]]]:
         """Streams with their refs, which go together because loading a stream costs more than a look.

@@ -1,5 +1,6 @@
 """From a proposal to bookings: the request, the person's approval and the commit."""
 
+import time
 from typing import NamedTuple
 
 from coordinator.accounts.proof import approval_decision, record_decision, settlement_decision
@@ -115,15 +116,22 @@ def is_started(state: Workspace, name: str | None) -> bool:
 
 def commit(call: WorkspaceCall, name: str) -> Run:
     """Starts it unless it has started, and waits a little for it to end."""
-    if not is_started(call.state, name):
-        call.state = call.services.reader.refresh_facts(call.state)
-        call.state = call.services.watcher.check_epochs(call.state)
-        call.change(lambda state: approving.start_commit(state, name, call.now))
+    deadline, driven = time.monotonic() + COMMIT_WAIT_SECONDS, None
+
+    def start() -> Workspace:
+        return call.change(lambda state: approving.start_commit(state, name, call.now))
 
     def has_stopped(state: Workspace) -> bool:
         return name in state.commits or (state.approval_waits and not state.is_busy)
 
-    state = call.state = call.store.wait(call.state.id, has_stopped, COMMIT_WAIT_SECONDS)
+    if not is_started(call.state, name):
+        call.state = call.services.reader.refresh_facts(call.state)
+        call.state = call.services.watcher.check_epochs(call.state)
+        deadline = time.monotonic() + COMMIT_WAIT_SECONDS
+        driven = call.services.runner.attend(call.state.id, start, deadline)
+    if not (driven and has_stopped(driven)):
+        driven = call.store.wait(call.state.id, has_stopped, deadline - time.monotonic())
+    state = call.state = driven
     run = state.commits.get(name) or state.run
     assert run
     return run

@@ -1,12 +1,13 @@
 """Performs a workspace's next effects and appends what came of them. Anyone may run it at any time."""
 
+from collections import defaultdict
 from collections.abc import Generator
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import partial
 
-from coordinator.adapters.providers.client import ProviderClient, Silence, Verified
-from coordinator.adapters.providers.lanes import Lanes
+from coordinator.adapters.providers.calls import Heard, ProviderCalls
+from coordinator.adapters.providers.client import Silence, Verified
 from coordinator.domain.effects import Effect, Outcome, changing_outcomes, next_effects
 from coordinator.domain.events.answers import ProviderAnswered, ProviderSilent
 from coordinator.domain.reservation import Finding, Reservation
@@ -17,15 +18,15 @@ from shared.protocol.offers import Offer
 
 # Answers that arrive this close together share one append, while a slow provider holds up no other.
 BATCH_SECONDS = 0.05
-Calls = list[Future[Outcome]]
+Calls = list[Future[Heard]]
 Rounds = Generator[Calls, None, Workspace]
 
 
 class Driver:
-    def __init__(self, store: Store[Workspace], client: ProviderClient, lanes: Lanes) -> None:
+    def __init__(self, store: Store[Workspace], calls: ProviderCalls) -> None:
         self._store = store
-        self._client = client
-        self.lanes = lanes
+        self._calls = calls
+        self.lanes = calls.lanes
 
     def drive(self, workspace: str) -> Workspace:
         """Go on until every owed call has been tried once. What stays unanswered is left to the sweep."""
@@ -33,42 +34,53 @@ class Driver:
             wait(calls, BATCH_SECONDS)
         return self._store.load(workspace)
 
-    def rounds(self, workspace: str) -> Rounds:
-        """`drive`, with the waiting left to the caller: each round yields the calls that are under way."""
+    def rounds(self, workspace: str, fresh: Workspace | None = None) -> Rounds:
+        """`drive`, with the waiting left to the caller: each round yields the calls that are under way.
+
+        `fresh` is the state that the caller has just appended, in which no reaction can be due.
+        """
         tried = set()
-        pending: Calls = []
-        outcomes: list[Outcome] = []
+        pending: dict[Future[Heard], Effect] = {}
+        state = fresh or self._store.change(workspace, "system", lambda state: ())
         while True:
-            state = self._store.change(workspace, "system", partial(changing_outcomes, outcomes=outcomes))
+            owed = defaultdict(list)
             for effect in next_effects(state, self._store.clock()):
                 if effect.key not in tried:
                     tried.add(effect.key)
-                    lane = self.lanes(effect.reservation.offer.provider)
-                    pending.append(lane.submit(self.perform, state, effect))
+                    owed[effect.reservation.offer.provider].append(effect)
+            for name, effects in owed.items():
+                asked = [(each.tool, each.arguments) for each in effects]
+                pending.update(
+                    zip(self._calls.start(workspace, state.providers[name], asked), effects, strict=True)
+                )
             if not pending:
                 return state
-            yield pending
-            done = {future for future in pending if future.done()}
-            outcomes = [future.result() for future in pending if future in done]
-            pending = [future for future in pending if future not in done]
+            yield list(pending)
+            done = [future for future in pending if future.done()]
+            outcomes = [_outcome(pending.pop(future), future.result()) for future in done]
+            state = self._store.change(workspace, "system", partial(changing_outcomes, outcomes=outcomes))
 
     def perform(self, state: Workspace, effect: Effect) -> Outcome:
-        reservation = effect.reservation
-        provider = state.providers[reservation.offer.provider]
+        provider = state.providers[effect.reservation.offer.provider]
+        return _outcome(effect, self._calls.make(state.id, provider, (effect.tool, effect.arguments)))
+
+
+def _outcome(effect: Effect, heard: Heard) -> Outcome:
+    reservation, result = effect.reservation, heard.result
+    if isinstance(result, Verified):
+        skew = result.answer.excess_skew(heard.sent, heard.received)
+        terms = other_terms(reservation, result.answer, terms_in(result))
         try:
-            sent = self._store.clock()
-            verified = self._client.call(state.id, provider, effect.tool, effect.arguments)
-            skew = verified.answer.excess_skew(sent, self._store.clock())
-            terms = other_terms(reservation, verified.answer, terms_in(verified))
-            return answer_event(reservation.ref, verified, terms, skew)
+            return answer_event(reservation.ref, result, terms, skew)
         except Silence as silence:
-            return ProviderSilent(
-                ref=reservation.ref,
-                provider=provider.name,
-                tool=effect.tool,
-                cause=str(silence),
-                calls=silence.calls,
-            )
+            result = silence
+    return ProviderSilent(
+        ref=reservation.ref,
+        provider=reservation.offer.provider,
+        tool=effect.tool,
+        cause=str(result),
+        calls=result.calls,
+    )
 
 
 def answer_event(ref: str, verified: Verified, terms: Offer | None = None, skew: int = 0) -> ProviderAnswered:

@@ -1,7 +1,9 @@
-"""Runs drivers in the background on one machine. One that waits for a provider holds no thread."""
+"""Runs drivers in the background of this process. One that waits for a provider holds no thread."""
 
 import logging
+import math
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -29,10 +31,12 @@ class _Job:
     has_news: bool = False
     """Since its last round."""
     must_run_again: bool = False
+    appender: int | None = None
+    """The thread that will drive it, while that makes the append that it starts from."""
 
 
 class ThreadRunner:
-    def __init__(self, rounds: Callable[[str], Rounds], ended: Callable[[Workspace], None]) -> None:
+    def __init__(self, rounds: Callable[..., Rounds], ended: Callable[[Workspace], None]) -> None:
         self._rounds = rounds
         self._ended = ended
         self._pool = ThreadPoolExecutor(MAX_DRIVERS, "driver")
@@ -42,10 +46,29 @@ class ThreadRunner:
     def start(self, workspace: str) -> None:
         with self._lock:
             if job := self._jobs.get(workspace):
-                job.must_run_again = True
+                job.must_run_again |= job.appender != threading.get_ident()
             else:
                 job = self._jobs[workspace] = _Job(workspace, self._rounds(workspace), is_parked=True)
         self._wake(job)
+
+    def attend(self, workspace: str, append: Callable[[], Workspace], deadline: float) -> Workspace | None:
+        """Appends, and drives on this thread while providers answer promptly, until `deadline` at most.
+
+        Returns the last state, or None if the driver goes on in the background.
+        """
+        job = _Job(workspace, self._rounds(workspace), has_news=True, appender=threading.get_ident())
+        with self._lock:
+            is_ours = self._jobs.setdefault(workspace, job) is job
+        if not is_ours:
+            append()
+            return None
+        try:
+            job.rounds = self._rounds(workspace, append())
+        except BaseException:
+            self._end(job)
+            raise
+        job.appender = None
+        return self._run(job, deadline)
 
     def _wake(self, job: _Job) -> None:
         with self._lock:
@@ -53,17 +76,26 @@ class ThreadRunner:
         if was_parked:
             self._pool.submit(self._run, job)
 
-    def _run(self, job: _Job) -> None:
+    def _run(self, job: _Job, deadline: float = math.inf) -> Workspace | None:
+        last: Workspace | None = None
         try:
             while not self._park(job):
                 job.calls = next(job.rounds)
-            return
+                if time.monotonic() > deadline:
+                    self._pool.submit(self._run, job)
+                    break
+            return None
         except StopIteration as end:
+            last = end.value
             self._ended(end.value)
         except Refusal as refusal:
             log.warning("%s: %s The sweep will try again.", job.workspace, refusal.message)
         except Exception:
             log.exception("%s: the driver failed. The sweep will try again.", job.workspace)
+        self._end(job)
+        return last
+
+    def _end(self, job: _Job) -> None:
         with self._lock:
             del self._jobs[job.workspace]
         if job.must_run_again:

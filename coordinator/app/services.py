@@ -13,6 +13,7 @@ from coordinator.app.announcer import Announcer
 from coordinator.app.freshness import Freshness
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.on_sale import OnSale
+from coordinator.app.runner import ThreadRunner
 from coordinator.app.watcher import Watcher
 from coordinator.app.workspaces import Workspaces
 from coordinator.domain.workspace import Workspace
@@ -39,6 +40,7 @@ class Services:
     freshness: Freshness
     announcer: Announcer
     handover: Handover
+    runner: ThreadRunner
     examine: Examine | None = None
     """The launcher supplies it, since the checks are in a layer above this one."""
 

@@ -19,8 +19,13 @@ WATCH_SECONDS = 90
 log = logging.getLogger(__name__)
 
 
-def sweep(store: Store[Workspace], runner: Runner, ready: Callable[[list[str]], list[str]] = list) -> None:
-    for workspace in ready(store.journal.due(store.clock().timestamp())):
+def sweep(
+    store: Store[Workspace],
+    runner: Runner,
+    ready: Callable[[list[str]], list[str]] = list,
+    quiet_seconds: float = 0,
+) -> None:
+    for workspace in ready(store.journal.due(store.clock().timestamp(), quiet_seconds)):
         runner.start(workspace)
 
 

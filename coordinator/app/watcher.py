@@ -42,7 +42,10 @@ class Watcher:
         self._moved: set[str] = set()
         self._behind: list[str] = []
         self._scan_at = 0.0
+        self._moved_here: set[str] = set()
+        self._left_to_others: set[str] = set()
         store.journal.appended.connect(self._note_append)
+        store.changed.connect(self._list_soon)
 
     def looked_up(self, state: Workspace) -> dict[str, datetime]:
         return self._table.checked(state.id)
@@ -76,7 +79,7 @@ class Watcher:
 
     def tick(self) -> None:
         now = self._now()
-        self._list_moved()
+        self._list_moved(patiently=True)
         if now >= self._scan_at:  # For what a crash, an upgrade or a restore left unlisted.
             self._scan_at = now + SCAN_SECONDS
             self._behind = self._table.behind(ID_PREFIX)
@@ -121,7 +124,7 @@ class Watcher:
         wanted = [each for each in looks(state, self._store.clock()) if each.reservation.ref in refs]
         self._ask(state, wanted)
         if len(wanted) < len(refs):  # Some have ended.
-            self._note_append(workspace)
+            self._list_soon(state)
 
     def _ask(self, state: Workspace, effects: Iterable[Effect]) -> list[Future[None]]:
         asked = []
@@ -160,10 +163,18 @@ class Watcher:
             with self._lock:
                 self._moved.add(stream)
 
-    def _list_moved(self) -> None:
+    def _list_soon(self, state: Workspace) -> None:
         with self._lock:
-            moved, self._moved = self._moved, set()
-        self._list(moved)
+            self._moved_here.add(state.id)
+
+    def _list_moved(self, *, patiently: bool = False) -> None:
+        """A replica that appends has the state at hand. `patiently` gives it a tick to list that itself."""
+        with self._lock:
+            here, elsewhere = self._moved_here, self._moved - self._moved_here
+            overdue, self._left_to_others = self._left_to_others, elsewhere if patiently else set()
+            self._moved, self._moved_here = set(), set()
+        foreign = overdue if patiently else overdue | elsewhere
+        self._list(here | (foreign - self._table.up_to_date(foreign)))
 
     def _list(self, workspaces: Iterable[str]) -> None:
         if listed := {each: self._watched(each) for each in workspaces}:

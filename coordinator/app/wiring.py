@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -12,9 +13,11 @@ from coordinator.accounts.guard import Guard
 from coordinator.accounts.keys import JournalKey, journal_key
 from coordinator.adapters.looks import Looks
 from coordinator.adapters.outbox import Outbox
+from coordinator.adapters.providers.calls import ProviderCalls
 from coordinator.adapters.providers.client import ProviderClient
 from coordinator.adapters.providers.directory import Directory
 from coordinator.adapters.providers.handover import Handover
+from coordinator.adapters.providers.health import REF_SECONDS
 from coordinator.adapters.providers.http_route import HttpRoute
 from coordinator.adapters.providers.lanes import REF_CALLS_AT_ONCE, SEARCHES_AT_ONCE, lanes
 from coordinator.adapters.providers.page_route import PageRoute
@@ -84,7 +87,7 @@ def _refs(key: JournalKey) -> Refs:
 
 
 def workspace_store(journal: Journal, key: JournalKey, clock: Clock) -> Store[Workspace]:
-    reactions = Reactions(key.sign, _refs(key))
+    reactions = Reactions(lambda: key.current()[0].sign, _refs(key))
     return Store(journal, Workspace, WORKSPACE_EVENTS, clock, reactions, ID_PREFIX)
 
 
@@ -100,23 +103,19 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
     restored = RestoredFolder(store, reconciler, embedded_journal_path(settings.data).parent)
     on_sale = OnSale(directory, simulations, ProviderClient(route), lanes(SEARCHES_AT_ONCE))
     reader = OfferReader(store, client, lanes(SEARCHES_AT_ONCE), reconciler, on_sale.items)
-    driver, backoff = Driver(store, client, lanes(REF_CALLS_AT_ONCE)), Backoff(route.health, clock)
-    runner = (
-        _temporal(settings.cluster, journal)
-        if settings.cluster
-        else ThreadRunner(driver.rounds, backoff.note)
-    )
+    calls = ProviderCalls(client, lanes(REF_CALLS_AT_ONCE), clock, route.batch, page_route.carries)
+    driver, backoff = Driver(store, calls), Backoff(route.health, clock)
+    # On a cluster, what a replica's one pass leaves unsettled goes to the workers.
+    ended = _start_if_owed(_temporal(settings.cluster, journal), clock) if settings.cluster else backoff.note
+    runner = ThreadRunner(driver.rounds, ended)
 
-    def drive_if_owed(state: Workspace) -> None:
-        if next_effects(state, clock()):
-            runner.start(state.id)
-
-    store.changed.connect(drive_if_owed, weak=False)
+    store.changed.connect(_start_if_owed(runner, clock), weak=False)
     store.changed.connect(DeskTitles(simulations).notice, weak=False)
     accounts = Accounts(journal, settings.origin, clock)
     workspaces = Workspaces(store, accounts, directory, simulations, reader, pool, key)
     # Looks go over HTTP alone: they are no part of the calls that a page shows itself carrying.
-    watcher = Watcher(store, Driver(store, ProviderClient(route), lanes(LOOKS_AT_ONCE)), Looks(journal.db))
+    looking = ProviderCalls(ProviderClient(route), lanes(LOOKS_AT_ONCE), clock)
+    watcher = Watcher(store, Driver(store, looking), Looks(journal.db))
     guard = Guard(journal, settings.origin, clock)
     freshness = Freshness(store, reader, reconciler, lanes(SEARCHES_AT_ONCE))
     senders = ThreadPoolExecutor(DELIVERIES_AT_ONCE, "delivery")
@@ -135,6 +134,7 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
         freshness,
         announcer,
         handover,
+        runner,
         examine=examine,
     )
     fact_watch = FactWatch(store, reader, lanes(FACT_POLLS_AT_ONCE))
@@ -148,12 +148,22 @@ def run_worker(settings: Settings) -> None:
     key, directory = journal_key(journal), Directory(settings, journal)
     store, route = workspace_store(journal, key, real_clock), HttpRoute(directory)
     client = ProviderClient(route, renew=Handover(settings, directory, key).renew)
-    driver = Driver(store, client, lanes(REF_CALLS_AT_ONCE))
+    driver = Driver(store, ProviderCalls(client, lanes(REF_CALLS_AT_ONCE), real_clock, route.batch))
     backoff = Backoff(route.health, real_clock)
     runner = _temporal(settings.cluster, journal)
     from coordinator.adapters.cluster.worker import work
 
-    work(runner, lambda each: backoff.note(driver.drive(each)), partial(sweep, store, runner, backoff.ready))
+    # A workspace that has only just moved is left to the replica that moved it, for one call's time limit.
+    sweep_abandoned = partial(sweep, store, runner, backoff.ready, quiet_seconds=REF_SECONDS)
+    work(runner, lambda each: backoff.note(driver.drive(each)), sweep_abandoned)
+
+
+def _start_if_owed(runner: Runner, clock: Clock) -> Callable[[Workspace], None]:
+    def start(state: Workspace) -> None:
+        if next_effects(state, clock()):
+            runner.start(state.id)
+
+    return start
 
 
 def _temporal(cluster: Cluster, journal: Journal) -> "TemporalRunner":

@@ -31,11 +31,13 @@ _CHANGED = {
     "agent": "The agent changed what it covered.",
     "system": "A provider changed what it covered.",
 }
+Sign = Callable[[Mandate], str]
 
 
 @dataclass(frozen=True)
 class Reactions:
-    sign: Callable[[Mandate], str]
+    signer: Callable[[], Sign]
+    """Asked once for each wave, since it reads the present key."""
     new_ref: Callable[[Workspace, str, str], str]
 
     def __call__(self, state: Workspace, now: datetime) -> Sequence[Event]:
@@ -74,11 +76,16 @@ class Reactions:
         if not left or (has_failed and not has_started):
             return _wind_down(state, run)
         may_send = has_started or all(each.is_ready or each.is_done for each in steps)
-        return self._holds(state, left if has_failed or state.approval_waits else steps) or [
-            self._authorise(state, approval, each, now)
+        holds = self._holds(state, left if has_failed or state.approval_waits else steps)
+        ready = [
+            each
             for each in left
             if (may_send and each.is_ready) or (each.reservation and each.reservation.needs_renewal)
         ]
+        if holds or not ready:
+            return holds
+        sign = self.signer()
+        return [self._authorise(sign, state, approval, each, now) for each in ready]
 
     def _holds(self, state: Workspace, steps: list[StepState]) -> list[Event]:
         # What we are still letting go of may be the very stock that the new hold needs.
@@ -94,7 +101,9 @@ class Reactions:
             if each.status == "waiting" and each.step.offer.provider not in busy
         ]
 
-    def _authorise(self, state: Workspace, approval: Approval, ready: StepState, now: datetime) -> Event:
+    def _authorise(
+        self, sign: Sign, state: Workspace, approval: Approval, ready: StepState, now: datetime
+    ) -> Event:
         step, reservation = ready.step, ready.reservation
         assert reservation
         provider, expires_at = state.providers[step.offer.provider], now + MANDATE_LIFETIME[step.action]
@@ -120,7 +129,7 @@ class Reactions:
             provider=provider.name,
             action=mandate.action,
             approval=mandate.approval,
-            mandate=self.sign(mandate),
+            mandate=sign(mandate),
             expires_at=mandate.expires_at,
             by_hand=reservation.by_hand,
         )

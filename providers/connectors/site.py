@@ -8,6 +8,7 @@ from flask import Flask, Response, redirect, request
 from werkzeug import Response as AnyResponse
 
 from providers.connectors.host import Host, Running
+from providers.kit.batches import batch_response
 from providers.kit.tools import answer, listing
 from shared.connector_file import MAX_UPLOAD_BYTES, SITE, AddConnector, AskBusy
 from shared.models import validate
@@ -86,6 +87,13 @@ def create_app(config: SiteConfig) -> Flask:
     @app.post("/c/<name>/tools/<tool>")
     def call_tool(name: str, tool: str) -> Response:
         return envelope_response(answer(running(name).gateway, None, tool, json_body()))
+
+    @app.post("/c/<name>/tools")
+    def call_tools(name: str) -> Response:
+        gateway = running(name).gateway
+        return batch_response(
+            gateway, lambda tool, sent: envelope_response(answer(gateway, None, tool, sent))
+        )
 
     def keep_tidy() -> None:
         while True:

@@ -7,6 +7,7 @@ from flask import Blueprint, Flask, Response, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from providers.kit.backend import Backend
+from providers.kit.batches import batch_response
 from providers.kit.gateway import Gateway
 from providers.kit.ledger import MIGRATIONS
 from providers.kit.nudging import nudge
@@ -77,11 +78,19 @@ def add_provider(
     def list_tools() -> Response:
         return json_response(listing(gateway, None))
 
+    def respond(name: str, arguments: object) -> Response:
+        return envelope_response(answer(gateway, None, name, arguments))
+
+    @routes.post("/tools")
+    def call_tools() -> Response:
+        refuse_other_origins(config.origin)
+        return batch_response(gateway, respond)
+
     @routes.post("/tools/<name>")
     def call_tool(name: str) -> Response:
         refuse_other_origins(config.origin)
         request.max_content_length = MAX_REQUEST_BYTES
-        return envelope_response(answer(gateway, None, name, json_body()))
+        return respond(name, json_body())
 
     @routes.get("/planpact/tools.js")
     def register_in_page() -> Response:

@@ -7,6 +7,7 @@ from pydantic.json_schema import models_json_schema
 
 from providers.kit.tools import WITH_FACTS
 from shared.models import Count, Json, Label
+from shared.protocol.batch import Batch, BatchLine
 from shared.protocol.messages import MANIFEST_PATH, Answer, Facts, Mandate, Manifest, OfferPage, RefStatus
 from shared.protocol.offers import Offer
 from shared.protocol.summary import OfferSummary
@@ -74,6 +75,12 @@ def document() -> Json:
         MANIFEST_PATH: {"get": {"responses": {"200": _content("Name and public key.", _schema(Manifest))}}},
         "/tools": {"get": {"responses": {"200": _content("The tools, as WebMCP declares them.", listing)}}},
     }
+    lines = {"application/x-ndjson": {"schema": _schema(BatchLine)}}
+    paths["/tools"]["post"] = {
+        "summary": "Several calls at once, with the capability `batch`",
+        "requestBody": {"required": True, **_content("The calls.", _schema(Batch))},
+        "responses": {"200": {"description": "One line for each call, as it ends.", "content": lines}},
+    }
     for tool in tools:
         operation = {
             "operationId": tool.name,
@@ -91,6 +98,8 @@ def document() -> Json:
         RefState,
         Mandate,
         Answer,
+        Batch,
+        BatchLine,
     ]
     _, schemas = models_json_schema(
         [(each, "validation") for each in models], ref_template=_SCHEMAS + "{model}"

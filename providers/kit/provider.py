@@ -12,6 +12,7 @@ from providers.kit.ledger import Ledger, Reservation, has_protocol_1_key, stored
 from providers.kit.mandates import check_claims, check_details, fee_to_charge
 from providers.kit.outcome import Outcome
 from providers.kit.stock import Stock, choose
+from shared.protocol.batch import BATCH
 from shared.protocol.messages import (
     CANCEL_TERMS,
     DETAILS,
@@ -60,7 +61,7 @@ class Provider(ABC):
         self.summary: Callable[[str | None], OfferSummary] | None = None
         """For a provider that can say in brief what it sells. It gets the sandbox."""
         self.details = details
-        self.capabilities = [KEY_AUDIENCE, CANCEL_TERMS]
+        self.capabilities = [KEY_AUDIENCE, CANCEL_TERMS, BATCH]
         self.nudge = nudge
         """Call it with a ref whose booking was withdrawn or changed, for the coordinator to look at once."""
         self._hold_time = timedelta(seconds=hold_seconds)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from flask import Flask, Response, render_template, request
 
+from providers.kit.batches import batch_response
 from providers.kit.ledger import MIGRATIONS
 from providers.kit.nudging import nudge
 from providers.kit.stock import choose
@@ -125,5 +126,9 @@ def simulated_site(
     @app.post("/s/<sandbox>/tools/<name>")
     def call_tool(sandbox: str, name: str) -> Response:
         return deliver(simulation, sandbox, name, json_body())
+
+    @app.post("/s/<sandbox>/tools")
+    def call_tools(sandbox: str) -> Response:
+        return batch_response(simulation, partial(deliver, simulation, sandbox))
 
     return app

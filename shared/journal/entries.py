@@ -87,8 +87,8 @@ class Journal(Protocol):
     def streams(self, prefix: str, limit: int | None = None, offset: int = 0) -> list[Stream]:
         """Newest first."""
 
-    def due(self, now: float) -> list[str]:
-        """Streams whose `wake_at` has come."""
+    def due(self, now: float, quiet_seconds: float = 0) -> list[str]:
+        """Streams whose `wake_at` has come, but for those appended to within `quiet_seconds` of now."""
 
     def delete(self, stream: str, version: int) -> None:
         """Raises VersionConflict if the stream has moved past `version`."""

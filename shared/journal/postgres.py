@@ -9,9 +9,10 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg_pool import ConnectionPool
+from pydantic_core import to_json
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
-from shared.journal.sql import ACCOUNTS_SCHEMA, OUTBOX_SCHEMA, WATCH_SCHEMA, SqlJournal
+from shared.journal.sql import ACCOUNTS_SCHEMA, OUTBOX_SCHEMA, WATCH_SCHEMA, Append, SqlJournal, move_head
 from shared.refusal import Refusal
 
 CONNECTIONS = 16
@@ -98,6 +99,11 @@ class Postgres:
         with self._connection() as connection, connection.transaction():
             yield _Statements(connection)
 
+    def write(self, sql: str, parameters: Sequence[Any]) -> int:
+        """Returns how many rows it changed."""
+        with self._connection() as connection:
+            return _Statements(connection).execute(sql, parameters).rowcount
+
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self._connection() as connection:
             try:
@@ -112,6 +118,14 @@ class PostgresJournal(SqlJournal):
     def __init__(self, url: str) -> None:
         super().__init__(Postgres(url))
         threading.Thread(target=self._listen, args=(self.db.url,), daemon=True).start()
+
+    def _store(self, append: Append) -> bool:
+        """One statement, which is a transaction by itself, and so one round trip in place of four."""
+        (_, entries), (move, values) = append, move_head(*append)
+        sql = f"""WITH moved AS ({move} RETURNING id) INSERT INTO entries
+                  SELECT id, (entry->>0)::bigint, entry->>1, entry->>2
+                  FROM moved, json_array_elements(?::json) AS entry"""
+        return self.db.write(sql, (*values, to_json(entries).decode())) > 0
 
     # Whoever waits also looks again by the clock, so what is missed while reconnecting is only late.
     @retry(retry=retry_if_exception_type(psycopg.OperationalError), wait=wait_fixed(0.5))

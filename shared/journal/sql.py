@@ -1,14 +1,19 @@
 """The journal in SQL that SQLite and PostgreSQL both run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Protocol
+from itertools import compress
+from typing import Any, Protocol, TypeVar
 
 from blinker import Signal
 
 from shared.journal.entries import Entry, Stream, VersionConflict
 
+T = TypeVar("T")
+Append = tuple[Stream, Sequence[Entry]]
+
 EVERY_ROW = 2**62
+ROWS_AT_ONCE = 200
 WATCH_SCHEMA = (
     "CREATE TABLE watched (stream text PRIMARY KEY, version bigint NOT NULL)",
     """CREATE TABLE looks (ref text PRIMARY KEY, stream text NOT NULL, provider text NOT NULL,
@@ -60,11 +65,20 @@ class SqlJournal:
         self.appended = Signal()
 
     def append(self, stream: Stream, entries: Sequence[Entry]) -> None:
-        with self.db.transaction() as db:
-            if not _move_head(db, stream, expected=entries[0].seq - 1):
-                raise VersionConflict(stream.id)
-            db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", [(stream.id, *e) for e in entries])
+        if not self._store((stream, entries)):
+            raise VersionConflict(stream.id)
         self.appended.send(stream.id)
+
+    def _store(self, append: Append) -> bool:
+        """Returns once it is durable, or False if another writer came first."""
+        return self._store_together([append])[0]
+
+    def _store_together(self, appends: list[Append]) -> list[bool]:
+        with self.db.transaction() as db:
+            won = [bool(db.execute(*move_head(*each)).rowcount) for each in appends]
+            rows = [(stream.id, *entry) for stream, entries in compress(appends, won) for entry in entries]
+            insert(db, "INSERT INTO entries VALUES {}", rows)
+        return won
 
     def read(self, stream: str, after: int = 0, limit: int | None = None) -> list[Entry]:
         sql = "SELECT seq, body, hash FROM entries WHERE stream = ? AND seq > ? ORDER BY seq LIMIT ?"
@@ -87,8 +101,9 @@ class SqlJournal:
             )
         ]
 
-    def due(self, now: float) -> list[str]:
-        return [row[0] for row in self.reader.rows("SELECT id FROM streams WHERE wake_at <= ?", (now,))]
+    def due(self, now: float, quiet_seconds: float = 0) -> list[str]:
+        sql = "SELECT id FROM streams WHERE wake_at <= ? AND abs(updated_at - ?) >= ?"
+        return [row[0] for row in self.reader.rows(sql, (now, now, quiet_seconds))]
 
     def delete(self, stream: str, version: int) -> None:
         with self.db.transaction() as db:
@@ -115,12 +130,28 @@ class SqlJournal:
         return is_current
 
 
-def _move_head(db: Transaction, stream: Stream, expected: int) -> bool:
-    """The row's lock and its version give racing writers one winner."""
-    if expected == 0:
+def move_head(stream: Stream, entries: Sequence[Entry]) -> tuple[str, tuple[Any, ...]]:
+    """A statement that changes one row, or none: its lock and its version give racing writers one winner."""
+    if (expected := entries[0].seq - 1) == 0:
         sql = """INSERT INTO streams (id, version, updated_at, wake_at, summary) VALUES (?, ?, ?, ?, ?)
                  ON CONFLICT DO NOTHING"""
-        return bool(db.execute(sql, stream).rowcount)
+        return sql, stream
     sql = """UPDATE streams SET version = ?, updated_at = ?, wake_at = ?, summary = ?
              WHERE id = ? AND version = ?"""
-    return bool(db.execute(sql, (*stream[1:], stream.id, expected)).rowcount)
+    return sql, (*stream[1:], stream.id, expected)
+
+
+def chunks(rows: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Each is few enough for one statement's parameters."""
+    return (rows[start : start + ROWS_AT_ONCE] for start in range(0, len(rows), ROWS_AT_ONCE))
+
+
+def marks(values: Sequence[Any]) -> str:
+    return f"({', '.join('?' * len(values))})"
+
+
+def insert(db: Transaction, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    """The rows go where `sql` has braces. executemany would queue for the interpreter's lock after each."""
+    for some in chunks(rows):
+        values = ", ".join([marks(some[0])] * len(some))
+        db.execute(sql.format(values), [value for row in some for value in row])

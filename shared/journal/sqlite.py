@@ -4,7 +4,8 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from shared.journal.sql import ACCOUNTS_SCHEMA, OUTBOX_SCHEMA, WATCH_SCHEMA, SqlJournal
+from shared.journal.group_commit import GroupCommit
+from shared.journal.sql import ACCOUNTS_SCHEMA, OUTBOX_SCHEMA, WATCH_SCHEMA, Append, SqlJournal
 from shared.sqlite import Sqlite
 
 MIGRATIONS = Migrations("journal")
@@ -49,3 +50,7 @@ class SqliteJournal(SqlJournal):
     def __init__(self, path: Path | None) -> None:
         # With a connection of their own, readers never queue behind a write's fsync.
         super().__init__(Sqlite(path, MIGRATIONS), Sqlite(path, MIGRATIONS) if path else None)
+        self._in_a_group = GroupCommit(self._store_together)
+
+    def _store(self, append: Append) -> bool:
+        return self._in_a_group(append)

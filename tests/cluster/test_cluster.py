@@ -5,16 +5,22 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 from coordinator.adapters.providers.simulations import Simulations
+from coordinator.app.wiring import build, workspace_store
 from coordinator.dev.launcher.layout import NAMES
 from coordinator.dev.launcher.stack import free_port_range
+from coordinator.domain import approving
+from coordinator.domain.effects import next_effects
 from coordinator.domain.workspace import PinnedProvider
+from coordinator.settings import Cluster
 from coordinator.ui.remote import Remote
 from shared.refusal import Refusal
+from shared.times import real_clock
 from tests.support import courts
 from tests.support.connectors import upload
 from tests.support.members import Member
@@ -57,7 +63,11 @@ def cluster(postgres, tmp_path_factory):
             service.ready()
         replicas = [Stack(data, port), Stack(other_data, port)]
         yield SimpleNamespace(
-            replicas=replicas, coordinators=coordinators, workers=workers, copied=half_done.id
+            replicas=replicas,
+            coordinators=coordinators,
+            workers=workers,
+            copied=half_done.id,
+            settings=replace(alone.layout.settings(), cluster=Cluster(database, temporal)),
         )
 
 
@@ -124,6 +134,28 @@ def test_keys_and_tokens_are_replaced_at_one_replica_while_both_commit(cluster):
     assert there.agent.call(old.id, "get_workspace")["error"]["code"] == "signed_out"
     eventually(lambda: there.cli("list").returncode == 0)
     cluster.replicas[:] = [Stack(each.data, each.layout.port) for each in (here, there)]
+
+
+def test_workers_finish_a_commit_wherever_its_replica_stopped(cluster):
+    """A store with no runner stands for a replica that dies after the append and any number of the calls."""
+    dying, moves = build(cluster.settings), [cluster.replicas[0].open() for _ in range(len(PROVIDERS) + 1)]
+    store = workspace_store(dying.store.journal, dying.services.key, real_clock)
+    for calls_made, move in enumerate(moves):
+        move.approve(move.ok("create_proposal")["proposal_id"])
+        state = store.change(move.id, "agent", lambda state: approving.start_commit(state, "A", real_clock()))
+        for effect in next_effects(state, real_clock())[:calls_made]:
+            dying.driver.perform(state, effect)
+    for move in moves:
+        eventually(lambda move=move: store.load(move.id).phase == "committed", 60)
+        assert move.confirmed() == dict.fromkeys(PROVIDERS, 1)
+
+
+def test_workers_take_over_what_a_replica_could_not_settle(cluster):
+    move = cluster.replicas[1].open()
+    move.approve(move.ok("create_proposal")["proposal_id"])
+    move.fault("internet", "down")
+    move.ok("commit_proposal")
+    assert (move.settled(60), move.confirmed()) == ("committed", dict.fromkeys(PROVIDERS, 1))
 
 
 # Once there are members, sandboxes get secret names; and the last test leaves a coordinator dead.

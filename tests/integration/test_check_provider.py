@@ -3,6 +3,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from itertools import takewhile
 from types import SimpleNamespace
 
 import pytest
@@ -123,6 +124,21 @@ def test_a_broken_provider_fails_the_check_for_its_flaw(tmp_path, flaw):
     failed = {result.check: result for result in report.results if result.outcome == "failed"}
     assert not report.ok and failed[check].detail and failed[check].fix
     assert business.bookings == []
+
+
+def test_a_batch_that_ends_at_its_first_refusal_fails(tmp_path):
+    app = Flask("own")
+    add_provider(app, site_config(tmp_path), "Shop", Business().backend())
+
+    @app.after_request
+    def cut(response):
+        if response.mimetype == "application/x-ndjson":
+            lines = response.get_data().splitlines(keepends=True)
+            response.set_data(b"".join(takewhile(lambda line: b'"ok":false' not in line, lines)))
+        return response
+
+    with serving(lambda origin: app) as url:
+        assert outcomes(examine(url, KEY, agree), "failed") == {"batch"}
 
 
 def releasing_slowly_and_blindly(gateway):

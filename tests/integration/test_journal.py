@@ -121,6 +121,7 @@ def test_the_index_lists_wakes_and_deletes(connect):
     for stream, text in [("w-1", "wake"), ("other", "wake"), ("w-2", "wake"), ("other", "done")]:
         note(store_on(journal), text, stream)
     assert [stream.id for stream in journal.streams("w-", 10)] == ["w-2", "w-1"]
+    assert journal.due(100, quiet_seconds=10**12) == []
     assert (journal.due(99), sorted(journal.due(100))) == ([], ["w-1", "w-2"])
     with pytest.raises(VersionConflict):
         journal.delete("other", 1)

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from coordinator.app.reconciler import Reconciler
-from coordinator.dev.chaos import business, chance, network, node
+from coordinator.dev.chaos import batches, business, chance, network, node
 from coordinator.dev.chaos.run import Bench
 from coordinator.domain import effects, evaluation
 from coordinator.domain.plan import Step
@@ -44,6 +44,7 @@ def test_the_promises_hold_through_every_kind_of_trouble():
         *(f"business: {trouble}" for trouble in (*business.TROUBLES, "pending", "find lags", "find fails")),
         *(f"surprise: {kind}" for kind in ("withdrawn", "changed")),
         *(f"settled by hand: {how}" for how in ("rightly", "wrongly")),
+        *(f"batch: {trouble}" for trouble in batches.TROUBLES),
         "restore: the coordinator",
         "restore: a kit's folder is put back",
         "ref: adopted",

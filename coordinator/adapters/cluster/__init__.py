@@ -1,1 +1,1 @@
-"""Temporal runs the same driver and the same sweep on several machines. Needs the `cluster` extra."""
+"""Temporal runs the same driver and sweep for what replicas leave unsettled. Needs the `cluster` extra."""

@@ -1,4 +1,4 @@
-"""A Temporal worker: it adds capacity, and takes over from workers that die."""
+"""A Temporal worker: it retries what is unsettled, and takes over from replicas and workers that die."""
 
 import asyncio
 import logging

@@ -75,27 +75,46 @@ class ProviderClient:
         self._sleep = sleep
         self._renew = renew
 
-    def call(self, workspace: str, provider: PinnedProvider, tool: str, arguments: Json) -> Verified:
-        first = self._call(workspace, provider, tool, arguments)
+    def call(
+        self,
+        workspace: str,
+        provider: PinnedProvider,
+        tool: str,
+        arguments: Json,
+        tried: Verified | Silence | None = None,
+    ) -> Verified:
+        """`tried` is what came of the call in a batch, which counts as its first attempt."""
+        first = (
+            tried if isinstance(tried, Verified) else self._call(workspace, provider, tool, arguments, tried)
+        )
         is_distrusted = first.answer.refusal == "mandate_invalid" and "mandate" in arguments
         if not (is_distrusted and (mandate := self._renew(provider, arguments["mandate"]))):
             return first
         second = self._call(workspace, provider, tool, {**arguments, "mandate": mandate})
         return second._replace(calls=first.calls + second.calls)
 
-    def _call(self, workspace: str, provider: PinnedProvider, tool: str, arguments: Json) -> Verified:
-        if self._via_page:
-            sent = _with_nonce(arguments)
+    def _call(
+        self,
+        workspace: str,
+        provider: PinnedProvider,
+        tool: str,
+        arguments: Json,
+        tried: Silence | None = None,
+    ) -> Verified:
+        if self._via_page and not tried:
+            sent = with_nonce(arguments)
             if (envelope := self._via_page(workspace, provider, tool, sent)) is not None:
                 with suppress(Silence):
-                    return _verify(provider, tool, sent, envelope, "webmcp", calls=1)
+                    return verify(provider, tool, sent, envelope, "webmcp", calls=1)
         calls = 0
 
         def over_http() -> Verified:
             nonlocal calls
             calls += 1
-            sent = _with_nonce(arguments)
-            return _verify(provider, tool, sent, self._send(provider, tool, sent), "http", calls)
+            if tried and calls == 1:
+                raise Silence(str(tried), tried.retry_after, is_worth_retrying=tried.is_worth_retrying)
+            sent = with_nonce(arguments)
+            return verify(provider, tool, sent, self._send(provider, tool, sent), "http", calls)
 
         try:
             return Retrying(self._sleep, _STOP, _wait, _ON_SILENCE, reraise=True)(over_http)
@@ -104,7 +123,7 @@ class ProviderClient:
             raise
 
 
-def _with_nonce(arguments: Json) -> Json:
+def with_nonce(arguments: Json) -> Json:
     return {**arguments, "nonce": secrets.token_urlsafe(12)}
 
 
@@ -114,7 +133,7 @@ def _wait(state: RetryCallState) -> float:
     return min(asked or 0, LONGEST_WAIT_SECONDS) + _backoff(state)
 
 
-def _verify(
+def verify(
     provider: PinnedProvider, tool: str, sent: Json, envelope: Any, route: Route, calls: int
 ) -> Verified:
     signature = envelope.get("signature") if isinstance(envelope, dict) else None

@@ -27,13 +27,13 @@ class Health:
         self._usual_seconds: dict[str, float] = {}
 
     @contextmanager
-    def call(self, title: str, tool: str) -> Iterator[float]:
-        """Gives the call's time limit, and learns from how it ends."""
+    def call(self, title: str, tool: str, calls: int = 1) -> Iterator[float]:
+        """Gives the time limit of a call, or of a batch of them, and learns from how it ends."""
         with self._changed:
             if not self._changed.wait_for(self._has_room, TURN_SECONDS):
                 raise Silence(f"{title} has stopped answering.", is_worth_retrying=False)
-            seconds = self._time_limit(tool)
-            self._in_flight += 1
+            seconds = self._time_limit(tool, ahead=self._in_flight + calls - 1)
+            self._in_flight += calls
         started = monotonic()
         try:
             yield seconds
@@ -44,17 +44,17 @@ class Health:
             self._answered(tool, monotonic() - started)
         finally:
             with self._changed:
-                self._in_flight -= 1
+                self._in_flight -= calls
                 self._changed.notify_all()
 
     def _has_room(self) -> bool:
         return self.down_since is None or self._in_flight < CALLS_WHILE_DOWN
 
-    def _time_limit(self, tool: str) -> float:
+    def _time_limit(self, tool: str, ahead: int) -> float:
         """A hold looks at the stock as a search does, and any call may queue behind our earlier ones."""
         usual = max(self._usual_seconds.get(name, 0) for name in (tool, "search_offers"))
         least = READ_SECONDS if tool in READS else REF_SECONDS
-        return min(max(least, round(usual * (2 + self._in_flight / 4))), LONGEST_SECONDS)
+        return min(max(least, round(usual * (2 + ahead / 4))), LONGEST_SECONDS)
 
     def _answered(self, tool: str, seconds: float) -> None:
         with self._changed:

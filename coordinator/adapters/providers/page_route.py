@@ -33,9 +33,13 @@ class PageRoute:
         self._pages: dict[str, _Page] = {}
         self._awaited: dict[str, Future[Any]] = {}
 
+    def carries(self, workspace: str, provider: PinnedProvider) -> bool:
+        page = self._pages.get(workspace)
+        return page is not None and provider.name in page.providers and time.monotonic() <= page.present_until
+
     def __call__(self, workspace: str, provider: PinnedProvider, tool: str, arguments: Json) -> Any:
         page = self._pages.get(workspace)
-        if page is None or provider.name not in page.providers or page.present_until < time.monotonic():
+        if page is None or not self.carries(workspace, provider):
             return None
         call = {"id": secrets.token_hex(8), "provider": provider.name, "tool": tool, "arguments": arguments}
         answer: Future[Any] = Future()

@@ -5,11 +5,13 @@ from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from typing import Any
 
+from coordinator.adapters.providers.calls import ProviderCalls
 from coordinator.adapters.providers.client import ProviderClient, Send
 from coordinator.app.driver import Driver
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.reconciler import Reconciler
 from coordinator.app.sweep import sweep
+from coordinator.dev.chaos.batches import Batches
 from coordinator.dev.chaos.chance import Chance
 from coordinator.domain.effects import changing_outcomes, looks
 from coordinator.domain.events import WORKSPACE_EVENTS
@@ -90,9 +92,12 @@ class Node:
     def __init__(self, chance: Chance, journal: SqlJournal, key: SigningKey, send: Send) -> None:
         self._chance = chance
         self._journal = journal
-        self._reactions = Reactions(key.sign, REFS)
+        self._reactions = Reactions(lambda: key.sign, REFS)
         # The client's jitter is not seeded, so it must not move the clock.
         self._client = ProviderClient(send, sleep=lambda seconds: chance.pass_time(0.2))
+        self._calls = ProviderCalls(
+            self._client, lambda _: Inline(), lambda: chance.now, Batches(chance, send)
+        )
         self.is_on_a_copy = False
         self.boot()
 
@@ -102,7 +107,7 @@ class Node:
             self._journal, Workspace, WORKSPACE_EVENTS, lambda: self._chance.now, self._reactions
         )
         self.reader = OfferReader(self.store, self._client, lambda _: Inline())
-        self._driver = Driver(self.store, self._client, lambda _: Inline())
+        self._driver = Driver(self.store, self._calls)
         self.is_reconciled = not self.is_on_a_copy  # On the original it would find nothing, at a cost.
 
     @contextmanager

@@ -24,6 +24,8 @@ from shared.journal.sqlite import SqliteJournal
 from shared.protocol.signing import SigningKey, new_private_key
 
 NEEDS = (1, 1, 1, 2, 2, 3)
+BATCHED_EVERY = 4
+"""In one run of so many, one provider sells to every need, and so gets its calls in batches."""
 STORM_TURNS = (4, 8, 12)
 TURNS_TO_BOOK = 3
 CALM_TURNS = 40
@@ -94,15 +96,16 @@ class Run:
         count = chance.dice.choice(NEEDS[3:] if chance.themes & {"after", "all or nothing"} else NEEDS)
         parties = market.open(chance, self.id, count, self._journal.written)
         ids = [f"{each.name}-visit" for each in parties]
+        sellers = parties[:1] * count if seed % BATCHED_EVERY == 0 else parties
         after = dict(pairwise(chance.dice.sample(ids, count))) if "after" in chance.themes else {}
         needs = tuple(
             Need(
                 id=need,
                 label=each.name,
-                providers=(each.name,),
+                providers=(seller.name,),
                 after=(after[need],) if need in after else (),
             )
-            for need, each in zip(ids, parties, strict=True)
+            for need, each, seller in zip(ids, parties, sellers, strict=True)
         )
         scenario = Scenario(
             name="chaos", title="Chaos", currency="USD", timezone="UTC", today=START.date(), needs=needs

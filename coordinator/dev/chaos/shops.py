@@ -24,6 +24,7 @@ from providers.simulated.faults import ON_THE_MERITS
 from providers.simulated.sandbox import Seller
 from providers.simulated.simulation import Simulation
 from shared.models import Json
+from shared.protocol.batch import BATCH
 from shared.protocol.offers import FeeStep, Offer
 from shared.protocol.signing import PublicKey, SigningKey, new_private_key
 from shared.sqlite import Sqlite
@@ -63,7 +64,7 @@ class Shop(ABC):
     @property
     def pinned(self) -> PinnedProvider:
         name, key = self.name, self.provider.key.public.text
-        can = () if self.sandbox else self.provider.manifest(name).capabilities
+        can = (BATCH,) if self.sandbox else self.provider.manifest(name).capabilities
         return PinnedProvider(name=name, title=name, key=key, sandbox=self.sandbox, capabilities=can)
 
     def answer(self, tool: str, arguments: Json) -> Envelope:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from coordinator.adapters.providers.client import Silence
 from coordinator.adapters.providers.directory import ProviderConnected
+from coordinator.dev.conformance.batching import BATCHING
 from coordinator.dev.conformance.booking import BOOKING, RACES
 from coordinator.dev.conformance.holding import HOLDING
 from coordinator.dev.conformance.probe import Nonconformity, NotTested, Probe
@@ -66,7 +67,7 @@ def examine(
         ok = all(result.outcome != "failed" for result in results)
         return Report(provider=probe.provider.name, ok=ok, results=results, left_behind=[])
     allowed = trial.chosen is not None and consent(_warning(trial))
-    for check in (*HOLDING, *BOOKING):
+    for check in (*HOLDING, *BATCHING, *BOOKING):
         if not allowed:
             why = "Test bookings were not allowed." if trial.chosen else "There is no offer to test with."
             record(_result(check, "skipped", why))

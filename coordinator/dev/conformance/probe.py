@@ -8,13 +8,15 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from coordinator.accounts.keys import ticket
-from coordinator.adapters.providers.client import ProviderClient, Silence, Verified
+from coordinator.adapters.providers.batch_lines import LineReader, batch_request
+from coordinator.adapters.providers.client import ProviderClient, Silence, Verified, verify, with_nonce
 from coordinator.adapters.providers.connectors import credentials
 from coordinator.adapters.providers.directory import ProviderConnected
 from coordinator.domain.workspace import PinnedProvider
 from planpact.http import Unreachable, fetch
 from shared.canonical import digest
 from shared.models import Json, parse_json
+from shared.protocol.batch import BatchLine
 from shared.protocol.messages import (
     CANCEL_TERMS,
     KEY_AUDIENCE,
@@ -134,6 +136,21 @@ class Probe:
 
     def call(self, tool: str, **arguments: object) -> Verified:
         return self._client.call("", self.provider, tool, arguments)
+
+    def batch(self, *calls: tuple[str, Json]) -> list[Verified]:
+        """One try, so that calls made alone afterwards cannot cover for a batch that does not work."""
+        asked = [(tool, with_nonce(arguments)) for tool, arguments in calls]
+        lines: list[BatchLine] = []
+        limits: Json = {"seconds": TIMEOUT_SECONDS * len(calls), "max_bytes": MAX_REPLY_BYTES}
+        try:
+            reader, headers = LineReader(lines.append), self._credentials()
+            fetch(f"{self._base}/tools", batch_request(asked), headers=headers, on_piece=reader, **limits)
+        except Unreachable as error:
+            raise Silence(f"POST /tools did not answer: {error}.") from error
+        lines.sort(key=lambda line: line.call)
+        places = [line.call for line in lines]
+        expect(places == list(range(len(calls))), f"A batch of {len(calls)} calls got lines for {places}.")
+        return [verify(self.provider, *asked[line.call], line.envelope, "http", 1) for line in lines]
 
     def search(self, limit: int = MAX_PAGE, pages: int = MAX_PAGES, **query: object) -> list[Listing]:
         listings: list[Listing] = []
