@@ -58,6 +58,11 @@ class Conditions:
         return [*self.booked.items(), *self.surplus]
 
     @cached_property
+    def identities(self) -> Mapping[str, frozenset[int]]:
+        """Of each need's offers. A plan is usually made of those very objects, so no terms are compared."""
+        return {need: frozenset(map(id, offers)) for need, offers in self.offers.items()}
+
+    @cached_property
     def namesakes(self) -> Mapping[tuple[str, str], list[Offer]]:
         """By need and offer id. Weighing each offer of a need checks the whole plan each time."""
         index = defaultdict(list)
@@ -69,6 +74,10 @@ class Conditions:
     @cached_property
     def arranged(self) -> frozenset[str]:
         return frozenset(need.id for need in self.scenario.needs if need.arranged)
+
+    @cached_property
+    def ever_away(self) -> Mapping[str, Resource]:
+        return {name: each for name, each in self.resources.items() if each.absent or each.away}
 
     def needs_stating(self, trait: Trait) -> frozenset[str]:
         """Those for which some offer states it."""

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from coordinator.planner.bounds import Floats
 from coordinator.planner.cpsat import cheapest
-from coordinator.planner.matrix import Flags, Matrix, Row
+from coordinator.planner.matrix import Flags, Floats, Matrix, Row
 from coordinator.planner.relations import Unwritten
 
 MOST_OPTIONS = 600

@@ -3,17 +3,18 @@
 from itertools import pairwise
 
 import numpy as np
-from ortools.sat.python import cp_model
+from ortools.sat.python import cp_model_helper as sat  # `cp_model` wraps this, and loads pandas to do so.
 
 from coordinator.planner.matrix import Block, Flags, Ints, Matrix, Row, Timeline, positions
 from coordinator.planner.program import Outcome, SolveStatus
 from coordinator.planner.relations import Agreement, Unwritten
 
-_STATUS: dict[cp_model.CpSolverStatus, SolveStatus] = {
-    cp_model.OPTIMAL: "optimal",
-    cp_model.FEASIBLE: "feasible",
-    cp_model.INFEASIBLE: "infeasible",
+_STATUS: dict[sat.CpSolverStatus, SolveStatus] = {
+    sat.CpSolverStatus.OPTIMAL: "optimal",
+    sat.CpSolverStatus.FEASIBLE: "feasible",
+    sat.CpSolverStatus.INFEASIBLE: "infeasible",
 }
+_INT64 = np.iinfo(np.int64)
 
 
 def cheapest(
@@ -27,40 +28,49 @@ def cheapest(
     by_cores: bool = False,
 ) -> Outcome:
     """The cheapest plan of `kept` options that costs at most `ceiling`. `partly` skips groups with none."""
-    model = cp_model.CpModel()
-    proto, variable, options = model.proto, positions(kept), np.flatnonzero(kept)
+    model, variable, options = sat.CpModelProto(), positions(kept), np.flatnonzero(kept)
     for _ in options:
-        proto.variables.add().domain.extend((0, 1))
+        model.variables.add().domain.extend((0, 1))
     for low, high in pairwise(variable[matrix.edges].tolist()):
         if low < high or not partly:
-            proto.constraints.add().exactly_one.literals.extend(range(low, high))
+            model.constraints.add().exactly_one.literals.extend(range(low, high))
     for block in matrix.blocks:
         _add(model, block.among(kept), variable, [])
     for condition, block in matrix.conditional:
         if kept[condition]:
             _add(model, block.among(kept), variable, [int(variable[condition])])
-    if ceiling is not None:
-        _add(model, Row(options, matrix.costs[options], ceiling), variable, [])
-    if matrix.costs.any():
-        proto.objective.vars.extend(range(len(options)))
-        proto.objective.coeffs.extend(matrix.costs[options].tolist())
-    solver = _solver(seconds)
+    # Counted from each group's cheapest, costs are small and many are zero, which the solver is quicker on.
+    least = matrix.least_in_group(np.where(kept, matrix.costs, _INT64.max))
+    costs, base = (
+        matrix.costs[options] - least[matrix.group_of[options]],
+        int(least[least < _INT64.max].sum()),
+    )
+    if ceiling is not None and ceiling < base:
+        return Outcome("infeasible")
+    if costs.any():
+        model.objective.vars.extend(np.flatnonzero(costs).tolist())
+        model.objective.coeffs.extend(costs[costs > 0].tolist())
+        if ceiling is not None:
+            model.objective.domain.extend((0, min(ceiling - base, _INT64.max - 1)))
+    settings = _settings(seconds)
     # Cutting planes pay for themselves on sums, but not on cliques alone.
-    solver.parameters.cut_level = int(any(isinstance(block, Row) for block in matrix.blocks))
-    solver.parameters.stop_after_first_solution = first_will_do
+    settings.cut_level = int(any(isinstance(block, Row) for block in matrix.blocks))
+    settings.stop_after_first_solution = first_will_do
     if by_cores:  # Working up from the few clashes is quicker than any linear relaxation.
-        solver.parameters.optimize_with_core, solver.parameters.linearization_level = True, 0
+        settings.optimize_with_core, settings.linearization_level = True, 0
     if effort:
-        solver.parameters.max_deterministic_time = effort
-    status = _STATUS.get(solver.solve(model), "unknown")
+        settings.max_deterministic_time = effort
+    solver = sat.SolveWrapper()
+    solver.set_parameters(settings)
+    response = solver.solve(model)
+    status = _STATUS.get(response.status, "unknown")
     if status in ("infeasible", "unknown"):
         return Outcome(status)
-    response = solver.response_proto
     taken = options[np.flatnonzero(list(response.solution)[: len(options)])].tolist()
-    return Outcome(status, taken, gap=matrix.cost(taken) - response.inner_objective_lower_bound)
+    return Outcome(status, taken, gap=matrix.cost(taken) - base - response.inner_objective_lower_bound)
 
 
-def _add(model: cp_model.CpModel, block: Block, variable: Ints, only_if: list[int]) -> None:
+def _add(model: sat.CpModelProto, block: Block, variable: Ints, only_if: list[int]) -> None:
     match block:
         case Row():
             _add_sum(model, variable[block.options].tolist(), block.weights.tolist(), block.bound, only_if)
@@ -68,9 +78,9 @@ def _add(model: cp_model.CpModel, block: Block, variable: Ints, only_if: list[in
             for clique in block.cliques():
                 _add_at_most_one(model, variable[clique].tolist(), only_if)
         case Agreement():
-            picks, rows = block.terms(variable, len(model.proto.variables))
+            picks, rows = block.terms(variable, len(model.variables))
             for _ in picks:
-                model.proto.variables.add().domain.extend((0, 1))
+                model.variables.add().domain.extend((0, 1))
             _add_at_most_one(model, list(picks), [])
             for variables, weights in rows:
                 _add_sum(model, variables, weights, 0, only_if)
@@ -84,26 +94,25 @@ def _add(model: cp_model.CpModel, block: Block, variable: Ints, only_if: list[in
                     _add_sum(model, variables, weights, row.bound, only_if)
 
 
-def _add_at_most_one(model: cp_model.CpModel, variables: list[int], only_if: list[int]) -> None:
+def _add_at_most_one(model: sat.CpModelProto, variables: list[int], only_if: list[int]) -> None:
     if only_if:
         _add_sum(model, variables, [1] * len(variables), 1, only_if)
     else:
-        model.proto.constraints.add().at_most_one.literals.extend(variables)
+        model.constraints.add().at_most_one.literals.extend(variables)
 
 
 def _add_sum(
-    model: cp_model.CpModel, variables: list[int], weights: list[int], bound: int, only_if: list[int]
+    model: sat.CpModelProto, variables: list[int], weights: list[int], bound: int, only_if: list[int]
 ) -> None:
-    constraint = model.proto.constraints.add()
+    constraint = model.constraints.add()
     constraint.enforcement_literal.extend(only_if)
     constraint.linear.vars.extend(variables)
     constraint.linear.coeffs.extend(weights)
-    constraint.linear.domain.extend((cp_model.INT_MIN, min(bound, cp_model.INT_MAX)))
+    constraint.linear.domain.extend((_INT64.min, min(bound, _INT64.max)))
 
 
-def _solver(seconds: float) -> cp_model.CpSolver:
-    solver = cp_model.CpSolver()
-    settings = solver.parameters
+def _settings(seconds: float) -> sat.SatParameters:
+    settings = sat.SatParameters()
     settings.num_workers = 1
     settings.random_seed = 0
     settings.max_time_in_seconds = max(seconds, 0)
@@ -114,4 +123,4 @@ def _solver(seconds: float) -> cp_model.CpSolver:
     settings.cp_model_presolve = False
     settings.cp_model_probing_level = 0
     settings.symmetry_level = 0
-    return solver
+    return settings

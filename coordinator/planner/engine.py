@@ -9,14 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from coordinator.domain.rules.constraints import AtMost, Constraint, Forbid, Weights
-from coordinator.planner.bounds import Floats, relaxed
+from coordinator.planner.bounds import relaxed
 from coordinator.planner.clock import Clock
 from coordinator.planner.clusters import raised
 from coordinator.planner.cpsat import cheapest
-from coordinator.planner.matrix import Block, Flags, Matrix, Row, block_of, positions
+from coordinator.planner.matrix import Block, Flags, Floats, Matrix, Row, block_of, positions
 from coordinator.planner.polishing import is_close, polished
 from coordinator.planner.program import Outcome, Program, Taken
-from coordinator.planner.relations import Unwritten
 
 FEW_OPTIONS = 250
 """Up to here, working out floors takes longer than it saves."""
@@ -63,8 +62,7 @@ class Engine:
             conditional=[(condition, self._block(each)) for condition, each in program.conditional],
         )
         ceiling = total.bound if ceilings else None
-        is_written = not program.conditional and not any(isinstance(b, Unwritten) for b in matrix.blocks)
-        if np.count_nonzero(left > 1) == 1 and is_written:
+        if np.count_nonzero(left > 1) == 1 and matrix.is_written:
             return _fill_last_gap(matrix, allowed, allowed & np.repeat(left == 1, np.diff(edges)), ceiling)
         if program.is_nearly_met:
             return cheapest(matrix, allowed, ceiling, clock.seconds(), by_cores=True)
@@ -114,11 +112,12 @@ class _Hunt:
 
     def widening(self) -> Outcome:
         matrix = self.matrix
-        base, excess = relaxed(matrix, self.allowed, self.clock.limit_left / 2)
+        base, excess, shares, _ = relaxed(matrix, self.allowed, self.clock)
         floor = np.ceil(base + raised(matrix, self.allowed, excess, self.clock.limit_left / 2))
+        if whole := self._whole(shares, floor):
+            return self._proven(whole, floor)
         # Where floors tie, one group's options must not crowd out another's.
-        place = np.arange(len(floor)) - np.repeat(matrix.edges[:-1], np.diff(matrix.edges))
-        ranked = np.lexsort((place, floor))
+        ranked = np.lexsort((matrix.place_in_group, -shares, floor))
         count = FIRST_SHARE * (len(matrix.edges) - 1)
         searched, least = np.zeros_like(self.allowed), float(floor.min())
         best: Taken | None = None
@@ -149,9 +148,26 @@ class _Hunt:
             if best is not None:
                 self.ceiling, self.known, self.must_answer = matrix.cost(best) - 1, best, False
             count *= GROWTH
-        if best is None:
-            return Outcome("infeasible")
-        return Outcome("optimal", best, np.flatnonzero(floor > matrix.cost(best)).tolist())
+        return Outcome("infeasible") if best is None else self._proven(best, floor)
+
+    def _whole(self, shares: Floats, floor: Floats) -> Taken | None:
+        """The relaxation's own answer, if that is a plan and nothing can cost less. It is checked exactly."""
+        matrix, taken = self.matrix, shares > 0.5
+        options = np.flatnonzero(taken)
+        if not (
+            matrix.is_written and np.array_equal(matrix.group_of[options], np.arange(len(matrix.edges) - 1))
+        ):
+            return None
+        plan: list[int] = options.tolist()
+        most = np.inf if self.any_will_do else floor.min()
+        is_wanted = matrix.cost(plan) <= (most if self.ceiling is None else min(most, self.ceiling))
+        # The others leave room for the last exactly if all fit together.
+        taken[plan[-1]] = False
+        return plan if is_wanted and matrix.room_beside(taken)[plan[-1]] else None
+
+    def _proven(self, best: Taken, floor: Floats) -> Outcome:
+        beaten = [] if self.any_will_do else np.flatnonzero(floor > self.matrix.cost(best)).tolist()
+        return Outcome("optimal", best, beaten)
 
     def _promising(self, floor: Floats) -> Flags:
         return np.isfinite(floor) if self.ceiling is None else floor <= self.ceiling

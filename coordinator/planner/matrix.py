@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,8 @@ from coordinator.planner.relations import Agreement, Unwritten
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Number = TypeVar("Number", np.int64, np.float64)
 
 
 @dataclass(frozen=True)
@@ -70,13 +73,16 @@ class Timeline:
         first, stop = rank[: len(options)], rank[len(options) :]
         return cls(options, first, np.where(instant, first + 1, stop))
 
-    def among(self, kept: Flags) -> "Timeline":
-        """Keeps only the points with the most options over them: the last start before each end."""
+    def busiest(self, kept: Flags) -> Ints:
+        """The points with the most of these options over them: the last start before each end."""
         keep = kept[self.options]
-        first, stop = self.first[keep], self.stop[keep]
-        starts = np.sort(first)
-        points = np.unique(starts[np.searchsorted(starts, stop) - 1])
-        return Timeline(self.options[keep], np.searchsorted(points, first), np.searchsorted(points, stop))
+        starts = np.sort(self.first[keep])
+        return np.unique(starts[np.searchsorted(starts, self.stop[keep]) - 1])
+
+    def among(self, kept: Flags) -> "Timeline":
+        keep, points = kept[self.options], self.busiest(kept)
+        first, stop = (np.searchsorted(points, ends[keep]) for ends in (self.first, self.stop))
+        return Timeline(self.options[keep], first, stop)
 
     def room_beside(self, taken: Flags) -> Flags:
         keep, size = taken[self.options], self.length + 1
@@ -121,6 +127,11 @@ class Matrix:
     blocks: list[Block]
     conditional: list[tuple[int, Block]]
 
+    @property
+    def is_written(self) -> bool:
+        """Whether `room_beside` knows every constraint."""
+        return not self.conditional and not any(isinstance(block, Unwritten) for block in self.blocks)
+
     def cost(self, taken: Sequence[int]) -> int:
         return int(self.costs[list(taken)].sum())
 
@@ -130,8 +141,25 @@ class Matrix:
             room &= block.room_beside(taken)
         return room
 
-    def least_in_group(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def least_in_group(self, values: NDArray[Number]) -> NDArray[Number]:
         return np.minimum.reduceat(values, self.edges[:-1])
+
+    @cached_property
+    def group_of(self) -> Ints:
+        return np.repeat(np.arange(len(self.edges) - 1), np.diff(self.edges))
+
+    @cached_property
+    def place_in_group(self) -> Ints:
+        return np.arange(len(self.costs)) - self.edges[self.group_of]
+
+    def lowest_in_group(self, values: Floats, count: int) -> Flags:
+        """In each group, that many options with the lowest finite values."""
+        finite = np.isfinite(values)
+        top = values[finite].max() + 1
+        order = np.argsort(np.minimum(values, top) + 2 * top * self.group_of)
+        lowest = np.zeros(len(values), np.bool_)
+        lowest[order[self.place_in_group < count]] = True
+        return lowest & finite
 
 
 def positions(kept: Flags) -> Ints:

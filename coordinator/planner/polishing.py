@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from coordinator.planner.bounds import Floats
 from coordinator.planner.clock import Clock
 from coordinator.planner.cpsat import cheapest
-from coordinator.planner.matrix import Matrix
+from coordinator.planner.matrix import Floats, Matrix
 from coordinator.planner.program import Taken
 
 CLOSE = 0.006
@@ -25,7 +24,6 @@ def is_close(cost: int, least: float) -> bool:
 
 def polished(matrix: Matrix, floor: Floats, taken: Taken, clock: Clock) -> Taken:
     groups, least = len(matrix.edges) - 1, floor.min()
-    group_of = np.repeat(np.arange(groups), np.diff(matrix.edges))
     clock = clock.allowing(max(clock.patience_left, GRACE))
     dice, failures = np.random.default_rng(0), 0
     while clock.patience_left and not is_close(cost := matrix.cost(taken), least):
@@ -35,7 +33,7 @@ def polished(matrix: Matrix, floor: Floats, taken: Taken, clock: Clock) -> Taken
         # The needs whose options lie furthest above their floor have the most to give.
         excess = floor[list(taken)] - least
         odds = excess + excess.mean() + 1
-        freed = np.isin(group_of, dice.choice(groups, count, replace=False, p=odds / odds.sum()))
+        freed = np.isin(matrix.group_of, dice.choice(groups, count, replace=False, p=odds / odds.sum()))
         kept = np.zeros(len(floor), np.bool_)
         kept[list(taken)] = True
         fits = np.flatnonzero(freed & (floor < cost) & matrix.room_beside(kept & ~freed))

@@ -42,7 +42,7 @@ def weigh(weights: Weights, taken: Taken) -> int:
 
 
 def decides_anything(weights: Weights, groups: Sequence[range]) -> bool:
-    return any(len({weights.get(option, 0) for option in group}) > 1 for group in groups)
+    return bool(weights) and any(len({weights.get(option, 0) for option in group}) > 1 for group in groups)
 
 
 def lightest(weights: Weights, groups: Sequence[range]) -> int:

@@ -12,7 +12,7 @@ from benchmarks.planning import as_file
 from benchmarks.planning_families import FAMILIES
 from benchmarks.planning_holiday import holiday
 from coordinator import planner
-from coordinator.planner import clusters, engine
+from coordinator.planner import bounds, clusters, engine
 from coordinator.ui.solution_report import solution_report
 from coordinator.wording.planning import impossible
 from tests.support.problems import choose, ids_of, problem_with, slot
@@ -134,6 +134,7 @@ def test_running_out_of_time_claims_nothing():
 def test_pruning_by_floors_agrees_with_an_independent_model(family, monkeypatch):
     monkeypatch.setattr(engine, "FEW_OPTIONS", 0)
     monkeypatch.setattr(engine, "FIRST_SHARE", 1)
+    monkeypatch.setattr(bounds, "FIRST_SHARE", 1)
     problem = FAMILIES[family](Random(1), 10, 15)
     ours, theirs = planner.plan(problem, patience=20, explain=False), planning_peer.solve(problem, 30)
     assert (ours.status, ours.total) == (theirs.status, theirs.total)

@@ -13,7 +13,7 @@ from coordinator import planner
 from coordinator.domain.checks import check_plan
 from coordinator.domain.measures import deliveries, measure
 from coordinator.domain.scenario import Policy
-from coordinator.planner import engine
+from coordinator.planner import bounds, engine
 from tests.support.random_problems import every_plan, random_problem
 
 OBJECTIVES = ["cost", "changes", "peak_load", "finish", "attribute:fuss"]
@@ -28,6 +28,7 @@ def either_route(request, monkeypatch):
     if request.param == "by floors":
         monkeypatch.setattr(engine, "FEW_OPTIONS", -1)
         monkeypatch.setattr(engine, "FIRST_SHARE", 1)
+        monkeypatch.setattr(bounds, "FIRST_SHARE", 1)
 
 
 PREFIXES = {"unlock": "lock:", "give_up_booking": "booked:"}

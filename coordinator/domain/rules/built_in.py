@@ -109,14 +109,14 @@ def last_read(labels: list[str], moment: datetime, zone: str) -> str:
 def obtainable(conditions: Conditions, need: str) -> list[Offer]:
     """The offers that a need could have if no other need competed for them. Its booking comes first."""
     currency, booking = conditions.scenario.currency, conditions.booked.get(need)
-    offers = [
-        o for o in conditions.offers.get(need, ()) if o.currency == currency and _is_in_stock(conditions, o)
-    ]
+    offers = [offer for offer in conditions.offers.get(need, ()) if offer.currency == currency]
+    if conditions.stock:
+        offers = [offer for offer in offers if _is_in_stock(conditions, offer)]
     return [booking, *(offer for offer in offers if not same_terms(offer, booking))] if booking else offers
 
 
 def _is_in_stock(conditions: Conditions, offer: Offer) -> bool:
-    return not conditions.stock or conditions.stock.get(offer.key, offer.quantity) >= offer.quantity
+    return conditions.stock.get(offer.key, offer.quantity) >= offer.quantity
 
 
 def _stock(conditions: Conditions) -> Mapping[tuple[str, str], int]:
@@ -133,6 +133,8 @@ def _withdrawn(conditions: Conditions, need: str, offer: Offer) -> str | None:
         return None
     if offer.currency != conditions.scenario.currency:
         return f"is priced in {offer.currency}, not {conditions.scenario.currency}"
+    if id(offer) in conditions.identities.get(need, ()):
+        return None
     namesakes = conditions.namesakes.get((need, offer.id), [])
     if offer in namesakes:
         return None

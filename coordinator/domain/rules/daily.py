@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, Self, get_args
 from zoneinfo import ZoneInfo
 
@@ -50,14 +51,16 @@ class DailyWindow(EachTimeRule):
         return "; ".join(hours + days) + self.scope(scenario)
 
     def misfits(self, start: datetime, end: datetime, zone: str) -> Iterator[str]:
-        first, last = (moment.astimezone(ZoneInfo(zone)).replace(tzinfo=None) for moment in (start, end))
-        day, closes = datetime.combine(first, time.min), self._closes
+        # Within one zone, datetimes subtract as the wall clock does.
+        local, (opens, closes) = ZoneInfo(zone), _window(self.not_before, self.not_after)
+        first, last = start.astimezone(local), end.astimezone(local)
+        day = datetime.combine(first, time.min, local)
         # The small hours belong to the window that opened the evening before.
         if closes is not None and closes > _DAY and first - day <= closes - _DAY:
             day -= _DAY
         if self.weekdays and (weekday := WEEKDAYS[day.weekday()]) not in self.weekdays:
             yield f"is on {weekday.title()}{'' if day.date() == first.date() else ' night'}"
-        if first - day < self._opens:
+        if first - day < opens:
             yield f"starts at {first:%H:%M}, before {self.not_before:%H:%M}"
         if closes is not None and last - day > closes:
             later = " on a later day" if last.date() > max(first, day + closes).date() else ""
@@ -65,7 +68,7 @@ class DailyWindow(EachTimeRule):
 
     def adjustments(self) -> Sequence[Adjustment]:
         """Each end may move until the window fills the day, or is a minute short of meeting itself."""
-        opens, closes = self._opens, self._closes
+        opens, closes = _window(self.not_before, self.not_after)
         crosses = closes is not None and closes > _DAY
         earliest = closes - _DAY + _MINUTE if closes and crosses else timedelta(0)
         earlier = Adjustment(
@@ -82,25 +85,25 @@ class DailyWindow(EachTimeRule):
         return [earlier, later] if opens else [later]
 
     @property
-    def _opens(self) -> timedelta:
-        return _since_midnight(self.not_before or time.min)
-
-    @property
-    def _closes(self) -> timedelta | None:
-        if self.not_after is None:
-            return None
-        closes = _since_midnight(self.not_after)
-        return closes if closes > self._opens else closes + _DAY
-
-    @property
     def _closing(self) -> str:
-        if self._closes == _DAY:
+        _, closes = _window(self.not_before, self.not_after)
+        if closes == _DAY:
             return "midnight"
-        return f"{self.not_after:%H:%M}" + (" the next day" if (self._closes or _DAY) > _DAY else "")
+        return f"{self.not_after:%H:%M}" + (" the next day" if (closes or _DAY) > _DAY else "")
 
     @property
     def _days(self) -> str:
         return listed([day.title() for day in self.weekdays], most=7)
+
+
+@lru_cache(maxsize=256)
+def _window(not_before: time | None, not_after: time | None) -> tuple[timedelta, timedelta | None]:
+    """When it opens and closes, counted from the midnight before it opens."""
+    opens = _since_midnight(not_before or time.min)
+    if not_after is None:
+        return opens, None
+    closes = _since_midnight(not_after)
+    return opens, closes if closes > opens else closes + _DAY
 
 
 def _since_midnight(clock: time) -> timedelta:

@@ -30,7 +30,7 @@ class Doable(Rule):
                 yield Breach(shortage(each), each.needs, resource=each.resource.label)
 
     def constraints(self, conditions: Conditions, options: Options) -> Iterator[Constraint]:
-        if any(each.absent or each.away for each in conditions.resources.values()):
+        if conditions.ever_away:
             yield options.forbid(lambda offer: absentees(conditions, offer))
         yield from load_limits(
             conditions, options, lambda each: 100 if _is_a_pool(conditions, each) else None

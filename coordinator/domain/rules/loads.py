@@ -81,14 +81,16 @@ def misses(resource: Resource, offer: Offer) -> bool:
 
 
 def absentees(conditions: Conditions, offer: Offer) -> list[Resource]:
-    loaded = (conditions.resources.get(name) for name, load in offer.loads.items() if load)
+    if not conditions.ever_away:
+        return []
+    loaded = (conditions.ever_away.get(name) for name, load in offer.loads.items() if load)
     return [resource for resource in loaded if resource and misses(resource, offer)]
 
 
 def carried(conditions: Conditions, offer: Offer) -> Mapping[str, int]:
     """An offer's loads, with an absent person's part shared evenly by the colleagues who could do it."""
-    away = [resource.id for resource in absentees(conditions, offer) if resource.person]
-    if not away:
+    missing = absentees(conditions, offer)
+    if not (away := missing and [resource.id for resource in missing if resource.person]):
         return offer.loads
     present = (each for each in conditions.resources.values() if each.person and not misses(each, offer))
     able = sorted(each.id for each in present if offer.skill is None or offer.skill in each.skills)

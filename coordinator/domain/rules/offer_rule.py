@@ -59,12 +59,7 @@ class OfferRule(Rule):
             if need in spared:
                 hidden += options.of_need[need]
                 continue
-            silent = [
-                (option, offer)
-                for trait in self.traits
-                for option, offer in options.each([need])
-                if not trait.is_stated_by(offer)
-            ]
+            silent = [each for trait in self.traits for each in options.silent_on(trait, need)]
             unknown += [option for option, offer in silent if self._unknown(conditions, need, offer)]
             hidden += [option for option, offer in silent if not self._is_covered(offer)]
         if unknown:
@@ -148,7 +143,8 @@ class EachTimeRule(ScopedRule):
                 yield breach_by(conditions.scenario, need, words)
 
     def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
-        is_unfit = cache(lambda start, end: any(self.misfits(start, end, conditions.scenario.timezone)))
+        misfits, zone = self.misfits, conditions.scenario.timezone
+        is_unfit = cache(lambda start, end: any(misfits(start, end, zone)))
         yield Forbid([option for option, start, end in covered.spans() if is_unfit(start, end)])
 
     def finding(self, conditions: Conditions, covered: Choices) -> str:

@@ -73,8 +73,8 @@ class NoOverlap(ScopedRule):
                 yield _clash(scenario, earlier, later, verb)
 
     def limits(self, conditions: Conditions, covered: Options) -> Iterator[Constraint]:
-        gap = self._gap
-        yield Disjoint([(option, start, end + gap) for option, start, end in covered.spans()])
+        gap, spans = self._gap, covered.spans()
+        yield Disjoint([(option, start, end + gap) for option, start, end in spans] if gap else spans)
         if self.travel_kmh:
             yield Deferred(partial(self._too_rushed, covered), list(covered.of_need.values()))
 
