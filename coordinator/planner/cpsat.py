@@ -62,7 +62,7 @@ def cheapest(
         settings.max_deterministic_time = effort
     solver = sat.SolveWrapper()
     solver.set_parameters(settings)
-    response = solver.solve(model)
+    response = solver.solve(model)  # type: ignore[no-untyped-call]
     status = _STATUS.get(response.status, "unknown")
     if status in ("infeasible", "unknown"):
         return Outcome(status)

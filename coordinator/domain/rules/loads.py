@@ -90,7 +90,8 @@ def absentees(conditions: Conditions, offer: Offer) -> list[Resource]:
 def carried(conditions: Conditions, offer: Offer) -> Mapping[str, int]:
     """An offer's loads, with an absent person's part shared evenly by the colleagues who could do it."""
     missing = absentees(conditions, offer)
-    if not (away := missing and [resource.id for resource in missing if resource.person]):
+    away = [resource.id for resource in missing if resource.person] if missing else ()
+    if not away:
         return offer.loads
     present = (each for each in conditions.resources.values() if each.person and not misses(each, offer))
     able = sorted(each.id for each in present if offer.skill is None or offer.skill in each.skills)
