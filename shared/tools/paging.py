@@ -10,7 +10,8 @@ from shared.models import Json, Model
 
 T = TypeVar("T")
 OUTPUT_BUDGET = 1500
-ROWS_BUDGET = 1050  # The rest is for the envelope and its summary.
+REPLY_BUDGET = 1310  # The rest is for the envelope.
+ROWS_BUDGET = 1050  # For a reply that does not count its summary.
 
 
 class Paged(Model):

@@ -31,7 +31,8 @@ def test_open_proposals_are_limited_and_discarding_one_makes_room(move):
     listed = {
         need: move.ok("list_offers", need=need)["offers"] for need in ("electricity", "movers", "internet")
     }
-    for offers in islice(product(*listed.values()), MAX_OPEN_PROPOSALS):
+    # The worst first, so that the planner's own plan is not among them.
+    for offers in islice(product(*map(reversed, listed.values())), MAX_OPEN_PROPOSALS):
         name = move.ok("create_proposal", start_from="current")["proposal_id"]
         for need, offer in zip(listed, offers, strict=True):
             move.ok("modify_proposal", proposal_id=name, need=need, offer=offer["offer"])

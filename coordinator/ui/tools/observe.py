@@ -22,7 +22,7 @@ from shared.protocol.offers import Offer
 from shared.refusal import Refusal
 from shared.tools.changes import get_changes_since
 from shared.tools.envelope import Reply
-from shared.tools.paging import ROWS_BUDGET, Paged, page, size
+from shared.tools.paging import REPLY_BUDGET, ROWS_BUDGET, Paged, page, size
 from shared.tools.registry import Toolset
 from shared.words import counted
 
@@ -180,23 +180,24 @@ def _need_row(situation: Situation, need: str, offer: Offer | None) -> Json:
 )
 def list_offers(call: WorkspaceCall, arguments: ListOffers) -> Reply:
     """List what the providers offer now for one need: each offer's terms, tags and attributes, and a
-    verdict on how it would fit a plan."""
+    verdict on how it would fit a plan. The selected one comes first, then those that fit."""
     state = call.state = call.services.freshness.offers_now(call.state, arguments.need)
     subject = _in_view(state, arguments.proposal_id)
     competing = len(state.scenario.need(arguments.need).providers) > 1
+    verdicts = why_not(subject.problem, subject.choices, arguments.need)
     found = [
         rows.offer_row(state, each.offer)
         | rows.traits_row(each.offer)
         | ({"provider": each.offer.provider} if competing else {})
         | {"verdict": "selected" if each.chosen else "; ".join(each.reasons[:3])}
-        for each in why_not(subject.problem, subject.choices, arguments.need)
+        for each in sorted(verdicts, key=lambda each: (not each.chosen, len(each.rule_ids)))
     ]
     offers = f"{counted(len(found), 'offer')} for {state.label(arguments.need)}"
     summary = f"{offers}, set against {subject.name}{caveat(state)}."
     if read_at := state.unread.get(arguments.need):
         summary += " " + last_read([state.label(arguments.need)], read_at, state.scenario.timezone)
     summary = f"{summary} {nothing_on_sale(state, [arguments.need])}".strip()
-    return Reply(summary, page("offers", found, arguments.offset))
+    return Reply(summary, page("offers", found, arguments.offset, REPLY_BUDGET - len(summary)))
 
 
 @tools.add("List conflicts", read_only=True, untrusted=True, targets=inputs.open_proposals)
