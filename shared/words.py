@@ -29,6 +29,13 @@ def hyphenated(text: str) -> str:
     return "-".join(re.findall(r"\w+", text))
 
 
+def as_name(written_id: str) -> str:
+    """`goa-double` as a person would read it. A code, such as `PAY-12` or a UUID, stays as it is."""
+    words = re.split(r"[-_]", written_id)
+    is_words = all((word.isalpha() and word.islower()) or word.isdecimal() for word in words)
+    return " ".join(map(capitalised, words)) if is_words and not words[0].isdecimal() else written_id
+
+
 def unused_id(stem: str, taken: Collection[str]) -> str:
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name not in taken)

@@ -14,29 +14,33 @@ from coordinator.wording.labels import price_of
 from shared.money import format_money
 from shared.protocol.offers import Offer, Query
 from shared.times import format_day
-from shared.words import listed
+from shared.words import as_name, listed
 
 
 def describe_need(state: Workspace, need: Need) -> str:
     """Never with its details."""
     scenario, query = state.scenario, need.query
-    titles = [state.providers[name].title if name in state.providers else name for name in need.providers]
     if need.arranged:
         return f"{need.label}: already arranged, {_offer(scenario, need.arranged)}"
     if not need.providers:
         return (
             f"{need.label}: by hand, one of {listed([f'“{each.title}”' for each in need.offers], style='or')}"
         )
-    what = [f"{query.quantity} of" if query.quantity > 1 and query.item else "", query.item or ""]
+    # An item that has the need's own id, as a project's tasks do, says nothing that its label does not.
+    item = as_name(query.item) if query.item and query.item.partition("+")[0] != need.id else ""
     parts = [
-        " ".join(filter(None, [*what, "at", " or ".join(titles)])),
-        f"for {query.quantity}" if query.quantity > 1 and not query.item else "",
+        " ".join(filter(None, [item, "at", " or ".join(provider_titles(state, need))])),
+        f"for {query.quantity}" if query.quantity > 1 else "",
         _dates(scenario, query),
         f"booked after {listed([scenario.label(each) for each in need.after])}" if need.after else "",
         "may be split across offers" if need.split else "",
         "optional" if need.optional else "",
     ]
     return f"{need.label}: {', '.join(filter(None, parts))}"
+
+
+def provider_titles(state: Workspace, need: Need) -> list[str]:
+    return [state.providers[name].title if name in state.providers else name for name in need.providers]
 
 
 def _dates(scenario: Scenario, query: Query) -> str:

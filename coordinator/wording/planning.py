@@ -1,6 +1,6 @@
 """The planner's answers in words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from coordinator.domain.impasse import Impasse
@@ -9,6 +9,7 @@ from coordinator.domain.problem import Problem
 from coordinator.domain.scenario import Need, Policy
 from coordinator.domain.workspace import Workspace
 from coordinator.planner import Solution
+from coordinator.wording.needs import provider_titles
 from shared.money import format_money
 from shared.words import counted, listed
 
@@ -35,29 +36,32 @@ def repair_title(state: Workspace, plan: Plan) -> str:
     return f"Repair, keeping every booking but {listed(given_up)}"[:120]
 
 
-def nothing_on_sale(state: Workspace, needs: Sequence[str] | None = None) -> str:
+def nothing_on_sale(
+    state: Workspace, needs: Sequence[str] | None = None, item: Callable[[str], str] = str
+) -> str:
+    """`item` words an item's id. An agent needs the id itself, to ask again with."""
     bare = [
         n for n in state.scenario.asked if not state.listings.get(n.id) and (needs is None or n.id in needs)
     ]
-    explained = [f"Nothing is on sale for {need.label}{_why(state, need)}." for need in bare[:2]]
+    explained = [f"Nothing is on sale for {need.label}{_why(state, need, item)}." for need in bare[:2]]
     rest = [f"Nor for {listed([need.label for need in bare[2:]])}."] if bare[2:] else []
     return " ".join([*explained, *rest])
 
 
-def _why(state: Workspace, need: Need) -> str:
+def _why(state: Workspace, need: Need, item: Callable[[str], str]) -> str:
     if (scarcity := state.scarcity.get(need.id)) is None:
         return ""
     query, zone = need.query, state.scenario.timezone
     if not scarcity.causes:
-        return f", or for anything else at {listed(need.providers)}"
+        return f", or for anything else at {listed(provider_titles(state, need))}"
     causes = {
         "quantity": f"the quantity {query.quantity:,}",
         "dates": "its dates",
-        "item": f"the item “{query.item}”",
+        "item": f"the item “{item(query.item or '')}”",
     }
     why = f", because of {listed([causes[each] for each in scarcity.causes])}"
     if scarcity.items:
-        return f"{why}. Otherwise there is, for example: {', '.join(scarcity.items)}"
+        return f"{why}. Otherwise there is, for example: {', '.join(map(item, scarcity.items))}"
     if not scarcity.examples:
         return why
     if scarcity.causes == ("quantity",):

@@ -15,7 +15,7 @@ from shared.models import parse_json
 from shared.money import format_money
 from shared.refusal import Refusal
 from shared.tools.envelope import Envelope, refused
-from shared.words import counted
+from shared.words import as_name, counted
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
 MAX_REQUEST_BYTES = 256 * 1024
@@ -57,6 +57,7 @@ def create_site(
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters["money"] = format_money
     app.jinja_env.filters["counted"] = counted
+    app.jinja_env.filters["as_name"] = as_name
     app.register_blueprint(assets)
 
     app.before_request(lambda: refuse_other_origins(origin))

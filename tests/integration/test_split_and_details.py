@@ -1,18 +1,21 @@
 """Quantities spread over offers, why nothing is on sale, details going in and codes coming out."""
 
 import json
+import re
 import secrets
 
 import pytest
+import urllib3
 from flask import Flask
 
+from coordinator.dev.demo_request import TURNS
 from providers.kit import Backend, SiteConfig, Stock, add_provider
 from shared.canonical import digest
 from shared.protocol.messages import DetailsSchema, Mandate
 from tests.support.providers import offer, serving
 from tests.support.receipts import export, problems, reissued
 from tests.support.requests import assert_receipt_verifies, opened, page_of, shown, try_open
-from tests.support.stack import owner_key
+from tests.support.stack import Workspace, owner_key
 
 ROOMS = {"id": "rooms", "provider": "hotels", "split": True}
 
@@ -158,3 +161,22 @@ def test_a_provider_gets_the_approved_details_that_it_asks_for_and_its_code_come
     for_the_agent = json.dumps([refused, plan.changes(), plan.rows("request"), rows]).lower()
     assert not any(secret in for_the_agent for secret in ("asha", "ravi", "555-0100"))
     assert opened(stack, need, **request).id == plan.id
+
+
+def test_a_page_names_items_where_a_tool_gives_their_ids(stack):
+    room = {"id": "room", "provider": "hotels", "query": {"item": "goa-doubel"}}
+    stay = {"id": "stay", "provider": "hotels", "query": {"item": "goa-single", "quantity": 2}}
+    plan = opened(stack, room, stay, timezone="UTC")
+    assert "goa-double" in plan.call("create_proposal")["summary"]
+    html = urllib3.request("GET", f"{plan.page}?edit=stay", headers={"Cookie": stack.cookie()}).data.decode()
+    text = re.sub(r"<[^>]+>", " ", html)
+    assert "Goa Single at Lamplighter Hotels, for 2" in text and "for example: Goa Double" in text
+    assert "goa-" not in text
+
+
+def test_offers_that_fit_come_first_so_that_an_agent_need_not_page(stack):
+    plan = Workspace(stack, stack.agent.open(plan=TURNS[0].calls[1].arguments["plan"]).id)
+    plan.ok("create_proposal")
+    verdicts = [row["verdict"] for row in plan.ok("list_offers", need="dinner")["offers"]]
+    assert verdicts[0] == "selected" and verdicts[1].startswith("fits")
+    assert len(plan.ok("list_offers", need="room")["offers"]) == 3

@@ -7,7 +7,7 @@ from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import write_rule
 from coordinator.ui.web.pages.scene import Button, Scene
 from coordinator.wording.planning import caveat, impossible, nothing_on_sale
-from shared.words import capitalised, listed
+from shared.words import as_name, capitalised, listed
 
 _LABELS = {"change_rule": "Relax this rule", "drop_rule": "Drop this rule", "unlock": "Unlock it"}
 _GIVES = {
@@ -45,9 +45,8 @@ def impasse(scene: Scene) -> WaysOut | None:
     if needs := list(found.without_offers):
         text = f"The rest can go ahead without {listed([state.label(need) for need in needs])}."
         ways.append(WayOut(text, Button("Go without", "keep_as_it_is", {"needs": needs})))
-    return WaysOut(
-        f"{impossible(found, caveat(state))} {nothing_on_sale(state, found.without_offers)}".strip(), ways
-    )
+    unsold = nothing_on_sale(state, found.without_offers, as_name)
+    return WaysOut(f"{impossible(found, caveat(state))} {unsold}".strip(), ways)
 
 
 def _title(state: Workspace, way: domain.WayOut) -> str:

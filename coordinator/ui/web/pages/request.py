@@ -9,6 +9,7 @@ from coordinator.domain.scenario import Need
 from coordinator.ui.web.pages.scene import Scene
 from coordinator.wording.needs import describe_need, removal_question
 from coordinator.wording.planning import nothing_on_sale
+from shared.words import as_name
 
 
 class Asked(NamedTuple):
@@ -46,7 +47,7 @@ def request_of(scene: Scene) -> Request:
             describe_need(state, need),
             cannot_edit(state, need.id) is None,
             removal_question(state, need, naming[need.id]),
-            nothing_on_sale(state, [need.id]) if need.id in state.scarcity else "",
+            nothing_on_sale(state, [need.id], as_name) if need.id in state.scarcity else "",
         )
         for need in state.scenario.asked
     }
@@ -63,7 +64,7 @@ def _details(scene: Scene, missing: list[Missing]) -> list[Detail]:
         fields = [(title, asked.properties[name]) for title, asked in schemas if name in asked.properties]
         return Detail(
             name=name,
-            title=next((field.title for _, field in fields if field.title), name),
+            title=next((field.title for _, field in fields if field.title), as_name(name)),
             value=given.get(name, ""),
             asked_by=[title for title, _ in fields],
             required_by=[title for title, asked in schemas if name in asked.required],
