@@ -39,12 +39,16 @@ def test_two_members_book_side_by_side_and_one_approves_from_a_mail(playwright, 
             page.goto(stack.terminal.act("add_user", {"name": name})["link"])
             page.get_by_role("button", name=f"Join as {name}").click()
             page.wait_for_url(f"{origin}/")
-            mail = f"mailto://127.0.0.1:{smtp}?from=planpact@example.com&to={name}@example.com"
-            assert stack.cli("notify", "--user", name, mail).returncode == 0
             issued = stack.cli_json("token", "--user", name)
             agents[name] = start(remote_mcp_client(issued["mcp_url"], issued["token"], "auto", verify=trust))
 
-        phone = pages["asha"]
+        phone, mail = pages["asha"], f"mailto://127.0.0.1:{smtp}?from=planpact@example.com"
+        assert stack.cli("notify", "--user", "ben", f"{mail}&to=ben@example.com").returncode == 0
+        assert stack.cli("notify", "--anyone", mail).returncode == 0
+        phone.goto(f"{origin}/account")
+        phone.get_by_label("Notify me at").fill("asha@example.com")
+        phone.get_by_role("button", name="Notify me").click()
+        expect(phone.locator("#notice")).to_have_text("You will be notified at asha@example.com.")
         devtools = phone.context.new_cdp_session(phone)
         devtools.send("WebAuthn.enable")
         devtools.send("WebAuthn.addVirtualAuthenticator", {"options": AUTHENTICATOR})
