@@ -81,7 +81,7 @@ HOME_TOOLS: dict[str, Rule] = {
     **_each("member", "notify_me"),
     **_each("owner", "add_webhook add_notification list_addresses remove_address"),
     **_each("owner", "add_user list_users remove_user set_limit"),
-    **_each("owner", "check_provider"),
+    **_each("owner", "find_lost dismiss_lost check_provider"),
     **_each("owner", "connect_provider connect_file list_connected disconnect_provider accept_key"),
 }
 

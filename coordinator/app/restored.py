@@ -1,6 +1,7 @@
 """After a start on a folder that was copied or restored, checks every workspace without being asked."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import compress
 from pathlib import Path
@@ -15,7 +16,10 @@ RETRY_SECONDS = (2, 300)
 
 
 class RestoredFolder:
-    def __init__(self, store: Store[Workspace], reconciler: Reconciler, folder: Path) -> None:
+    def __init__(
+        self, store: Store[Workspace], reconciler: Reconciler, folder: Path, note_copy: Callable[[], None]
+    ) -> None:
+        self._note_copy = note_copy
         self._store = store
         self._reconciler = reconciler
         self._folder = folder
@@ -24,12 +28,14 @@ class RestoredFolder:
     def start(self, stop: threading.Event) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         original, checked = self._folder / "original", self._folder / "checked"
-        if not original.exists():
+        if not (has_run := original.exists()):
             original.touch()
         # No copy can keep a file's inode and the time at which that inode changed.
         identity = f"{original.stat().st_ino} {original.stat().st_ctime_ns}".encode()
         if checked.exists() and checked.read_bytes() == identity:
             return
+        if has_run:
+            self._note_copy()
         journal = self._store.journal
         unsettled = journal.due(self._store.clock().timestamp())
         workspaces = list(dict.fromkeys([*unsettled, *(stream.id for stream in journal.streams(ID_PREFIX))]))
@@ -41,7 +47,7 @@ class RestoredFolder:
             while left and not stop.wait(max(pause, len(left))):
                 left, pause = self._check(left), min(2 * pause, longest)
 
-        threading.Thread(target=check_all, daemon=True).start()
+        threading.Thread(target=check_all, name="restored", daemon=True).start()
 
     def may_resume(self, due: list[str]) -> list[str]:
         """A commit that the copy caught half way may have been finished, or repaired, since."""

@@ -11,6 +11,7 @@ from coordinator.adapters.providers.handover import Handover
 from coordinator.adapters.providers.simulations import Simulations
 from coordinator.app.announcer import Announcer
 from coordinator.app.freshness import Freshness
+from coordinator.app.lost_bookings import LostBookings
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.on_sale import OnSale
 from coordinator.app.runner import ThreadRunner
@@ -39,6 +40,7 @@ class Services:
     watcher: Watcher
     freshness: Freshness
     announcer: Announcer
+    lost: LostBookings
     handover: Handover
     runner: ThreadRunner
     examine: Examine | None = None

@@ -27,6 +27,7 @@ from coordinator.app.backoff import Backoff
 from coordinator.app.desk_titles import DeskTitles
 from coordinator.app.driver import Driver
 from coordinator.app.freshness import Freshness
+from coordinator.app.lost_bookings import LOSSES_SECONDS, LostBookings
 from coordinator.app.offer_reader import OfferReader
 from coordinator.app.on_sale import OnSale
 from coordinator.app.reconciler import Reconciler
@@ -76,6 +77,7 @@ class Coordinator:
         repeat(self.fact_watch.poll, FACTS_SECONDS, stop)
         repeat(self.services.watcher.tick, TICK_SECONDS, stop)
         repeat(self.services.announcer.tick, ANNOUNCE_SECONDS, stop)
+        repeat(self.services.lost.tick, LOSSES_SECONDS, stop)
         return stop
 
     def _ready(self, due: list[str]) -> list[str]:
@@ -100,7 +102,8 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
     route, handover = HttpRoute(directory), Handover(settings, directory, key)
     client = ProviderClient(route, None if settings.cluster else page_route, renew=handover.renew)
     reconciler = Reconciler(store, client, lanes(SEARCHES_AT_ONCE), _refs(key))
-    restored = RestoredFolder(store, reconciler, embedded_journal_path(settings.data).parent)
+    lost = LostBookings(store, reconciler, directory, ProviderClient(route), key, Looks(journal.db))
+    restored = RestoredFolder(store, reconciler, embedded_journal_path(settings.data).parent, lost.note_copy)
     on_sale = OnSale(directory, simulations, ProviderClient(route), lanes(SEARCHES_AT_ONCE))
     reader = OfferReader(store, client, lanes(SEARCHES_AT_ONCE), reconciler, on_sale.items)
     calls = ProviderCalls(client, lanes(REF_CALLS_AT_ONCE), clock, route.batch, page_route.carries)
@@ -133,6 +136,7 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
         watcher,
         freshness,
         announcer,
+        lost,
         handover,
         runner,
         examine=examine,

@@ -212,8 +212,9 @@ def _is_wanted(state: Workspace, hold: Reservation) -> bool:
     assert run
     if hold.ref not in run.refs.get(hold.need, ()):
         return False
-    # A partial commit keeps its holds for the repair.
-    if state.authority or state.is_committing or (run.stage == "partial" and hold.need in state.shortfalls):
+    # A partial commit keeps its holds for the repair. One by hand holds nothing, and would never lapse.
+    is_kept = run.stage == "partial" and hold.need in state.shortfalls and not hold.by_hand
+    if state.authority or state.is_committing or is_kept:
         return True
     if state.approval and state.approval.status == "rejected":
         return False

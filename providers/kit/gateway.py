@@ -17,6 +17,7 @@ from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider, Step
 from providers.kit.records import Record, Records, Timer, as_told
 from providers.kit.stock import Stock, summary_of
+from shared.protocol.bookings import LIST_BOOKINGS
 from shared.protocol.messages import (
     RELEASE_MANDATED,
     Action,
@@ -47,6 +48,7 @@ class Gateway(Provider):
         self._attempts = Attempts(self, backend, self._records, locks)
         with self.ledger(None) as ledger:
             ledger.begin_epoch()
+        self.capabilities.append(LIST_BOOKINGS)
         if backend.lag_seconds == math.inf:
             self.capabilities.append(RELEASE_MANDATED)
         if resources := backend.resources:

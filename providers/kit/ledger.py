@@ -135,6 +135,17 @@ class Ledger:
     def confirmed(self) -> list[Reservation]:
         return self._select("status = 'confirmed' ORDER BY id")
 
+    def standing(self, after: int, count: int) -> list[tuple[int, Reservation]]:
+        """By position, what is or may be booked and has not ended."""
+        rows = self.db.execute(
+            f"""SELECT id, {_COLUMNS} FROM reservations WHERE sandbox = ? AND id > ?
+                AND (status = 'confirmed' OR unfinished IN ('confirm', 'cancel'))
+                AND coalesce(julianday(json_extract(terms, '$.end')) >= julianday(?), 1)
+                ORDER BY id LIMIT ?""",
+            (self._scope, after, self.now.isoformat(), count),
+        )
+        return [(row[0], _read(row[1:], self.now)) for row in rows]
+
     def cancelled(self) -> list[Reservation]:
         return self._select("status = 'cancelled' AND terms IS NOT NULL ORDER BY id")
 

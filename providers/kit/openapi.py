@@ -8,6 +8,7 @@ from pydantic.json_schema import models_json_schema
 from providers.kit.tools import WITH_FACTS
 from shared.models import Count, Json, Label
 from shared.protocol.batch import Batch, BatchLine
+from shared.protocol.bookings import BookingPage
 from shared.protocol.messages import MANIFEST_PATH, Answer, Facts, Mandate, Manifest, OfferPage, RefStatus
 from shared.protocol.offers import Offer
 from shared.protocol.summary import OfferSummary
@@ -69,6 +70,7 @@ def document() -> Json:
         "search_offers": OfferPage,
         "get_facts": Facts,
         "describe_offers": OfferSummary,
+        "list_bookings": BookingPage,
     }
     listing = {"type": "object", "required": ["tools"], "properties": {"tools": {"type": "array"}}}
     paths: Json = {

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -26,6 +26,7 @@ from shared.protocol.messages import (
     Mandate,
     Manifest,
     ReleaseHold,
+    Ticket,
     audience,
 )
 from shared.protocol.offers import Offer, Query, Resource
@@ -185,6 +186,14 @@ class Provider(ABC):
     def verified(self, token: str) -> Mandate | None:
         verdict = self._verdict(token)
         return verdict if isinstance(verdict, Mandate) else None
+
+    def check_ticket(self, token: str, purpose: str) -> None:
+        with suppress(BadSignature):
+            ticket = self._trusted_key().verify(token, Ticket)
+            is_ours = ticket.purpose == purpose and ticket.audience in self.audiences
+            if is_ours and self.clock() < ticket.expires_at:
+                return
+        raise refusals.ticket_invalid()
 
     def _verdict(self, token: str) -> Mandate | Refusal:
         """Slow, and may fetch the key, so it runs before the write lock is taken."""

@@ -47,6 +47,12 @@ def mandate_expired() -> Refusal:
     return Refusal("mandate_expired", "The mandate has expired.", ASK_THE_COORDINATOR)
 
 
+def ticket_invalid() -> Refusal:
+    return Refusal(
+        "ticket_invalid", "Only the coordinator may list bookings.", "The owner runs `planpact lost`."
+    )
+
+
 def restarted() -> Refusal:
     return Refusal("restarted", "The provider has restarted since the hold.", "Sign for its new epoch.")
 

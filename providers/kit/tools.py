@@ -3,6 +3,7 @@
 from providers.kit.calls import Call, signed_answer
 from providers.kit.provider import Provider
 from shared.models import Json
+from shared.protocol.bookings import LIST_BOOKINGS, PAGE, BookingPage, ListBookings, ListedBooking
 from shared.protocol.messages import (
     ByRef,
     CancelBooking,
@@ -92,6 +93,23 @@ def describe_offers(call: Call, arguments: Request) -> Reply:
     assert call.provider.summary
     summary = call.provider.summary(call.sandbox)
     return Reply("What is on sale.", summary.model_dump(mode="json", exclude_defaults=True))
+
+
+def _cannot_list(call: Call) -> Refusal | None:
+    cannot = Refusal("unknown_tool", "This provider does not list its bookings.", "Use get_status.")
+    return None if LIST_BOOKINGS in call.provider.capabilities else cannot
+
+
+@PROTOCOL.add("List bookings", read_only=True, untrusted=True, unavailable=_cannot_list)
+def list_bookings(call: Call, arguments: ListBookings) -> Reply:
+    """List the refs that are or may be booked and have not ended. Only the coordinator can call it, to
+    find what a restore has taken out of its journal."""
+    call.provider.check_ticket(arguments.ticket, "list")
+    with call.provider.ledger(call.sandbox) as ledger:
+        rows = ledger.standing(arguments.after, PAGE)
+    bookings = (ListedBooking(ref=row.ref, terms=row.terms, confirmation=row.confirmation) for _, row in rows)
+    page = BookingPage(bookings=tuple(bookings), next_after=rows[-1][0] if len(rows) == PAGE else None)
+    return Reply(f"{len(rows)} bookings.", page.model_dump(mode="json", exclude_defaults=True))
 
 
 WITH_FACTS = Toolset(PROTOCOL)

@@ -95,6 +95,27 @@ def test_a_connector_added_at_one_replica_is_booked_from_the_other(cluster):
         assert (plan.settled(), len(app.bookings), wire.armed) == ("committed", 1, {})
 
 
+def test_a_step_by_hand_that_is_recorded_at_the_other_replica_lets_the_commit_go_on(cluster):
+    first, second = cluster.replicas
+    with courts.courts_on_a_wire() as (app, wire):
+        table = courts.mapping(wire.url) | {"name": "pitches"}
+        first.terminal.act("connect_file", upload(table, COURTS_TOKEN=courts.TOKEN))
+        needs = [
+            {"id": "lunch", "offers": [{"id": "soup", "price": 10}]},
+            {"id": "game", "provider": "pitches", "details": {"name": "Ann"}, "after": ["lunch"]},
+        ]
+        written = {"title": "A day out", "currency": "EUR", "timezone": "UTC", "needs": needs}
+        plan = Workspace(
+            first, first.agent.call(None, "open_workspace", {"plan": written})["data"]["workspace_id"]
+        )
+        plan.ok("create_proposal")
+        first.terminal.act("approve", {"fingerprint": plan.ok("request_approval")["fingerprint"]}, plan.id)
+        plan.ok("commit_proposal")
+        assert (plan.phase, app.bookings) == ("committing", [])
+        second.terminal.act("record_step", {"need": "lunch", "outcome": "booked"}, plan.id)
+        assert (plan.settled(), len(app.bookings)) == ("committed", 1)
+
+
 def test_a_page_on_one_replica_follows_a_change_on_the_other(cluster):
     here = cluster.replicas[0].open()
     version = here.call("get_workspace")["version"]

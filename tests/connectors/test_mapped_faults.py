@@ -1,7 +1,9 @@
 """Each mapping at the guarantee that it claims, judged by the service's own records."""
 
 import sys
+from datetime import datetime, timedelta
 from functools import partial
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -105,6 +107,28 @@ def test_without_a_look_up_nothing_claims_to_have_checked(town, courts):
     town.connect(table, COURTS_TOKEN=TOKEN)
     with pytest.raises(Refusal, match="promises less"):
         town.connect(blind, COURTS_TOKEN=TOKEN)
+
+
+@pytest.mark.parametrize("told_by", ["offer", "start"])
+def test_a_booking_that_the_service_moves_shows_as_changed_and_can_be_undone(town, courts, told_by):
+    app, wire = courts
+    table = mapping(wire.url)
+    if told_by == "start":
+        table["find"]["start"] = f"{table['find'].pop('offer')}.start"
+    opened(town, table)
+    assert town.run() == "committed"
+    before = town.state.bookings["courts"].offer
+    assert town.watcher.look_now(town.state, "courts").phase == "committed"
+    sold, day = app.bookings[0]["sold"], timedelta(days=1)
+    sold |= {name: (datetime.fromisoformat(sold[name]) + day).isoformat() for name in ("start", "end")}
+    now = town.watcher.look_now(town.state, "courts").bookings["courts"].offer
+    assert (town.phase, now.price, now.end - now.start) == (
+        "partial",
+        before.price,
+        before.end - before.start,
+    )
+    assert now.start.astimezone(ZoneInfo(now.zone)).replace(tzinfo=None).isoformat() == sold["start"]
+    assert (town.run("propose_undo"), standing(app)) == ("committed", 0)
 
 
 def test_at_most_once_leaves_no_doubt_where_the_call_was_turned_away(town, courts):

@@ -2,28 +2,17 @@
 
 import re
 import shutil
-from concurrent.futures import Future
 
 import pytest
 import urllib3
 from bs4 import BeautifulSoup
 
-from coordinator.domain.effects import next_effects
+from coordinator.domain.effects import Effect
 from coordinator.domain.evaluation import plan_of
-from coordinator.domain.events.answers import ProviderSilent
 from coordinator.domain.spending import Limit
 from tests.support.courts import TOKEN, mapping, standing
 from tests.support.page import words
 from tests.support.stack import eventually, sign_in
-
-
-class Crashed:
-    """In place of a provider's threads: nothing is sent, and nothing is heard."""
-
-    def submit(self, perform, state, effect):
-        silent = Future()
-        silent.set_result(ProviderSilent(ref=effect.reservation.ref, provider="", tool="", cause="", calls=0))
-        return silent
 
 
 def opened(town, wire, style):
@@ -108,23 +97,24 @@ def test_a_hold_from_before_a_restart_is_closed_or_booked_as_usual(town, courts)
     assert (town.settled(), standing(app)) == ("committed", 1)
 
 
-@pytest.mark.parametrize(("style", "ends"), [("neither", "unknown"), ("key", "booked")])
-def test_a_confirm_that_is_sent_again_after_a_crash_and_a_restore_books_once(town, courts, style, ends):
+@pytest.mark.parametrize(("style", "answer"), [("neither", "pending"), ("key", "held")])
+def test_a_confirm_that_is_sent_again_after_a_crash_and_a_restore_books_once(town, courts, style, answer):
     app, wire = courts
     opened(town, wire, style)
     assert town.act("approve", fingerprint=held(town))["ok"]
-    put_back, driver = copy_connectors(town), town.coordinator.driver
-    driver.lanes, lanes = lambda _: Crashed(), driver.lanes
+    put_back, answers = copy_connectors(town), []
+
+    def crash_and_restore(deliver):
+        """The journal has heard nothing of the booking, so a new process would send what it owes."""
+        confirm = Effect("confirm_hold", *town.state.reservations.values(), ())
+        deliver()
+        put_back()
+        answers.append(town.coordinator.driver.perform(town.state, confirm).finding.status)
+
+    wire.on_next("^POST", crash_and_restore)
     town.commit("A")
-    (confirm,) = next_effects(town.state, town.now())
-    assert driver.perform(town.state, confirm).finding.status == "confirmed"
-    put_back()
-    driver.lanes = lanes
-    driver.drive(town.id)
-    assert standing(app) == 1
-    eventually(lambda: town.statuses() == {"courts": ends})
-    assert standing(app) == 1
-    town.receipt()
+    eventually(lambda: answers)
+    assert (answers, standing(app)) == ([answer], 1)
 
 
 def lose_a_booking(town, table):

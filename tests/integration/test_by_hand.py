@@ -95,6 +95,14 @@ def test_a_booking_is_cancelled_by_hand_only_once_its_replacement_is_booked(town
     assert (town.phase, town.receipt()["totals"]["total"]) == ("committed", 17000)
 
 
+def test_a_step_by_hand_that_a_failed_commit_never_reached_leaves_nothing_open(town):
+    town.shop("room").declines = True
+    town.open("room", LUNCH | {"after": ["room"]})
+    town.start()
+    assert town.settled() == "partial"
+    eventually(lambda: town.state.is_at_rest)
+
+
 def test_a_recorded_booking_can_be_corrected_and_can_still_fall_through(town):
     town.open(LUNCH)
     start(town)

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from coordinator.app.reconciler import Reconciler
 from coordinator.dev.chaos import batches, business, chance, network, node
 from coordinator.dev.chaos.run import Bench
-from coordinator.domain import effects, evaluation
+from coordinator.domain import effects, evaluation, progress
 from coordinator.domain.plan import Step
 from coordinator.domain.reservation import Reservation
 from coordinator.domain.workspace import Workspace
@@ -45,6 +45,7 @@ def test_the_promises_hold_through_every_kind_of_trouble():
         *(f"surprise: {kind}" for kind in ("withdrawn", "changed")),
         *(f"settled by hand: {how}" for how in ("rightly", "wrongly")),
         *(f"batch: {trouble}" for trouble in batches.TROUBLES),
+        *(f"by hand: {outcome}" for outcome in ("booked", "fell through", "cancelled")),
         "restore: the coordinator",
         "restore: a kit's folder is put back",
         "ref: adopted",
@@ -116,6 +117,10 @@ def fenced_at_once(self, ledger, found):
     return ledger.save(replace(found, status="released", unfinished=None)) if is_open else found
 
 
+def done_or_awaited(step):
+    return step.status in ("awaited", "booked" if step.step.action == "confirm" else "cancelled")
+
+
 def fee_unchecked(booked, approved, now):
     return booked.terms.fee_at(now)
 
@@ -133,6 +138,14 @@ CONTROLS = {
         "forgotten",
     ),
     "lag ignored": ([REAL], Records, "has_caught_up", lambda *_: True, "forgotten"),
+    "epochs unchecked": ([REAL, RESTORE], gateway.Gateway, "epoch", lambda _: None, "twice"),
+    "a step by hand taken as done": (
+        [AFTER],
+        progress.StepState,
+        "is_done",
+        property(done_or_awaited),
+        "hidden",
+    ),
     "pending taken as a no": ([REAL], gateway.Gateway, "close", fenced_at_once, "forgotten"),
     "mistake untold": ([BY_HAND], effects, "notice_of", lambda *_: None, "unraised"),
     "no rollback": ([WHOLE], ApprovalGranted, "apply", granted_as_ordinary, "halfway"),

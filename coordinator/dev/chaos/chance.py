@@ -16,6 +16,8 @@ THEMES = {
     "after": 0.05,
 }
 """The share of runs that has each. With a few in a run, runs stay short and still meet every mix."""
+BY_HAND, BY_HAND_EVERY = "a step by hand", 12
+"""This theme goes by the seed and takes no throw of the dice."""
 
 
 class Chance:
@@ -24,6 +26,8 @@ class Chance:
         self.now = START
         self.tally: Counter[str] = Counter()
         self.themes = {name for name, share in THEMES.items() if self.dice.random() < share}
+        if seed % BY_HAND_EVERY == 0:
+            self.themes.add(BY_HAND)
         self.tally.update(f"theme: {name}" for name in sorted(self.themes))
         self.trace: list[tuple[datetime, str]] = []
         self.interruptions: dict[str, Callable[[], object]] = {}

@@ -7,9 +7,10 @@ from shutil import rmtree
 from tempfile import mkdtemp
 from weakref import finalize
 
-from coordinator.dev.chaos.chance import Chance
+from coordinator.dev.chaos.chance import BY_HAND, Chance
 from coordinator.dev.chaos.evidence import Outside, Row
 from coordinator.dev.chaos.shops import RealShop, Shop, SimulatedShop
+from coordinator.dev.chaos.telephone import TelephoneShop
 from coordinator.domain.workspace import PinnedProvider
 from shared.protocol.signing import PublicKey
 
@@ -26,11 +27,14 @@ class Market:
         finalize(self, rmtree, locks, ignore_errors=True)
         self._simulated = [SimulatedShop(name, coordinator_key) for name in SHOPS]
         self._real = [RealShop(name, coordinator_key, locks) for name in SHOPS]
+        self.telephone = TelephoneShop(SHOPS[0], coordinator_key, locks)
 
     def open(self, chance: Chance, sandbox: str, count: int, written: Sized) -> tuple[PinnedProvider, ...]:
         self._chance, self._written, self.outside = chance, written, Outside()
         kind = self._real if "real businesses" in chance.themes else self._simulated
         self.shops: dict[str, Shop] = {shop.name: shop for shop in kind[:count]}
+        if BY_HAND in chance.themes:
+            self.shops[self.telephone.name] = self.telephone
         for shop in self.shops.values():
             skew = chance.dice.choice(SKEWS) if chance.dice.random() < 0.1 else 0
             shop.open(chance, sandbox, timedelta(seconds=skew))
@@ -57,7 +61,9 @@ class Market:
     def strike(self) -> bool:
         """A provider withdraws a booking, or moves it by a day."""
         chance, outside, shop = self._chance, self.outside, self._any_shop()
-        if not (booked := [row for row in shop.rows() if row.status == "confirmed"]):
+        if shop is self.telephone or not (
+            booked := [row for row in shop.rows() if row.status == "confirmed"]
+        ):
             return False
         old = chance.dice.choice(booked)
         assert old.terms and old.terms.start

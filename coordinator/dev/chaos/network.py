@@ -67,6 +67,8 @@ class Network:
         if mandate and chance.happens("hand settlement", 0.3):  # Or few steps would stay unknown for long.
             trouble = chance.dice.choice(("lost", "late", "reply lost"))
             self._down_until[name] = chance.now + timedelta(seconds=chance.dice.choice(OUTAGE_SECONDS))
+        if mandate and not streak and "real businesses" in chance.themes and chance.happens("a restore", 0.4):
+            trouble = "late"  # Or few mandates would be on their way when a kit is restored.
         if trouble == DEAF and mandate:
             self._unanswerable.add(mandate)
         elif trouble == DEAF:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from coordinator.dev.chaos.business import LAG_SECONDS, Outage
-from coordinator.dev.chaos.chance import START, Chance
+from coordinator.dev.chaos.chance import BY_HAND, START, Chance
 from coordinator.dev.chaos.market import Market
 from coordinator.dev.chaos.network import Network
 from coordinator.dev.chaos.node import FaultyJournal, Node
@@ -93,7 +93,9 @@ class Run:
         self._journal = FaultyJournal(bench.journal.db, chance)
         self._nodes = [Node(chance, self._journal, bench.key, self._network) for _ in range(2)]
         self._users = Users(chance, self._nodes[: chance.dice.choice((1, 1, 2))], self.id, market)
-        count = chance.dice.choice(NEEDS[3:] if chance.themes & {"after", "all or nothing"} else NEEDS)
+        count = chance.dice.choice(
+            NEEDS[3:] if chance.themes & {"after", "all or nothing", BY_HAND} else NEEDS
+        )
         parties = market.open(chance, self.id, count, self._journal.written)
         ids = [f"{each.name}-visit" for each in parties]
         sellers = parties[:1] * count if seed % BATCHED_EVERY == 0 else parties
@@ -183,7 +185,7 @@ class Run:
             self._may_restore = False
             if "real businesses" in chance.themes and chance.dice.random() < 0.7:
                 self._restore_kit()
-            else:
+            elif BY_HAND not in chance.themes:  # Only the person would know what was booked since.
                 self._restore()
         if self._is_watched and chance.stormy and chance.dice.random() < 0.2:
             self._nodes[0].look(self.id)
@@ -191,6 +193,8 @@ class Run:
     def _restore_kit(self) -> None:
         self.chance.pass_time(self.chance.dice.choice(RESTORE_SECONDS))
         self._market.restore_kit()
+        while self.chance.dice.random() < 0.7 and self._network.deliver_straggler():
+            self.chance.tally["message: lands after a restore"] += 1
 
     def _restore(self) -> None:
         head = self.chance.dice.choice(self._journal.heads)

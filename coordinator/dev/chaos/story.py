@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from shared.canonical import digest
@@ -12,6 +12,7 @@ from shared.models import Json
 _VOIDING = frozenset(
     {"ApprovalEnded", "CommitFinished", "RuleSet", "RuleRemoved", "NeedLocked", "NeedUnlocked"}
 )
+_RENEWAL = timedelta(minutes=15)
 
 
 @dataclass
@@ -96,6 +97,9 @@ class Story:
         elif kind == "SettledByHand" and fields["actor"] == "human":
             self._note_word(data["ref"], data["booked"])
             return now._replace(words=now.words | {data["ref"]: data["booked"]})
+        elif kind == "RecordedByHand" and fields["actor"] == "human":
+            if now.live_until and any(ref == data["ref"] for ref, _ in latest.mandates):
+                return now._replace(live_until=datetime.fromisoformat(fields["at"]) + _RENEWAL)
         elif kind in _VOIDING:
             if kind == "CommitFinished":
                 latest.results, latest.ran_its_course = data["results"], is_live

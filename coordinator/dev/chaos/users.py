@@ -6,7 +6,7 @@ from functools import partial
 from coordinator.dev.chaos.chance import Chance
 from coordinator.dev.chaos.market import Market
 from coordinator.dev.chaos.node import Node
-from coordinator.domain import approving, constraining, proposing, settling
+from coordinator.domain import approving, constraining, proposing, recording, settling
 from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import current_choices, plan_of
 from coordinator.domain.events.keys import KeyAccepted
@@ -14,6 +14,7 @@ from coordinator.domain.events.proposing import ProposalDiscarded
 from coordinator.domain.events.setting import KeptAsItIs
 from coordinator.domain.rules import Budget
 from coordinator.domain.workspace import ProposalKind, Workspace
+from shared.journal.approvals import LIFETIME
 from shared.journal.entries import Actor
 from shared.journal.events import Event
 
@@ -54,6 +55,8 @@ class Users:
         node = self._chance.dice.choice(self._nodes)
         with node.running():
             state = self._accept_keys(node, node.load(self._workspace))
+            if state.awaited and not (self._chance.stormy and self._chance.dice.random() < 0.4):
+                state = self._ring(node, state)
             if state.doubts and self._chance.happens("hand settlement", 0.5):
                 state = self._settle(node, state)
             if state.is_committing and (state.is_busy or not self._chance.happens("hand settlement", 0.3)):
@@ -86,6 +89,16 @@ class Users:
         )
         self._chance.count(f"settled by hand: {'rightly' if is_right else 'wrongly'}")
         return state
+
+    def _ring(self, node: Node, state: Workspace) -> Workspace:
+        step = self._chance.dice.choice(state.awaited)
+        word = recording.Word(self._market.telephone.ring(step))
+        if self._chance.stormy and self._chance.dice.random() < 0.3:
+            self._chance.count("by hand: recorded after the approval's time")
+            self._chance.pass_time(LIFETIME.total_seconds() + 10)
+        return node.store.change(
+            state.id, "human", lambda s: recording.record(s, step, word, "terminal", None)
+        )
 
     def _accept_keys(self, node: Node, state: Workspace) -> Workspace:
         def accept(now: Workspace) -> list[Event]:

@@ -1,4 +1,4 @@
-"""`planpact backup` and `planpact restore`."""
+"""`planpact backup`, `planpact restore` and `planpact lost`."""
 
 from pathlib import Path
 
@@ -7,7 +7,8 @@ import click
 from coordinator.settings import Cluster, embedded_journal_path
 from coordinator.ui import server_file
 from coordinator.ui.cli.options import data_option, json_option
-from coordinator.ui.cli.output import print_json
+from coordinator.ui.cli.output import print_json, report
+from coordinator.ui.remote import Remote
 from shared import backup as backups
 from shared.refusal import Refusal
 from shared.words import counted
@@ -41,6 +42,16 @@ def restore(file: Path, as_json: bool, data: Path) -> None:
     count = backups.restore(file, data)
     done = f"Restored {counted(count, 'file')} to {data}. The next start adopts what was booked since."
     _report({"data": str(data), "files": count}, done, as_json)
+
+
+@click.command(epilog="Example: planpact lost")
+@click.option("--dismiss", type=click.IntRange(1), metavar="NUMBER", help="Stop showing this notice.")
+@json_option
+@data_option
+def lost(dismiss: int | None, as_json: bool, data: Path) -> None:
+    """Ask the providers for bookings that no workspace has, as after a restore."""
+    action, arguments = ("dismiss_lost", {"number": dismiss}) if dismiss else ("find_lost", {})
+    report(Remote.as_owner(data).try_act(action, arguments), as_json)
 
 
 def _report(facts: object, words: str, as_json: bool) -> None:

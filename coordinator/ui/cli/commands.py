@@ -68,6 +68,7 @@ SECTIONS = {
     "Data": {
         "backup": Listed("ui.cli.backups:backup", "Write the data folder to a file."),
         "restore": Listed("ui.cli.backups:restore", "Put a backup into an empty data folder."),
+        "lost": Listed("ui.cli.backups:lost", "Find bookings that a restore has lost."),
         "copy-journal": Listed(
             "ui.cli.copy_journal:copy_journal", "Copy the journal and keys to PostgreSQL."
         ),

@@ -13,7 +13,7 @@ from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import PlanInput, bundled, read_scenario
 from coordinator.ui.solution_report import solution_report
-from coordinator.ui.tools import accounts, connectors, passkeys, projects, providers, rotation, rows
+from coordinator.ui.tools import accounts, connectors, lost, passkeys, projects, providers, rotation, rows
 from coordinator.ui.tools.inputs import Guarded
 from coordinator.wording.planning import nothing_on_sale
 from coordinator.wording.situation import headline
@@ -30,6 +30,7 @@ tools = Toolset[HomeCall](
     rotation.tools,
     projects.home_tools,
     connectors.tools,
+    lost.tools,
     accounts.tools,
     forbidden=lambda call, name: call.services.accounts.access.refusal(call.caller, HOME_TOOLS.get(name)),
 )

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from providers.connectors.mapped.mapping import Find, Mapping
-from providers.connectors.mapped.offers import booked_terms, their_id
+from providers.connectors.mapped.offers import at_present_times, booked_terms, their_id
 from providers.connectors.mapped.picking import NotDone, Unclear, is_true, need
 from providers.connectors.mapped.searching import search
 from providers.connectors.mapped.service import Missing, Service
@@ -69,8 +69,9 @@ class Bookings:
         elif (entry := self._look_up(ref, confirmation)).status == "none":
             return "cancelled"
         if entry.status == "confirmed":
-            lost = None if terms else booked_terms(self._mapping, entry.booking)
-            return Booking(None if entry.code is None else str(entry.code), lost)
+            known = terms or booked_terms(self._mapping, entry.booking)
+            present = known and at_present_times(self._mapping, entry.booking, known)
+            return Booking(None if entry.code is None else str(entry.code), present)
         return "cancelled" if entry.status == "cancelled" else "none"
 
     def cancel(self, ref: str, terms: Offer, confirmation: str | None) -> None:

@@ -118,6 +118,8 @@ class Find(Call):
     offer: Pick | None = None
     """What was booked, in the form of a search's entry."""
     quantity: Pick | None = None
+    start: Pick | None = None
+    end: Pick | None = None
     missing: Conditions = ()
 
 

@@ -20,6 +20,8 @@ from shared.money import major_units
 
 log = logging.getLogger(__name__)
 
+_A_TIME = "a time such as 2030-01-31T09:00, or Unix seconds"
+
 
 def offer_id(theirs: object) -> str:
     """Reversible, so that the service gets back the very number or text that it gave."""
@@ -55,6 +57,26 @@ def booked_terms(mapping: Mapping, booking: object) -> Offer | None:
         return None
 
 
+def at_present_times(mapping: Mapping, booking: object, terms: Offer) -> Offer:
+    """The terms, at the times that the booking has now. If it tells no end, it keeps its length."""
+    find, zone = mapping.find, ZoneInfo(mapping.timezone)
+    if not (find and terms.start and terms.end):
+        return terms
+
+    def read(key: str, expression: str) -> datetime:
+        value = need(key, expression, booking)
+        try:
+            return _moment(value, zone)
+        except (ValueError, TypeError, ArithmeticError, OSError):
+            raise Unclear(key, f"{value!r:.60} is not {_A_TIME}") from None
+
+    sold = booked_terms(mapping, booking) or terms
+    start = read("find.start", find.start) if find.start else sold.start or terms.start
+    length = sold.end - sold.start if sold.start and sold.end else terms.end - terms.start
+    end = read("find.end", find.end) if find.end else start + length
+    return terms.model_copy(update={"start": start, "end": end})
+
+
 def _read(mapping: Mapping, fields: OfferFields, entry: object, item: str | None) -> Stock:
     zone = ZoneInfo(mapping.timezone)
 
@@ -73,7 +95,7 @@ def _read(mapping: Mapping, fields: OfferFields, entry: object, item: str | None
         lambda amount: _whole(Decimal(str(amount)) / major_units(1, currency)),
         f"an amount of {currency}",
     )
-    time = (lambda moment: _moment(moment, zone), "a time such as 2030-01-31T09:00, or Unix seconds")
+    time = (lambda moment: _moment(moment, zone), _A_TIME)
     start = read("start", *time)
     end = read("minutes", lambda count: start + timedelta(minutes=_whole(count)), "a number of minutes")
     terms = {

@@ -8,6 +8,7 @@ from coordinator.scenario_file import bundled, read_scenario
 from coordinator.ui.web.pages.need_forms import NeedForm, sellers
 from coordinator.wording.bookings import deletion_question
 from coordinator.wording.labels import OVERVIEW
+from coordinator.wording.lost import losses
 from shared.models import validate
 from shared.money import format_money
 from shared.protocol.summary import MAX_ITEMS
@@ -42,6 +43,7 @@ def home_page_routes(services: Services, gate: Gate) -> Blueprint:
             newer=max(offset - LISTED, 0) if offset else None,
             older=offset + LISTED if found[LISTED:] else None,
             connected=services.directory.connected().values(),
+            losses=losses(services.lost.notices_for(gate.person().person, services.directory.connected())),
             simulations=services.settings.simulations,
         )
 

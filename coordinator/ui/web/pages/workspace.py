@@ -21,6 +21,7 @@ from coordinator.ui.web.pages.view import workspace_view
 from coordinator.wording.bookings import bookings_stand
 from coordinator.wording.checks import check_mark, checks_in_brief
 from coordinator.wording.labels import STATUS
+from coordinator.wording.lost import losses
 from coordinator.wording.terms import terms_now, total_in
 from shared.times import format_day
 from shared.tools.dispatch import Dispatcher
@@ -69,6 +70,7 @@ def workspace_page_routes(dispatcher: Dispatcher[Workspace, Services], gate: Gat
             scene=scene,
             view=workspace_view(call, scene),
             unknown_steps=unknown_steps(call),
+            losses=losses(call.services.lost.notices_for(call.caller.person, call.state.providers)),
             errands=errands(call),
             frames=[] if is_guest else _frames(call),
             me=call.caller.person,
