@@ -126,7 +126,8 @@ class LostBookings:
             with suppress(Refusal):
                 if provider.name in (state := self._workspaces.load(stream.id)).providers:
                     state = self._reconcile(state)
-                    for ref in (*state.reservations, *state.past_reservations):
+                    on_word = (ref for ref, each in state.past_reservations.items() if each.on_word)
+                    for ref in (*state.reservations, *on_word):  # One that it has closed is lost too.
                         unknown.pop(ref, None)
             if not unknown:
                 return

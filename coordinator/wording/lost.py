@@ -21,7 +21,7 @@ def _booking(found: BookingFound) -> str:
     )
     what = ", ".join(filter(None, [*facts, f"code {code}" if code else f"ref {found.booking.ref}"]))
     return (
-        f"{found.provider} has a booking that no workspace here knows of: {what}. "
+        f"{found.provider} has a booking that no workspace here has: {what}. "
         "Do not book it again. Only the provider can cancel it."
     )
 

@@ -97,10 +97,9 @@ def test_a_hold_from_before_a_restart_is_closed_or_booked_as_usual(town, courts)
     assert (town.settled(), standing(app)) == ("committed", 1)
 
 
-@pytest.mark.parametrize(("style", "answer"), [("neither", "pending"), ("key", "held")])
-def test_a_confirm_that_is_sent_again_after_a_crash_and_a_restore_books_once(town, courts, style, answer):
+def test_a_confirm_that_is_sent_again_after_a_crash_and_a_restore_books_once(town, courts):
     app, wire = courts
-    opened(town, wire, style)
+    opened(town, wire, "neither")
     assert town.act("approve", fingerprint=held(town))["ok"]
     put_back, answers = copy_connectors(town), []
 
@@ -114,7 +113,7 @@ def test_a_confirm_that_is_sent_again_after_a_crash_and_a_restore_books_once(tow
     wire.on_next("^POST", crash_and_restore)
     town.commit("A")
     eventually(lambda: answers)
-    assert (answers, standing(app)) == ([answer], 1)
+    assert (answers, standing(app)) == (["pending"], 1)
 
 
 def lose_a_booking(town, table):

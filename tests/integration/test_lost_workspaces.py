@@ -64,7 +64,7 @@ def test_only_the_bookings_that_no_workspace_has_are_shown_until_they_are_gone(t
     van.is_away = False
     town.coordinator.services.lost.tick()
     for path in ("/", f"/w/{known}"):
-        assert page(town, path).count("knows of: “&lt;b&gt;A van") == 2
+        assert page(town, path).count("here has: “&lt;b&gt;A van") == 2
     assert town.coordinator.services.lost.notices_for("ben", ["van"]) == {}
     first, second = lost(town)["notices"]
     assert {first["booking"]["ref"], second["booking"]["ref"], adopted} == van.booked.keys()

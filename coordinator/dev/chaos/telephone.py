@@ -30,7 +30,7 @@ class TelephoneShop(RealShop):
     def ring(self, step: Reservation) -> Outcome:
         """The person rings once for each thing that they are asked, however often it takes to record it."""
         if step.mandate not in self._calls:
-            has_choice = list(self._calls.values()).count("fell_through") < len(self._stock) - 1
+            has_choice = step.is_booked or step.offer.id != "fee"  # There is enough of that for every need.
             is_refused = self._chance.stormy and has_choice and self._chance.dice.random() < 0.3
             outcome: Outcome
             if step.status == "confirming":

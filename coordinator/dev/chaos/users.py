@@ -12,6 +12,7 @@ from coordinator.domain.evaluation import current_choices, plan_of
 from coordinator.domain.events.keys import KeyAccepted
 from coordinator.domain.events.proposing import ProposalDiscarded
 from coordinator.domain.events.setting import KeptAsItIs
+from coordinator.domain.reservation import FELL_THROUGH, Reservation
 from coordinator.domain.rules import Budget
 from coordinator.domain.workspace import ProposalKind, Workspace
 from shared.journal.approvals import LIFETIME
@@ -26,6 +27,10 @@ GOALS: Sequence[Sequence[ProposalKind]] = (
     ["plan", "replacement", "undo"],
 )
 GOAL_WEIGHTS = (6, 2, 1, 1)
+
+
+def _fell_through(reservation: Reservation) -> bool:
+    return reservation.failure is not None and reservation.failure.code == FELL_THROUGH
 
 
 class Users:
@@ -156,8 +161,9 @@ class Users:
     def _choose(self, state: Workspace, kind: ProposalKind) -> Choices:
         """Any offers will do, since it is the commit that is on trial and not the planner."""
         dice, choices = self._chance.dice, current_choices(state)
+        lost = [each.offer for each in state.past_reservations.values() if _fell_through(each)]
         for need, listed in state.listings.items():
-            others = [each.terms for each in listed if each.terms != choices.get(need)]
+            others = [each.terms for each in listed if each.terms not in (choices.get(need), *lost)]
             is_unwanted = kind == "replacement" or need in state.changed
             may_change = need not in choices or (is_unwanted and not state.cancellation(choices[need]).final)
             if others and may_change:
