@@ -1,14 +1,19 @@
 """Past each stated limit comes a clear refusal, and the workspace is as it was."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, product
+from types import SimpleNamespace
 
 import pytest
 
+from coordinator.adapters.providers import page_route
+from coordinator.adapters.providers.page_route import PageRoute
 from coordinator.app import offer_reader
 from coordinator.domain.proposing import MAX_OPEN_PROPOSALS
 from shared.web.site import MAX_REQUEST_BYTES
 from tests.support.faulty import InProcess
+from tests.support.stack import eventually
 
 
 @pytest.mark.parametrize(
@@ -47,3 +52,22 @@ def test_a_search_with_too_many_offers_is_refused(stack, tmp_path, monkeypatch):
     refusal = move.call("create_proposal")["error"]
     assert refusal["code"] == "too_many_offers"
     assert "Narrow" in refusal["fix"]
+
+
+def test_a_page_carries_one_search_at_a_time_and_no_poll_for_facts():
+    route, shop = PageRoute(), SimpleNamespace(name="shop")
+
+    def collected():
+        return route.collect("w", "tab", frozenset({"shop"}), 0)
+
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor() as threads:
+        patch.setattr(page_route, "DEADLINE_SECONDS", 60)
+        patch.setattr(page_route, "GRACE_SECONDS", 60)
+        collected()
+        for tool in ("search_offers", "search_offers", "confirm_hold"):
+            carried = threads.submit(route, "w", shop, tool, {})
+            [call] = eventually(collected)
+            assert route("w", shop, "get_facts", {}) is None
+            assert tool != "search_offers" or route("w", shop, tool, {}) is None
+            route.deliver(call["id"], "answer")
+            assert carried.result() == "answer"

@@ -25,6 +25,7 @@ class _Page:
     present_until: float
     outbox: list[Json] = field(default_factory=list)
     has_calls: threading.Event = field(default_factory=threading.Event)
+    searching: threading.Lock = field(default_factory=threading.Lock)
 
 
 class PageRoute:
@@ -38,9 +39,21 @@ class PageRoute:
         return page is not None and provider.name in page.providers and time.monotonic() <= page.present_until
 
     def __call__(self, workspace: str, provider: PinnedProvider, tool: str, arguments: Json) -> Any:
+        """A call costs the browser several times what it costs over HTTP, so it is spared those that come
+        in bulk: facts are asked for every second, and one plan may search for hundreds of needs."""
         page = self._pages.get(workspace)
-        if page is None or not self.carries(workspace, provider):
+        if page is None or tool == "get_facts" or not self.carries(workspace, provider):
             return None
+        if tool != "search_offers":
+            return self._carry(page, provider, tool, arguments)
+        if not page.searching.acquire(blocking=False):
+            return None
+        try:
+            return self._carry(page, provider, tool, arguments)
+        finally:
+            page.searching.release()
+
+    def _carry(self, page: _Page, provider: PinnedProvider, tool: str, arguments: Json) -> Any:
         call = {"id": secrets.token_hex(8), "provider": provider.name, "tool": tool, "arguments": arguments}
         answer: Future[Any] = Future()
         with self._lock:
