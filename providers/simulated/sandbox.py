@@ -99,7 +99,7 @@ class Sandbox:
         """The one entry with this id, or none."""
         if by_id := self._catalog.offer:
             return self._less_taken([found] if (found := by_id(self, offer)) else [])
-        return [entry for entry in self.free_stock() if entry.offer.id == offer]
+        return self._less_taken([entry for entry in self._catalog.stock(self) if entry.offer.id == offer])
 
     def _less_taken(self, stock: Sequence[Stock]) -> list[Stock]:
         taken, market = self.ledger.units("held", "confirmed"), self.market
@@ -109,7 +109,8 @@ class Sandbox:
             if surcharge := market.surcharges.get(offer.id):
                 offer = offer.model_copy(update={"price": offer.price + surcharge})
             left = entry.units - taken.get(entry.pool, 0) - market.sold.get(entry.pool, 0)
-            return replace(entry, offer=offer, units=max(left, 0))
+            is_untouched = offer is entry.offer and left == entry.units >= 0
+            return entry if is_untouched else replace(entry, offer=offer, units=max(left, 0))
 
         return [as_it_stands(entry) for entry in stock]
 
