@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from coordinator import planner
 from coordinator.app.services import WorkspaceCall
+from coordinator.app.situations import situation_of
 from coordinator.domain import proposing
 from coordinator.domain.approving import commit_unsettled, outcome_unknown
 from coordinator.domain.conditions import Choices
@@ -45,7 +46,7 @@ class Planned(NamedTuple):
 
 
 def cannot_plan(state: Workspace) -> Refusal | None:
-    situation = Situation(state)
+    situation = situation_of(state)
     is_unfinished = any(
         each.kind in ("not_booked", "not_changed", "withdrawn") for each in situation.troubles
     )
@@ -57,7 +58,7 @@ def cannot_plan(state: Workspace) -> Refusal | None:
 
 
 def cannot_repair(state: Workspace) -> Refusal | None:
-    situation = Situation(state)
+    situation = situation_of(state)
     if situation.can_repair:
         return None
     if refusal := outcome_unknown(state):

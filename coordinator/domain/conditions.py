@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from coordinator.domain.cancellation import Cancellation, cancellation_at
 from coordinator.domain.scenario import Scenario
@@ -88,6 +88,11 @@ class Conditions:
 
     @cached_property
     def _stating(self) -> dict[Trait, frozenset[str]]:
+        return {}
+
+    @cached_property
+    def memo(self) -> dict[object, Any]:
+        """Where a function of these conditions may keep an answer, under its own name."""
         return {}
 
     def spending_on(self, needs: Container[str]) -> Self:

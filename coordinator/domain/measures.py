@@ -1,6 +1,6 @@
 """The figures by which plans are compared."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import groupby
 from zoneinfo import ZoneInfo
@@ -82,7 +82,7 @@ def deliveries(problem: Problem) -> list[DeliveryDate]:
     return [rule for rule in problem.rules if isinstance(rule, DeliveryDate)]
 
 
-def finish_day(problem: Problem, choices: Choices, everyone: list[Workload]) -> date | None:
+def finish_day(problem: Problem, choices: Choices, everyone: Sequence[Workload]) -> date | None:
     """The delivery date if a rule defines one, else the day on which the last offer ends.
 
     None if nothing has a time, or if delivery waits for work that nobody can do.

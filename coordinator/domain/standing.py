@@ -1,7 +1,7 @@
 """The first half of a situation: what is booked, what it costs, and what is wanted."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -59,8 +59,6 @@ class Money(NamedTuple):
 @dataclass(frozen=True)
 class Standing:
     state: Workspace
-    looked_up: Mapping[str, datetime] = field(default_factory=dict)
-    """By ref, when a look-up last found its booking. The journal records only those that bring news."""
 
     # What is booked
 
@@ -93,13 +91,16 @@ class Standing:
     def _standing_status(self, need: str) -> Status:
         return "changed" if need in self.state.changed else "booked"
 
-    def checked_at(self, booking: Reservation) -> datetime | None:
-        """When its provider last signed that it stands. None while it is only the person's word."""
+    def checked_at(self, booking: Reservation, looked_up: Mapping[str, datetime]) -> datetime | None:
+        """When its provider last signed that it stands. None while it is only the person's word.
+
+        `looked_up` says, by ref, when a look-up last found it: the journal has only those that bring news.
+        """
         if booking.on_word:
             return None
         if not self.state.providers[booking.offer.provider].watched:
             return booking.confirmed_at
-        return max(filter(None, [booking.heard_at, self.looked_up.get(booking.ref)]), default=None)
+        return max(filter(None, [booking.heard_at, looked_up.get(booking.ref)]), default=None)
 
     @property
     def booked(self) -> list[Item]:

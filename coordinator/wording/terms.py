@@ -1,5 +1,8 @@
 """Cancellation terms in words: what applies now, and until when."""
 
+from collections.abc import Mapping
+from datetime import datetime
+
 from coordinator.domain.cancellation import next_rise
 from coordinator.domain.plan import Plan
 from coordinator.domain.reservation import Reservation
@@ -33,10 +36,10 @@ def until(state: Workspace, offer: Offer) -> str:
     return f" until {format_moment(moment, offer.zone or state.scenario.timezone)}, then {then}"
 
 
-def checked(situation: Situation, booking: Reservation) -> str:
+def checked(situation: Situation, booking: Reservation, looked_up: Mapping[str, datetime]) -> str:
     if booking.by_hand:
         return "On your word"
-    moment = situation.checked_at(booking)
+    moment = situation.checked_at(booking, looked_up)
     if moment is None:
         return "Not confirmed by the provider"
     when = format_moment(moment, situation.state.scenario.timezone)

@@ -1,10 +1,11 @@
 """Who carries how much work under a plan: in all or, where capacity is weekly, in each week."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import lru_cache
+from operator import is_
 from weakref import WeakKeyDictionary
 
 from babel.numbers import get_currency_precision
@@ -138,7 +139,16 @@ def _spent(conditions: Conditions, choices: Choices) -> int:
     return conditions.total(choices) - conditions.scenario.already_spent
 
 
-def workloads(conditions: Conditions, choices: Choices) -> list[Workload]:
+def workloads(conditions: Conditions, choices: Choices) -> Sequence[Workload]:
+    """Rule after rule asks about the same plan, so the conditions keep the last answer."""
+    plan, known = dict(choices), conditions.memo.get(workloads)
+    if not (known and list(known[0]) == list(plan) and all(map(is_, known[0].values(), plan.values()))):
+        known = conditions.memo[workloads] = plan, _workloads(conditions, plan)
+    found: Sequence[Workload] = known[1]
+    return found
+
+
+def _workloads(conditions: Conditions, choices: Choices) -> list[Workload]:
     loads: dict[str, dict[Week, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
     supplied: Counter[str] = Counter()
     for need, offer in choices.items():
@@ -160,12 +170,12 @@ def workloads(conditions: Conditions, choices: Choices) -> list[Workload]:
     return found
 
 
-def peak_percent(everyone: list[Workload]) -> int | None:
+def peak_percent(everyone: Sequence[Workload]) -> int | None:
     """The busiest person's load. None if there is nobody with capacity."""
     return max((b.percent or 0 for b in everyone if b.resource.person and b.capacity), default=None)
 
 
-def stranded(everyone: list[Workload]) -> list[Workload]:
+def stranded(everyone: Sequence[Workload]) -> list[Workload]:
     """People who have work, no capacity, and nobody to take it over."""
     return [workload for workload in everyone if workload.resource.person and workload.percent is None]
 

@@ -5,7 +5,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from coordinator.app import constraining, planning
 from coordinator.app.services import WorkspaceCall
-from coordinator.domain.situation import Situation
+from coordinator.app.situations import situation_of
 from coordinator.scenario_file import WrittenRule
 from coordinator.ui.tools import inputs
 from coordinator.wording.situation import headline
@@ -113,4 +113,4 @@ class KeepAsItIs(Write, inputs.Guarded):
 def keep_as_it_is(call: WorkspaceCall, arguments: KeepAsItIs) -> Reply:
     """Accept needs as they are: keep the booking that a failed change left, or go without."""
     constraining.keep_as_it_is(call, arguments.needs, arguments.passkey)
-    return Reply(headline(Situation(call.state)))
+    return Reply(headline(situation_of(call.state)))

@@ -5,11 +5,11 @@ from pydantic import Field
 from coordinator.app import committing
 from coordinator.app.risks import risk_of
 from coordinator.app.services import WorkspaceCall
+from coordinator.app.situations import situation_of
 from coordinator.domain.evaluation import checks_of
 from coordinator.domain.events.recording import Outcome
 from coordinator.domain.plan import Step
 from coordinator.domain.recording import Word
-from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools import inputs, rows
 from coordinator.wording.guarantees import weaker_guarantees
@@ -88,7 +88,7 @@ def revoke(call: WorkspaceCall, arguments: Revoke) -> Reply:
 def settle_step(call: WorkspaceCall, arguments: SettleStep) -> Reply:
     """Say yourself whether a need whose outcome is unknown is booked. The provider is still asked."""
     committing.settle(call, arguments.need, arguments.booked, arguments.reason.strip(), arguments.passkey)
-    return Reply(f"That is recorded as your word. {headline(Situation(call.state))}")
+    return Reply(f"That is recorded as your word. {headline(situation_of(call.state))}")
 
 
 @tools.add("Record a step done by hand", human_only=True)
@@ -96,7 +96,7 @@ def record_step(call: WorkspaceCall, arguments: RecordStep) -> Reply:
     """Say what came of a booking or cancellation that you made yourself, as by telephone."""
     word = Word(arguments.outcome, arguments.confirmation.strip(), arguments.note.strip())
     committing.record(call, arguments.need, arguments.step, word, arguments.passkey)
-    return Reply(f"That is recorded as your word. {headline(Situation(call.state))}")
+    return Reply(f"That is recorded as your word. {headline(situation_of(call.state))}")
 
 
 class ShowRequest(Model):

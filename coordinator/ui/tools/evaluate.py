@@ -4,9 +4,9 @@ from pydantic import Field
 
 from coordinator.app import editing, risks
 from coordinator.app.services import WorkspaceCall
+from coordinator.app.situations import situation_of
 from coordinator.domain.evaluation import plan_of
 from coordinator.domain.scenario import Overrun
-from coordinator.domain.situation import Situation
 from coordinator.ui.tools import inputs, rows
 from shared.refusal import Refusal
 from shared.tools.envelope import Reply
@@ -31,7 +31,7 @@ def simulate_proposal(call: WorkspaceCall, arguments: SimulateProposal) -> Reply
     overrunning durations: P50 and P95 finish, the chance that each rule holds, and the bottleneck.
     Books nothing."""
     proposal = editing.simulate(call, inputs.chosen(call.state, arguments.proposal_id).id)
-    situation, name = Situation(call.state), proposal.id
+    situation, name = situation_of(call.state), proposal.id
     broken = rows.problem_rows(situation.checks_of(proposal))
     risk = risks.risk_for(call.state, proposal.choices, arguments.seed)
     data = {
@@ -62,7 +62,7 @@ def compare_proposals(call: WorkspaceCall, arguments: Paged) -> Reply:
     """Set the committed plan and every open proposal side by side, each measured against today's rules,
     locks and facts: cost, finish, load, steps, broken rules and, once simulated, risk."""
     state = call.state = call.services.reader.refresh_facts(call.state)
-    situation = Situation(state)
+    situation = situation_of(state)
     columns = [{"id": "committed", **rows.figures(situation)}]
     for proposal in state.proposals.values():
         broken = [check.id for check in situation.checks_of(proposal) if not check.ok]

@@ -4,8 +4,8 @@ from pydantic import Field
 
 from coordinator.app import committing, editing
 from coordinator.app.services import WorkspaceCall
+from coordinator.app.situations import situation_of
 from coordinator.domain import approving
-from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools import inputs, rows
 from coordinator.wording.people import second_approval
@@ -100,6 +100,6 @@ def commit_proposal(call: WorkspaceCall, arguments: inputs.WriteProposal) -> Rep
     data = {"proposal_id": name, "status": run.stage, "steps": fitting(rows.result_rows(state, run), 800)}
     repeat = " This call was a repeat, and did nothing more." if is_repeat else ""
     return Reply(
-        commit_headline(Situation(state), run) + repeat,
+        commit_headline(situation_of(state), run) + repeat,
         data | rows.refund_row(state, run.plan) if run.stage == "committed" else data,
     )

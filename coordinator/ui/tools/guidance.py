@@ -1,6 +1,7 @@
 """Which tool to call next: after any answer, and after a refusal."""
 
-from coordinator.domain.situation import Move, Situation
+from coordinator.app.situations import situation_of
+from coordinator.domain.situation import Move
 from coordinator.domain.workspace import Workspace
 
 _TOOL_FOR: dict[Move, str] = {
@@ -44,4 +45,4 @@ OUTGROWN = (
 
 
 def next_tools(state: Workspace) -> list[str]:
-    return list(dict.fromkeys(_TOOL_FOR[move] for move in Situation(state).moves))
+    return list(dict.fromkeys(_TOOL_FOR[move] for move in situation_of(state).moves))

@@ -4,8 +4,8 @@ from pydantic import Field
 
 from coordinator.app import needs
 from coordinator.app.services import WorkspaceCall
+from coordinator.app.situations import situation_of
 from coordinator.domain.scenario import Need
-from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import NeedInput, WrittenDetails
 from coordinator.ui.tools import inputs, rows
@@ -58,7 +58,7 @@ def _need_is_set(call: WorkspaceCall, need: Need) -> Reply:
     data: Json = {"need": need.id, "offers": len(state.listings.get(need.id, ()))}
     summary = f"The need is set: {describe_need(state, need)}. {nothing_on_sale(state, [need.id])}"
     data |= _consequences(state, need.id)
-    is_outgrown = "still_booked_until_approved" in data and "repair" in Situation(state).moves
+    is_outgrown = "still_booked_until_approved" in data and "repair" in situation_of(state).moves
     hint = OUTGROWN if is_outgrown and call.caller.actor == "agent" else ""
     return Reply(f"{summary.strip()} {hint}".strip(), data)
 
@@ -81,7 +81,7 @@ def set_details(call: WorkspaceCall, arguments: SetDetails) -> Reply:
     needs.set_details(call, arguments.details)
     state = call.state
     unchanged = " Bookings already made keep the details that they were made with." if state.bookings else ""
-    data = {"given": list(state.scenario.details)} | rows.missing_row(Situation(state))
+    data = {"given": list(state.scenario.details)} | rows.missing_row(situation_of(state))
     return Reply(f"The details are set.{unchanged}", data)
 
 
@@ -92,7 +92,7 @@ def save_scenario(call: WorkspaceCall, arguments: NoInput) -> Reply:
 
 
 def _consequences(state: Workspace, need: str) -> Json:
-    situation = Situation(state)
+    situation = situation_of(state)
     family = state.scenario.family(need)
     to_cancel = (rows.step_row(state, step) for step in situation.owed_cancels if step.need in family)
     kept = [each.offer.title for part, each in state.bookings.items() if part in family]

@@ -1,11 +1,14 @@
 """Tools that read."""
 
+from collections.abc import Mapping
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from pydantic import Field
 
 from coordinator.app.risks import risk_for
 from coordinator.app.services import WorkspaceCall
+from coordinator.app.situations import situation_of
 from coordinator.domain.checks import Check, why_not
 from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import plan_of
@@ -64,7 +67,7 @@ class _Subject(NamedTuple):
 
 
 def _in_view(state: Workspace, proposal_id: str | None) -> _Subject:
-    situation = Situation(state)
+    situation = situation_of(state)
     if proposal := state.proposal(proposal_id) if proposal_id else situation.draft:
         return _Subject(
             f"proposal {proposal.id}", situation.problem, proposal.choices, situation.checks_of(proposal)
@@ -86,7 +89,7 @@ def get_workspace(call: WorkspaceCall, arguments: GetWorkspace) -> Reply:
     Pass proposal_id to see a proposal in place of the committed plan. data.page is where the person
     approves."""
     state = _freshen(call)
-    situation = Situation(state, call.services.watcher.looked_up(state))
+    situation = situation_of(state)
     proposal = state.proposal(arguments.proposal_id) if arguments.proposal_id else None
     data: Json = {"page": call.services.page(state.id), **rows.figures(situation, proposal)}
     if refunds := situation.money.refunds:
@@ -102,14 +105,13 @@ def get_workspace(call: WorkspaceCall, arguments: GetWorkspace) -> Reply:
         data["approval"] = rows.present({"of": approval.subject, "status": approval.status})
     summary = headline(situation)
     budget = ROWS_BUDGET + 200 - size(data) - len(summary)
-    return Reply(
-        summary,
-        data
-        | page(arguments.section, _section(situation, arguments.section, proposal), arguments.offset, budget),
-    )
+    listed = _section(situation, arguments.section, proposal, call.services.watcher.looked_up(state))
+    return Reply(summary, data | page(arguments.section, listed, arguments.offset, budget))
 
 
-def _section(situation: Situation, section: str, proposal: Proposal | None) -> list[Json]:
+def _section(
+    situation: Situation, section: str, proposal: Proposal | None, looked_up: Mapping[str, datetime]
+) -> list[Json]:
     state, choices = situation.state, proposal.choices if proposal else situation.current
     match section:
         case "needs":
@@ -120,7 +122,7 @@ def _section(situation: Situation, section: str, proposal: Proposal | None) -> l
             )
             return [
                 *(
-                    _need_row(situation, need.id, choices.get(need.id))
+                    _need_row(situation, need.id, choices.get(need.id), looked_up)
                     for need in situation.needs_under(choices)
                 ),
                 *(
@@ -162,12 +164,14 @@ def _section(situation: Situation, section: str, proposal: Proposal | None) -> l
     return rows.result_rows(state, run) if run else []
 
 
-def _need_row(situation: Situation, need: str, offer: Offer | None) -> Json:
+def _need_row(
+    situation: Situation, need: str, offer: Offer | None, looked_up: Mapping[str, datetime]
+) -> Json:
     state = situation.state
     row = {"need": need, "status": situation.status_of(need, offer), "locked": need in state.locks or None}
     row["confirmation"] = situation.confirmation_of(need, offer)
     if (booking := state.bookings.get(need)) and booking.offer == offer:
-        moment = situation.checked_at(booking)
+        moment = situation.checked_at(booking, looked_up)
         row["checked"] = f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment else "never: it is the person's word"
     return rows.present(row | (rows.offer_row(state, offer) if offer else {}))
 

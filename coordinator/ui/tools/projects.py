@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Base64Bytes, Field
 
 from coordinator.app.services import HomeCall, WorkspaceCall
-from coordinator.domain.situation import Situation
+from coordinator.app.situations import situation_of
 from coordinator.domain.workspace import Workspace
 from coordinator.project_sheets import Terms, Upload, exported_rows, read_project
 from coordinator.wording.situation import headline
@@ -40,7 +40,7 @@ def open_project(call: HomeCall, arguments: OpenProject) -> Reply:
     team, tasks = (Upload(each.filename, each.content) for each in (arguments.team, arguments.tasks))
     file = read_project(team, tasks, arguments, datetime.now(UTC).date())
     state = call.services.workspaces.open(file, call.caller)
-    said = f"{state.scenario.description} {headline(Situation(state))}"
+    said = f"{state.scenario.description} {headline(situation_of(state))}"
     return Reply(said, {"workspace_id": state.id, "page": call.services.page(state.id)})
 
 

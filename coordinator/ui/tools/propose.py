@@ -6,10 +6,10 @@ from pydantic import Field
 
 from coordinator.app import editing, planning, supposing
 from coordinator.app.services import WorkspaceCall
+from coordinator.app.situations import situation_of
 from coordinator.domain.evaluation import passed_over, plan_of
 from coordinator.domain.proposing import MAX_OPEN_PROPOSALS
 from coordinator.domain.scenario import Policy
-from coordinator.domain.situation import Situation
 from coordinator.domain.unknown_terms import is_stand_in
 from coordinator.domain.workspace import Proposal
 from coordinator.planner import MOST_PLANS
@@ -177,7 +177,7 @@ def modify_proposal(call: WorkspaceCall, arguments: ModifyProposal) -> Reply:
 
 def _described(call: WorkspaceCall, proposal: Proposal, extra: Json | None = None, *asked: Policy) -> Reply:
     state = call.state
-    situation, plan = Situation(state), plan_of(state, proposal.choices)
+    situation, plan = situation_of(state), plan_of(state, proposal.choices)
     broken = rows.problem_rows(situation.checks_of(proposal))
     data: Json = {"proposal_id": proposal.id, **rows.figures(situation, proposal, asked)}
     data |= rows.present({**rows.refund_row(state, plan), **(extra or {}), "conflicts": fitting(broken, 400)})

@@ -96,7 +96,7 @@ def _line(scene: Scene, need: str, offer: Offer | None, status: Status | None = 
     booking = scene.state.bookings.get(need)
     if booking and booking.offer == offer and status in ("booked", "changed") and not scene.is_history:
         tag = on_word(tag) if booking.on_word else tag
-        line = line._replace(checked=checked(scene.situation, booking), tag=tag)
+        line = line._replace(checked=checked(scene.situation, booking, scene.looked_up), tag=tag)
     if offer is None or not (offer.price or offer.has_cancellation_terms):
         return line
     terms = "" if offer.standing else terms_now(scene.state, offer)

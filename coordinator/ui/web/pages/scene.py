@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
+from coordinator.app.situations import situation_of
 from coordinator.domain.checks import Check
 from coordinator.domain.conditions import Choices
 from coordinator.domain.evaluation import plan_of
@@ -70,7 +71,7 @@ class Scene:
 
     @cached_property
     def situation(self) -> Situation:
-        return Situation(self.state, self.looked_up)
+        return situation_of(self.state)
 
     @property
     def problem(self) -> Problem:
