@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 from graphlib import CycleError, TopologicalSorter
 from random import Random
 
+from coordinator.domain.cancellation import Cancellation
 from coordinator.domain.conditions import Choices
 from coordinator.domain.measures import finish_day
 from coordinator.domain.problem import Problem
@@ -56,7 +57,7 @@ def risk_run(problem: Problem, choices: Choices, seed: int = 0) -> Risk:
     runs = max(FEWEST_RUNS, min(RUNS, MOST_CHECKS // max(checks, 1)))
     # A stream for each need gives two proposals the same luck, so their difference is not noise.
     luck, assumed = {need: Random(f"{seed}:{need}") for need in choices}, problem.scenario.overrun
-    problem, choices = _finer(problem, choices)
+    problem, choices = _finer(_keeping(problem, choices), choices)
     follows = _in_order(problem, choices)
     held: Counter[str] = Counter()
     resources: Counter[str] = Counter()
@@ -89,6 +90,13 @@ def risk_run(problem: Problem, choices: Choices, seed: int = 0) -> Risk:
         bottleneck=worst[0][0] if worst else None,
         culprits=dict([*worst[:1], *sorted(worst[1:], key=lambda each: -each[1])][:MOST_CULPRITS]),
     )
+
+
+def _keeping(problem: Problem, choices: Choices) -> Problem:
+    """A booking that overruns no longer equals its terms, but it is not given up, so it owes no fee."""
+    free = Cancellation(fee=0, final=False)
+    kept = [(offer, free) for need, offer in problem.every_booking if choices.get(need) == offer]
+    return replace(problem, cancellations=[*kept, *problem.cancellations])
 
 
 def _finer(problem: Problem, choices: Choices) -> tuple[Problem, Choices]:

@@ -8,7 +8,7 @@ import pytest
 from coordinator.domain import risk
 from coordinator.domain.measures import measure
 from coordinator.domain.problem import Problem
-from coordinator.domain.rules import Capacity, DeliveryDate, Order
+from coordinator.domain.rules import Budget, Capacity, DeliveryDate, Order
 from coordinator.domain.scenario import Need, Overrun, Scenario
 from shared.protocol.offers import Offer, Resource
 from shared.workdays import Days
@@ -69,3 +69,12 @@ def test_the_assumed_overrun_is_the_one_that_is_run_and_every_breach_is_counted(
     assert risk.risk_run(exact, choices).all_hold_percent == 100
     slow = exact.scenario.model_copy(update={"overrun": Overrun(least=120, likely=120, most=120)})
     assert risk.risk_run(replace(exact, scenario=slow), choices).culprits == {"bo": 200, "cy": 200}
+
+
+@pytest.mark.parametrize("terms", [{"cancel_fee": 30}, {"final": True}])
+def test_a_kept_booking_that_overruns_is_not_charged_as_cancelled(terms):
+    booking = task("ann", 18, 6, 17).model_copy(update={"price": 100, **terms})
+    other = booking.model_copy(update={"id": "other"})
+    problem = replace(problem_of({"a": booking}, Budget(id="cap", max=110)), booked={"a": booking})
+    assert risk.risk_run(problem, {"a": booking}).all_hold_percent == 100
+    assert risk.risk_run(problem, {"a": other}).all_hold_percent == 0
