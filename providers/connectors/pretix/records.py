@@ -55,7 +55,6 @@ class Date(BaseModel):
     location: Translated
     date_from: AwareDatetime
     date_to: AwareDatetime | None
-    date_admission: AwareDatetime | None = None
     presale_start: AwareDatetime | None
     presale_end: AwareDatetime | None
     seat_category_mapping: dict[str, int]
