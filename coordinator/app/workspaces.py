@@ -19,7 +19,6 @@ from coordinator.app.offer_reader import OfferReader
 from coordinator.domain.evaluation import problem_of
 from coordinator.domain.events.keys import KeyAccepted
 from coordinator.domain.events.setting import WorkspaceOpened
-from coordinator.domain.problem import Problem
 from coordinator.domain.recording import listed_providers, require_distinct
 from coordinator.domain.situation import Overview, Situation
 from coordinator.domain.workspace import ID_PREFIX, PinnedProvider, Workspace
@@ -92,11 +91,11 @@ class Workspaces:
         self._store.change(draft.id, caller.actor, lambda _: [opened], caller.names)
         return self._store.change(draft.id, "system", lambda _: readings)
 
-    def problem(self, file: ScenarioFile, caller: Caller) -> Problem:
-        """The file with its providers' offers, and no workspace."""
+    def preview(self, file: ScenarioFile, caller: Caller) -> Workspace:
+        """The file with its providers' offers, as a workspace that is never stored."""
         draft, _ = self._prepare(file, caller, None)
         self._remove_sandboxes((name, draft.sandbox) for name in file.scenario.providers)
-        return problem_of(draft)
+        return draft
 
     def _prepare(
         self, file: ScenarioFile, caller: Caller, rival: Workspace | None

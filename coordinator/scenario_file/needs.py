@@ -110,5 +110,5 @@ def _arranged(written: WrittenNeed, terms: Json, setting: Setting) -> Need:
 def resolve_query(written: WrittenQuery, setting: Setting) -> Query:
     query = build(Query, interpret(written.given(), earliest=setting.earliest, latest=setting.latest))
     if query.earliest and query.latest and query.latest < query.earliest:
-        raise Mistake("is before earliest", "Swap the two.", "latest")
+        raise Mistake("is before the start of the search", "Swap the two.", "latest")
     return query

@@ -7,7 +7,8 @@ from shared.models import Json
 from shared.money import format_money
 
 
-def solution_report(problem: Problem, solution: Solution) -> Json:
+def solution_report(problem: Problem, solution: Solution, unsold: str = "") -> Json:
+    """`unsold` says why providers have nothing for a need."""
     scenario, solved = problem.scenario, solution.status in ("optimal", "feasible")
     chosen = [(need, solution.choices[need.id]) for need in scenario.needs if need.id in solution.choices]
     impasse = solution.impasse
@@ -21,7 +22,7 @@ def solution_report(problem: Problem, solution: Solution) -> Json:
         "total_text": format_money(total, scenario.currency) if solved else None,
         "choices": {need.id: offer.id for need, offer in chosen},
         "conflict": list(impasse.conflict) if impasse else [],
-        "reason": impossible(impasse) if impasse else "" if solved else OUT_OF_TIME,
+        "reason": f"{impossible(impasse)} {unsold}".strip() if impasse else "" if solved else OUT_OF_TIME,
         "relaxations": [each.text for each in impasse.ways_out] if impasse else [],
         "itinerary": [
             {"need": need.label, "offer": offer.title, "when": offer.when(scenario.timezone)}

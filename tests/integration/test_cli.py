@@ -152,6 +152,21 @@ def test_solve_asks_the_providers_that_a_file_names(stack):
     assert set(stack.cli_json("solve", "move")["choices"]) == {"electricity", "movers", "mail", "internet"}
 
 
+def test_solve_says_why_nothing_is_on_sale(stack, tmp_path):
+    need = {"id": "flight", "provider": "flights", "query": {"item": "delhi-gao"}}
+    file = tmp_path / "goa.json"
+    file.write_text(json.dumps({"title": "Goa", "currency": "INR", "timezone": "UTC", "needs": [need]}))
+    impossible = stack.cli("solve", file)
+    assert impossible.returncode == 1
+    assert "“delhi-gao”. Otherwise there is, for example: delhi-goa," in impossible.stdout
+
+
+def test_a_misspelt_command_gets_a_suggestion(stack):
+    refused = stack.cli("aprove")
+    assert refused.returncode == 2
+    assert "'approve'" in refused.stderr
+
+
 def test_only_a_settled_workspace_can_be_deleted(stack, move):
     move.approve(move.ok("create_proposal")["proposal_id"])
     assert "still has holds" in stack.cli("delete", move.id, "--yes").stderr

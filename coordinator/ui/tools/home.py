@@ -9,6 +9,7 @@ from coordinator.app import simulating
 from coordinator.app.needs import with_id
 from coordinator.app.opening import open_plan
 from coordinator.app.services import HomeCall
+from coordinator.domain.evaluation import problem_of
 from coordinator.domain.situation import Situation
 from coordinator.domain.workspace import Workspace
 from coordinator.scenario_file import PlanInput, bundled, read_scenario
@@ -134,10 +135,13 @@ def open_file(call: HomeCall, arguments: ScenarioUpload) -> Reply:
 @tools.add("Solve a scenario file", human_only=True, read_only=True)
 def solve_file(call: HomeCall, arguments: ScenarioUpload) -> Reply:
     """Plan a scenario file with its providers' offers, and book nothing."""
-    problem = call.services.workspaces.problem(
+    draft = call.services.workspaces.preview(
         read_scenario(arguments.content, arguments.filename), call.caller
     )
-    return Reply("Solved.", solution_report(problem, planner.plan(problem)))
+    problem = problem_of(draft)
+    solution = planner.plan(problem)
+    unsold = nothing_on_sale(draft, solution.impasse.without_offers) if solution.impasse else ""
+    return Reply("Solved.", solution_report(problem, solution, unsold))
 
 
 def _opened(call: HomeCall, state: Workspace, twin: Workspace | None = None) -> Reply:
