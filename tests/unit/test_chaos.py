@@ -144,7 +144,7 @@ CONTROLS = {
         progress.StepState,
         "is_done",
         property(done_or_awaited),
-        "hidden",
+        "disordered",
     ),
     "pending taken as a no": ([REAL], gateway.Gateway, "close", fenced_at_once, "forgotten"),
     "mistake untold": ([BY_HAND], effects, "notice_of", lambda *_: None, "unraised"),
