@@ -1,7 +1,5 @@
 """Scenario files: TOML or JSON as people write it, read into exact amounts and instants."""
 
-from pathlib import Path
-
 from coordinator.scenario_file.needs import read_need
 from coordinator.scenario_file.plans import (
     NeedInput,
@@ -14,8 +12,8 @@ from coordinator.scenario_file.plans import (
 from coordinator.scenario_file.reader import ScenarioFile, listed_problem, read_scenario
 from coordinator.scenario_file.rules import read_rule, write_rule
 from coordinator.scenario_file.shape import WrittenDetails, WrittenRule, json_schema
-from coordinator.scenario_file.syntax import MAX_BYTES
 from coordinator.scenario_file.writer import write_need, write_scenario
+from coordinator.scenarios import MAX_BYTES, bundled
 
 __all__ = [
     "MAX_BYTES",
@@ -38,7 +36,3 @@ __all__ = [
     "write_rule",
     "write_scenario",
 ]
-
-
-def bundled() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((Path(__file__).parents[1] / "scenarios").glob("*.toml"))}

@@ -4,15 +4,14 @@ import json
 from pathlib import Path
 
 from coordinator.scenario_file.busy_times import is_calendar_file
-from coordinator.scenario_file.syntax import MAX_BYTES, parse
+from coordinator.scenario_file.syntax import parse
+from coordinator.scenarios import MAX_BYTES, start_of
 from shared.written.mistakes import Mistake, inside, quoted
 
 
 def read_with_calendars(path: Path) -> bytes:
     """The file as it is or, if it names calendars, as JSON with their text. No server ever opens a path."""
-    raw = _start_of(path)
-    if b".ics" not in raw.lower():
-        return raw
+    raw = start_of(path)
     try:
         document = parse(raw, path.name)
         rules = document.get("rules") if isinstance(document, dict) else None
@@ -28,18 +27,12 @@ def read_with_calendars(path: Path) -> bytes:
     return json.dumps(document, default=str, ensure_ascii=False).encode() if naming else raw
 
 
-def _start_of(path: Path) -> bytes:
-    """One byte past the limit is enough for the file to be refused."""
-    with path.open("rb") as file:
-        return file.read(MAX_BYTES + 1)
-
-
 def _calendar(folder: Path, name: str, room: int) -> str:
     if "\0" in name or not (folder / name).is_file():
         raise Mistake(
             f"there is no file {quoted(name)}", "Download it, and give its path from this file's folder."
         )
-    if len(raw := _start_of(folder / name)) > room:
+    if len(raw := start_of(folder / name)) > room:
         raise Mistake(f"the calendars are larger than {MAX_BYTES // 10**6} MB", "Export fewer years.")
     if not raw.strip():
         raise Mistake(f"{quoted(name)} is empty", "Export the calendar again.")

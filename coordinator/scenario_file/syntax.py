@@ -10,9 +10,9 @@ from unicodedata import normalize
 
 import tomli  # What tomllib is a copy of, but compiled: three times as fast.
 
+from coordinator.scenarios import MAX_BYTES
 from shared.written.mistakes import Mistake, quoted
 
-MAX_BYTES = 8_000_000
 MAX_NESTING = 20
 
 _LISTS = ("needs", "rules", "resources", "policies", "story")

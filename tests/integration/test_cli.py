@@ -39,15 +39,17 @@ def test_every_command_has_an_example(name):
     ("words", "unused"),
     [
         (["--help"], {"pydantic", "pycurl", "rich"}),
-        (["link", "--help"], {"pydantic", "rich"}),
+        (["new", "move"], {"pydantic", "rich"}),
         (["verify", "tests/stored/receipt-2.json"], {"pycurl", "rich", "flask", "sqlite3", "numpy"}),
     ],
 )
-def test_a_command_loads_no_library_that_it_does_not_use(words, unused):
+def test_a_command_loads_no_library_that_it_does_not_use(words, unused, tmp_path, monkeypatch):
+    monkeypatch.setenv("PLANPACT_DATA", str(tmp_path))
     program = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
     program += "from coordinator.ui.cli import main; main()"
-    run = subprocess.run([sys.executable, "-c", program, *words], capture_output=True, text=True, check=True)
+    run = subprocess.run([sys.executable, "-c", program, *words], capture_output=True, text=True)
     loaded = set(run.stdout.splitlines()[-1].split())
+    assert run.returncode == 0 or "No server has left its address" in run.stderr
     assert "click" in loaded and not loaded & unused
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from coordinator.scenarios import bundled, start_of
 from coordinator.ui.cli.options import data_option, json_option, token_option, url_option
 from coordinator.ui.cli.output import print_json, report
 from coordinator.ui.cli.tables import print_table
@@ -20,8 +21,6 @@ def scenario_path(name: str) -> Path:
     """A file, or else the bundled scenario of that name."""
     if Path(name).is_file():
         return Path(name)
-    from coordinator.scenario_file import bundled
-
     if name not in bundled():
         fix = f"Give a file's path, or one of: {', '.join(bundled())}."
         raise Refusal("not_found", f"There is no scenario or file {name!r}.", fix)
@@ -29,6 +28,8 @@ def scenario_path(name: str) -> Path:
 
 
 def read_file(path: Path) -> bytes:
+    if b".ics" not in (raw := start_of(path)).lower():
+        return raw
     from coordinator.scenario_file.calendar_files import read_with_calendars
 
     return read_with_calendars(path)
