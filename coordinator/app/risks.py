@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from threading import Lock
 
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.conditions import Choices
@@ -13,12 +14,12 @@ from coordinator.domain.scenario import Overrun
 from coordinator.domain.workspace import Proposal, Workspace
 
 
-@dataclass(frozen=True)
-class _Asked:
-    key: Hashable
-    seed: int
-    state: Workspace = field(compare=False)
-    choices: Choices = field(compare=False)
+@dataclass
+class _Run:
+    """An open page asks for a risk while the tool is still working it out, and waits for that."""
+
+    lock: Lock = field(default_factory=Lock)
+    risk: Risk | None = None
 
 
 def risk_of(state: Workspace, proposal: Proposal) -> Risk | None:
@@ -34,12 +35,14 @@ def risk_for(state: Workspace, choices: Choices, seed: int = 0) -> Risk:
     held_to = *(each.rule for each in state.rules.values()), *state.resources.values()
     paid = state.fees_paid, *(each.offer.key for each in state.bookings.values())
     key = state.id, chosen, held_to, paid, state.needs_changed, state.scenario.overrun
-    return _run(_Asked(key, seed, state, choices))
+    with (run := _run(key, seed)).lock:
+        run.risk = run.risk or risk_run(problem_of(state), choices, seed)
+        return run.risk
 
 
 @lru_cache(maxsize=64)
-def _run(asked: _Asked) -> Risk:
-    return risk_run(problem_of(asked.state), asked.choices, asked.seed)
+def _run(key: Hashable, seed: int) -> _Run:
+    return _Run()
 
 
 def assume(call: WorkspaceCall, overrun: Overrun) -> None:

@@ -70,3 +70,17 @@ def test_text_from_a_sheet_stays_text_in_the_page_and_the_export(stack):
     assert "<b>x</b>" not in page(launch)
     book = load_workbook(io.BytesIO(b64decode(launch.act("export_tasks", format="xlsx")["data"]["content"])))
     assert (book.active["A2"].value, book.active["A2"].data_type) == ("=1+1 <b>x</b>", "s")
+
+
+def test_a_long_plan_draws_what_is_wrong_and_the_rest_on_request(stack):
+    rows = [f"Task {n},Ben Ito,0.01,frontend,2027-09-06,2027-09-10" for n in range(59)]
+    last = "Last,Ada Okafor,1,,2027-09-13,2027-09-17"
+    tasks = "\n".join(["task,owner,points,skill,start,end", *rows, last])
+    files = {"team": (EXAMPLES / "team.csv").read_bytes(), "tasks": tasks.encode()}
+    sent = {name: {"filename": "a.csv", "content": b64encode(raw).decode()} for name, raw in files.items()}
+    launch = Workspace(stack, stack.terminal.act("open_project", sent)["workspace_id"])
+    assert 'id="need-last"' not in page(launch) and "Show the other 10 rows" in page(launch)
+    assert launch.act("set_absence", resource="ada-okafor", **WEEK)["ok"]
+    assert 'id="need-last"' in page(launch)
+    launch.page += "?rows=all"
+    assert page(launch).count('<li id="need-') == 60

@@ -2,6 +2,7 @@
 // Give repeated elements an id. Mark with data-keep whatever a script fills in.
 
 const SCRIPTED = ["aria-busy", "aria-invalid", "data-problem"];
+const FIELDS = "input, select, textarea";
 const typedIn = new WeakSet();
 document.addEventListener("input", (event) => typedIn.add(event.target));
 document.addEventListener("reset", (event) => [...event.target.elements].forEach((e) => typedIn.delete(e)));
@@ -55,6 +56,8 @@ function morphNode(live, fresh) {
     return;
   }
   if (live.hasAttribute("data-keep")) return;
+  // Most of a page stays as it is. A field's value is not in its markup, so fields are always visited.
+  if (live.isEqualNode(fresh) && !live.matches(FIELDS) && !live.querySelector(FIELDS)) return;
   const isPersons = (name) => SCRIPTED.includes(name) || (name === "open" && live.matches("details, dialog"));
   for (const { name } of [...live.attributes]) {
     if (!fresh.hasAttribute(name) && !isPersons(name)) live.removeAttribute(name);

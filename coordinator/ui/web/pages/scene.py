@@ -53,13 +53,15 @@ class Focus:
     until: str = ""
     """The newest timeline entry shown."""
     tour: str = ""
+    rows: str = ""
+    """`all` for every row of a long plan."""
 
     @classmethod
     def read(cls, query: Mapping[str, str]) -> "Focus":
         return cls(**{name: query[name][:80] for name in asdict(cls()) if name in query})
 
     def link(self, **changes: str) -> str:
-        wanted = asdict(replace(self, **changes))
+        wanted = vars(replace(self, **changes))
         return "?" + urlencode({name: value for name, value in wanted.items() if value})
 
 

@@ -38,7 +38,11 @@ def timeline(scene: Scene, store: Store[Workspace]) -> list[Happening]:
 # An entry never changes, and one that holds thousands of offers is slow to read.
 @lru_cache(maxsize=10 * PAGE)
 def _entry(store: Store[Workspace], workspace: str, seq: int) -> tuple[Stamp, Event]:
-    return store.history(workspace, seq - 1, 1)[0]
+    [(stamp, event)] = store.history(workspace, seq - 1, 1)
+    if isinstance(event, OffersRead):  # Its words only count the offers, so they need not be kept.
+        counts = {need: range(len(read)) for need, read in event.listings.items()}
+        event = event.model_copy(update={"listings": counts})
+    return stamp, event
 
 
 def _happening(state: Workspace, stamp: Stamp, event: Event) -> Happening:

@@ -39,6 +39,7 @@ from shared.workdays import Days
 
 MOST_FIGURES = 6
 ROWS_ON_A_SCREEN = 6
+QUIET_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class WorkspaceView:
     days_off: dict[str, tuple[Days, ...]]
     calendar: Calendar | None
     itinerary: list[Entry]
+    more_rows: int
     offers: list[Verdict]
     """Of the opened need."""
     comparison: list[Candidate]
@@ -88,6 +90,7 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
     now = scene.situation.measures_now(scene.baseline)
     measures = [now, scene.situation.measures(scene.proposal) if scene.proposal else now]
     entries, candidates = entries_of(scene), comparison(scene)
+    rows = _news_first(scene, entries)
     return WorkspaceView(
         booked=booked(scene.situation),
         left_out=left_out(scene.situation),
@@ -111,7 +114,8 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
         if (project := state.scenario.project)
         else {},
         calendar=calendar(scene, entries),
-        itinerary=_news_first(scene, entries),
+        itinerary=rows,
+        more_rows=len(entries) - len(rows),
         offers=verdicts(scene, opened) if opened in scene.problem.offers else [],
         comparison=candidates,
         differing=differing(scene, candidates),
@@ -128,8 +132,16 @@ def workspace_view(call: WorkspaceCall, scene: Scene) -> WorkspaceView:
 
 
 def _news_first(scene: Scene, entries: list[Entry]) -> list[Entry]:
-    """In a long plan, what changes or has failed would otherwise be out of sight."""
+    """In a long plan, what changes or has failed would otherwise be out of sight.
+
+    Of the other rows only the first are drawn, until the person asks for all.
+    """
     if len(entries) <= ROWS_ON_A_SCREEN:
         return entries
     troubled = {each.need for each in scene.situation.troubles}
-    return sorted(entries, key=lambda entry: not (entry.changes or entry.need.id in troubled))
+    news = [each for each in entries if each.changes or each.need.id in troubled]
+    quiet = [each for each in entries if not (each.changes or each.need.id in troubled)]
+    most = len(quiet) if scene.focus.rows == "all" else QUIET_ROWS
+    marked = {scene.focus.need, *scene.state.locks}
+    beyond = (each for each in quiet[most:] if each.at_fault or each.is_gap or each.need.id in marked)
+    return [*news, *quiet[:most], *beyond]
