@@ -28,6 +28,8 @@ def test_a_large_plan_is_booked_only_once_both_have_approved_and_the_audit_check
     assert hers.call("commit_proposal")["error"]["code"] == "approval_required"
     assert set(hers.confirmed().values()) == {0}
     assert f"waits for {ben.name}".encode() in ben.get(f"/w/{hers.id}").data
+    offered = [b">Approve</button>" in each.get(f"/w/{hers.id}").data for each in (asha, friend, ben)]
+    assert offered == [False, False, True]
     other_scope = Workspace(ben, hers.id).act("approve", **answer, all_or_nothing=True)
     assert other_scope["error"]["code"] == "already_approved"
     ben.act("approve", answer, hers.id)

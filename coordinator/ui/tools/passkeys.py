@@ -57,15 +57,17 @@ def enrol_passkey(call: HomeCall, arguments: EnrolPasskey) -> Reply:
 @tools.add("List passkeys", human_only=True, read_only=True)
 def list_passkeys(call: HomeCall, arguments: ForUser) -> Reply:
     """List the enrolled passkeys."""
+    person = subject(call, arguments)
     rows = [
         {
             "label": each.label,
             "enrolled": each.enrolled_at.date().isoformat(),
             "key": key_name(each.public_key),
         }
-        for each in call.services.guard.passkeys(subject(call, arguments)).enrolled().values()
+        for each in call.services.guard.passkeys(person).enrolled().values()
     ]
-    summary = "No passkey is enrolled. A click approves simulated bookings; real ones need your terminal."
+    needed = "your terminal" if person == OWNER else "a passkey"
+    summary = f"No passkey is enrolled. A click approves simulated bookings; real ones need {needed}."
     if rows:
         labels = ", ".join(f"“{row['label']}”" for row in rows)
         summary = (

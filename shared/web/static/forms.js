@@ -11,7 +11,8 @@ const AFTER_EFFECTS_MS = 1500;
 // Commands stand between backticks. The page knows how they must be typed to reach its server.
 export function refusalText({ error }) {
   const form = document.querySelector("meta[name=planpact-command]")?.content ?? "planpact WORDS";
-  const fix = error.fix.replace(/`planpact ([^`]+)`/g, (_, words) => `“${form.replace("WORDS", () => words)}”`);
+  const typed = (words) => (words.includes("--data") ? "planpact WORDS" : form).replace("WORDS", () => words);
+  const fix = error.fix.replace(/`planpact ([^`]+)`/g, (_, words) => `“${typed(words)}”`);
   return `${error.message} ${fix}`;
 }
 

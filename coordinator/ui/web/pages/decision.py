@@ -6,6 +6,7 @@ from coordinator.app.risks import risk_of
 from coordinator.app.services import WorkspaceCall
 from coordinator.domain.approving import holds_check, involves_real_provider
 from coordinator.domain.checks import Check
+from coordinator.domain.countersigning import two_needed
 from coordinator.domain.plan import Plan
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.web.pages.scene import Scene
@@ -40,6 +41,8 @@ class Decision(NamedTuple):
     command: str
     second: str
     """Whose approval a spending limit also asks for."""
+    waits_for_another: bool
+    """This person's approval would add nothing to the first of two."""
     seconds_left: int
 
 
@@ -47,7 +50,7 @@ def decision(scene: Scene, call: WorkspaceCall) -> Decision | None:
     state = scene.state
     if state.pending is None or state.run is None or not scene.is_being_decided:
         return None
-    plan = state.run.plan
+    plan, needed = state.run.plan, two_needed(state)
     return Decision(
         approval=state.pending,
         proposal=state.run.proposal,
@@ -60,6 +63,7 @@ def decision(scene: Scene, call: WorkspaceCall) -> Decision | None:
         holds=holds_check(state),
         method=call.services.guard.method(call.caller.person, involves_real_provider(state)),
         second=second_approval(state),
+        waits_for_another=needed is not None and not needed.awaits(call.caller.person),
         command=call.services.settings.command(f"approve {state.id} {state.pending.fingerprint}"),
         seconds_left=max(0, int((state.pending.expires_at - call.now).total_seconds())),
     )
