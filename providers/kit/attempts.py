@@ -119,7 +119,10 @@ class Attempts:
                 if record.status == "none" and record.is_current:
                     raise
         if record.status == "cancelled":
-            raise Declined("The provider has withdrawn this reservation.")
+            if row.tried_at is None and self._records.is_new(row):
+                raise Declined("The provider has withdrawn this reservation.")
+            # It may have been booked. Were it only released, the same approval could book it again.
+            return replace(row.withdrawn(record.fee), tried_at=None, details={})
         return self._booked(row, record.booking) if record.status == "confirmed" else row
 
     def _booked(self, row: Reservation, booking: Booking) -> Reservation:

@@ -122,8 +122,11 @@ class Gateway(Provider):
             return outcome
         if record.status == "none" and (self._records.may_have_lost(row) or not record.is_current):
             return _as_pending(outcome)
-        gone = row.withdrawn(record.fee if record.status == "cancelled" else 0)
-        return self.step(None, row.ref, lambda ledger, now: ledger.save(gone) if now == row else now)
+        return self._replace(row, row.withdrawn(record.fee if record.status == "cancelled" else 0))
+
+    def _replace(self, row: Reservation, new: Reservation) -> Outcome:
+        """Unless another call has moved it meanwhile."""
+        return self.step(None, row.ref, lambda ledger, now: ledger.save(new) if now == row else now)
 
     # If the work that these two carry on is declined, their status says so, and they do not refuse.
     def status(self, sandbox: str | None, ref: str) -> Outcome:
@@ -156,6 +159,9 @@ class Gateway(Provider):
             is_unchecked = record is None and row.status in ("held", "expired")
             if is_unchecked or not (is_settled or self._records.is_new(row)):
                 return _as_pending(before)
+            may_have_booked = (request.epoch or request.mandated) and not self._records.is_new(row)
+            if may_have_booked and record and record.status == "cancelled":
+                self._replace(row, row.withdrawn(record.fee))
         return super().release(sandbox, request)._replace(refusal=None)
 
     def _consult(self, row: Reservation) -> Record | None:

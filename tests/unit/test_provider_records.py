@@ -332,3 +332,16 @@ def test_a_late_hold_does_not_pass_a_lost_booking_off_as_a_new_ref(site, busines
     assert customer.call("release_hold", epoch=epoch).status == "pending"
     site.wait()
     assert (customer.release().status, business.bookings) == ("confirmed", [customer.ref])
+
+
+@pytest.mark.parametrize("doubt", ["an attempt", "a restore"])
+def test_a_booking_that_is_withdrawn_unseen_is_not_signed_as_never_made(site, business, customer, doubt):
+    epoch = customer.hold().epoch
+    site.back_up()
+    business.book = failing(TimeoutError, business.book)
+    customer.confirm(epoch=epoch)
+    assert business.bookings.pop() == customer.ref
+    business.find = lambda ref: "cancelled"
+    if doubt == "a restore":
+        site.restore()
+    assert customer.call("release_hold", epoch=epoch).status == "cancelled"
