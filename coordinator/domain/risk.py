@@ -14,6 +14,7 @@ from coordinator.domain.measures import finish_day
 from coordinator.domain.problem import Problem
 from coordinator.domain.rules import Order
 from coordinator.domain.rules.loads import FINE, resource_named, working_days, workloads
+from coordinator.domain.rules.parts import over_parts
 from coordinator.domain.scenario import Overrun
 from shared.models import Model
 from shared.protocol.offers import Offer
@@ -59,6 +60,7 @@ def risk_run(problem: Problem, choices: Choices, seed: int = 0) -> Risk:
     luck, assumed = {need: Random(f"{seed}:{need}") for need in choices}, problem.scenario.overrun
     problem, choices = _finer(_keeping(problem, choices), choices)
     follows = _in_order(problem, choices)
+    rules = [over_parts(rule, problem.scenario) for rule in problem.rules]
     held: Counter[str] = Counter()
     resources: Counter[str] = Counter()
     needs: Counter[str] = Counter()
@@ -66,7 +68,7 @@ def risk_run(problem: Problem, choices: Choices, seed: int = 0) -> Risk:
     for _ in range(runs):
         factors = {n: luck[n].triangular(assumed.least, assumed.most, assumed.likely) / 100 for n in choices}
         outcome = _outcome(problem, choices, follows, factors)
-        breaches = {rule: list(rule.breaches(problem, outcome)) for rule in problem.rules}
+        breaches = {rule: list(rule.breaches(problem, outcome)) for rule in rules}
         held.update(rule.id for rule, own in breaches.items() if not own)
         sound += not any(own for rule, own in breaches.items() if not rule.soft)
         every = [breach for own in breaches.values() for breach in own]

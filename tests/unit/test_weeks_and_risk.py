@@ -8,7 +8,7 @@ import pytest
 from coordinator.domain import risk
 from coordinator.domain.measures import measure
 from coordinator.domain.problem import Problem
-from coordinator.domain.rules import Budget, Capacity, DeliveryDate, Order
+from coordinator.domain.rules import Budget, Capacity, DeliveryDate, NoOverlap, Order
 from coordinator.domain.scenario import Need, Overrun, Scenario
 from shared.protocol.offers import Offer, Resource
 from shared.workdays import Days
@@ -78,3 +78,13 @@ def test_a_kept_booking_that_overruns_is_not_charged_as_cancelled(terms):
     problem = replace(problem_of({"a": booking}, Budget(id="cap", max=110)), booked={"a": booking})
     assert risk.risk_run(problem, {"a": booking}).all_hold_percent == 100
     assert risk.risk_run(problem, {"a": other}).all_hold_percent == 0
+
+
+def test_the_parts_of_a_split_need_do_not_clash_in_a_risk_run():
+    seat = task("ann", 1, 6, 6).model_copy(update={"loads": {}})
+    choices = {"seats": seat, "seats:2": seat}
+    problem = problem_of(choices, NoOverlap(id="apart"))
+    needs = Need(id="seats", label="Seats", split=True).with_parts()
+    split = replace(problem, scenario=problem.scenario.model_copy(update={"needs": needs}))
+    assert risk.risk_run(split, choices).all_hold_percent == 100
+    assert risk.risk_run(problem, choices).all_hold_percent == 0
