@@ -20,7 +20,8 @@ def printable(text: str) -> str:
     return text if text.isprintable() else text.translate(_HIDDEN)
 
 
-Id = Annotated[str, Field(pattern=r"^\w[\w.:@+-]*$", max_length=80)]
+_ID = r"^\w[\w.:@+-]*$"
+Id = Annotated[str, Field(pattern=_ID, max_length=80)]
 Label = Annotated[str, Field(max_length=200), AfterValidator(printable)]
 Text = Annotated[str, Field(max_length=2000), AfterValidator(printable)]
 
@@ -56,6 +57,8 @@ def describe_errors(error: ValidationError) -> str:
     def one(detail: Mapping[str, Any]) -> str:
         field = ".".join(str(part)[:60] for part in detail["loc"]) or "input"
         cause = "unknown field" if detail["type"] == "extra_forbidden" else detail["msg"][:300]
+        if detail.get("ctx", {}).get("pattern") == _ID:
+            cause = "must be an id, which has no spaces, and not a name or a title"
         return f"{field}: {cause.removeprefix('Value error, ')}"
 
     return printable("; ".join(one(detail) for detail in error.errors(include_url=False)[:5])) + "."

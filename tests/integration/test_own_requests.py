@@ -202,7 +202,7 @@ def test_the_terminal_saves_a_workspace_and_overwrites_nothing(move, tmp_path):
     path = tmp_path / "plan.toml"
     assert move.stack.cli("save", move.id, path).returncode == 0
     assert path.read_text() == page_of(move, "/scenario.toml")
-    assert "File exists" in move.stack.cli("save", move.id, path).stderr
+    assert "File exists.\nGive another name" in move.stack.cli("save", move.id, path).stderr
 
 
 def test_a_replacement_says_when_the_old_booking_holds_the_stock(stack):

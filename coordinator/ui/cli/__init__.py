@@ -30,7 +30,9 @@ def _system_errors_as_refusals() -> Iterator[None]:
         if error.filename is None:
             raise
         message = f"{str(error.filename)[:200]} cannot be used: {error.strerror}."
-        raise Refusal("invalid_input", message, "Check the path and its permissions.") from None
+        is_taken = isinstance(error, FileExistsError)
+        fix = "Give another name, or remove it first." if is_taken else "Check the path and its permissions."
+        raise Refusal("invalid_input", message, fix) from None
 
 
 class LazyGroup(click.Group):
