@@ -5,7 +5,7 @@ from datetime import timedelta
 from urllib.parse import urlencode
 
 from coordinator.accounts.access import Access
-from coordinator.accounts.credentials import SESSION_LIFETIME, Credentials, Kind
+from coordinator.accounts.credentials import SESSION_LIFETIME, Credentials, Kind, looks_issued
 from coordinator.accounts.people import People
 from coordinator.accounts.rate import Rate
 from coordinator.accounts.roles import Roles
@@ -62,7 +62,8 @@ class Accounts:
 
     def bearer(self, token: str) -> Identity | None:
         """Each use counts towards the token's rate limit."""
-        given, stored = token.encode(errors="replace"), self._journal.secrets() if token else {}
+        given = token.encode(errors="replace")
+        stored = self._journal.secrets() if token and not looks_issued(token) else {}
         for name in _FOLDER_TOKENS.keys() & stored.keys():
             if secrets.compare_digest(given, stored[name].encode()):
                 self._rate.count(stored[name], is_shared=True)

@@ -14,6 +14,7 @@ Kind = Literal["token", "session", "link", "invitation", "consent", "visit_ticke
 MOST = 1000
 """Of one kind, for one person."""
 SESSION_LIFETIME = timedelta(days=90)
+_PREFIX = "pp_"
 _LIVE = """SELECT person, kind, label, credentials.created_at, expires_at
            FROM credentials JOIN people ON name = person
            WHERE removed_at IS NULL AND (expires_at IS NULL OR expires_at > ?)"""
@@ -34,7 +35,7 @@ class Credentials:
 
     def issue(self, person: str, kind: Kind, label: str, lifetime: timedelta | None = None) -> str:
         """Returns the secret, which nothing can show again."""
-        secret = f"pp_{secrets.token_urlsafe()}"
+        secret = _PREFIX + secrets.token_urlsafe()
         with self._db.transaction() as db:
             self._make_room(db, person, kind)
             if not self._insert(db, secret, person, kind, label, lifetime):
@@ -100,6 +101,11 @@ class Credentials:
             with self._db.transaction() as db:
                 if db.execute("DELETE FROM secrets WHERE name = ?", (name,)).rowcount:
                     self._insert(db, stored[name], OWNER, former[name], "default", lifetime)
+
+
+def looks_issued(secret: str) -> bool:
+    """A bare secret may start the same way by chance, but is shorter."""
+    return secret.startswith(_PREFIX) and len(secret) == len(_PREFIX) + 43
 
 
 def _digest(secret: str) -> str:

@@ -78,7 +78,5 @@ def journal_key(journal: Journal) -> JournalKey:
     return JournalKey(journal)
 
 
-def ticket(
-    key: Signer, purpose: Literal["sign_in", "control", "list"], audience: str, lifetime: timedelta
-) -> str:
+def ticket(key: Signer, purpose: Literal["control", "list"], audience: str, lifetime: timedelta) -> str:
     return key.sign(Ticket(purpose=purpose, audience=audience, expires_at=real_clock() + lifetime))

@@ -16,7 +16,7 @@ from coordinator.adapters.outbox import Outbox
 from coordinator.adapters.providers.calls import ProviderCalls
 from coordinator.adapters.providers.client import ProviderClient
 from coordinator.adapters.providers.directory import Directory
-from coordinator.adapters.providers.handover import Handover
+from coordinator.adapters.providers.handover import CATCH_UP_SECONDS, Handover
 from coordinator.adapters.providers.health import REF_SECONDS
 from coordinator.adapters.providers.http_route import HttpRoute
 from coordinator.adapters.providers.lanes import REF_CALLS_AT_ONCE, SEARCHES_AT_ONCE, lanes
@@ -77,6 +77,7 @@ class Coordinator:
         repeat(self.fact_watch.poll, FACTS_SECONDS, stop)
         repeat(self.services.watcher.tick, TICK_SECONDS, stop)
         repeat(self.services.announcer.tick, ANNOUNCE_SECONDS, stop)
+        repeat(self.services.handover.catch_up, CATCH_UP_SECONDS, stop)
         repeat(self.services.lost.tick, LOSSES_SECONDS, stop)
         return stop
 
@@ -113,8 +114,8 @@ def build(settings: Settings, clock: Clock = real_clock, examine: Examine | None
     runner = ThreadRunner(driver.rounds, ended)
 
     store.changed.connect(_start_if_owed(runner, clock), weak=False)
-    store.changed.connect(DeskTitles(simulations).notice, weak=False)
     accounts = Accounts(journal, settings.origin, clock)
+    store.changed.connect(DeskTitles(simulations, accounts.roles).notice, weak=False)
     workspaces = Workspaces(store, accounts, directory, simulations, reader, pool, key)
     # Looks go over HTTP alone: they are no part of the calls that a page shows itself carrying.
     looking = ProviderCalls(ProviderClient(route), lanes(LOOKS_AT_ONCE), clock)

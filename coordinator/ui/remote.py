@@ -16,7 +16,8 @@ class Remote(Client):
         if url and token:
             return cls(url, token)
         if url or token:
-            raise Refusal("invalid_input", "--url and --token go together.", "`planpact token` prints both.")
+            message = "--url and --token go together, as do PLANPACT_URL and PLANPACT_TOKEN."
+            raise Refusal("invalid_input", message, "`planpact token` prints both.")
         server = ServerFile.read(data)
         return cls(server.url, server.agent_token)
 

@@ -246,10 +246,10 @@ class Nudge(Model):
 
 
 class Ticket(Claims):
-    """The coordinator lets the owner in: to a site's pages, a simulation's controls or a list of bookings."""
+    """The coordinator lets the bearer in: to a site's controls, or to its list of bookings."""
 
     typ: ClassVar[str] = "planpact-ticket"
 
-    purpose: Literal["sign_in", "control", "list"]
+    purpose: Literal["control", "list"]
     audience: str
     expires_at: Instant

@@ -1,5 +1,6 @@
 """Who is calling: a person's browser, the owner's terminal, or an agent."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 from typing import Protocol
@@ -15,13 +16,14 @@ from shared.protocol.signing import BadSignature, Verifier
 from shared.refusal import Refusal
 from shared.times import real_clock
 from shared.tools.dispatch import BROWSER_AGENT, Caller, Identity, Link
-from shared.web.site import json_response
+from shared.web.site import explain, json_response
 
 SESSION = timedelta(days=90)
 STATIC = Path(__file__).parent / "static"
 # Chat and mail apps fetch a link to preview it, and name themselves. So only these clients, and those that
 # give no name, use one up by fetching it. Others post.
 _SCRIPTS = ("curl", "wget", "httpie", "python", "node", "werkzeug")
+_WAITS = ("/live", "/get_changes_since", "/relay/collect")
 
 
 def check_ticket(token: str, key: Verifier, purpose: str, audience: str) -> bool:
@@ -121,8 +123,17 @@ class Gate:
             raise Refusal("signed_out", "You are not signed in.", self._hint)
         return found
 
-    def forget(self) -> None:
-        g.pop("identity", None)
+    def check_after_waiting(self, app: Flask, check: Callable[[], object]) -> None:
+        """Access can end while a request waits for news."""
+
+        @app.after_request
+        def check_again(response: Response) -> Response:
+            if response.status_code == 200 and request.path.endswith(_WAITS) and g.pop("identity", None):
+                try:
+                    check()
+                except Refusal as refusal:
+                    return explain(refusal)
+            return response
 
     def agent(self) -> Caller:
         """On a tool route every credential acts as an agent, the person's page included."""

@@ -50,6 +50,7 @@ def visitors_gate(app: Flask, config: SiteConfig) -> Gate:
     )
     gate = Gate(config.origin, _Visitors(config), hint)
     gate.install(app)
+    gate.check_after_waiting(app, gate.identity)
 
     @app.after_request
     def send_to_coordinator(response: Response) -> Response:

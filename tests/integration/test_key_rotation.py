@@ -77,16 +77,61 @@ def test_a_mandate_in_flight_is_carried_out_once(town, van):
 def test_a_provider_that_missed_the_rotation_follows_when_it_is_next_used(town, van):
     van.is_away = True
     reply = rotate(town)
-    assert (reply.data["sites"], "told when next used: van" in reply.summary) == (
-        {"van": "unreachable"},
-        True,
-    )
+    assert (reply.data["sites"], "told once they do: van" in reply.summary) == ({"van": "unreachable"}, True)
     van.is_away = False
     assert commit(town) == "committed"
     shutil.rmtree(town.folder / "van" / "coordinator-keys", ignore_errors=True)
     van.restart()
     commit(town, "propose_undo")
     assert town.deeds == [("book", "van"), ("cancel", "van")]
+
+
+def test_a_provider_that_missed_the_rotation_is_told_without_waiting_for_a_booking(town, van):
+    services = town.coordinator.services
+    services.handover.catch_up()
+    van.is_away = True
+    rotate(town)
+    services.handover.catch_up()
+    van.is_away = False
+    van.calls.clear()
+    for _ in range(2):
+        services.handover.catch_up()
+    assert van.calls == [KEYS_PATH.rpartition("/")[2]]
+    assert services.lost.check() == []
+
+
+@pytest.mark.parametrize("has_landed", [True, False])
+@pytest.mark.parametrize(("work", "maker"), [("book", "create_proposal"), ("cancel", "propose_undo")])
+def test_work_under_way_across_a_restart_and_a_rotation_is_done_once(town, work, maker, has_landed):
+    town.site_options = {"coordinator_key": town.coordinator.services.key.public.text}
+    van = town.shop("van")
+    town.open("van")
+    if work == "cancel":
+        assert commit(town) == "committed"
+    before, do, had_fresh_mandate = list(town.deeds), getattr(van, work), []
+
+    def crash(ref, terms):
+        if has_landed:
+            do(ref, terms)
+        van.is_away = True
+        raise ConnectionError
+
+    def recovered(ref, terms):
+        had_fresh_mandate.append(b'"mandate"' in request.data)  # A look-up would use the retired key's.
+        do(ref, terms)
+
+    setattr(van, work, crash)
+    van.restart()
+    town.start(maker)
+    town.stalled()
+    rotate(town)
+    setattr(van, work, recovered)
+    van.restart()
+    van.is_away = False
+    town.coordinator.services.handover.catch_up()
+    assert (town.settled(), town.deeds) == ("committed", [*before, (work, "van")])
+    assert had_fresh_mandate == ([] if has_landed else [True])
+    assert town.receipt()
 
 
 def test_a_retired_key_books_nothing_and_names_no_other_successor(town, van):

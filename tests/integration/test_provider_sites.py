@@ -136,7 +136,7 @@ def test_down_takes_one_sandbox_away_for_a_while(site, ending):
 @pytest.mark.parametrize("path", ["/control/ledger", "/s/a/control/fault", "/s/a/control/extra"])
 def test_controls_need_this_sites_control_ticket(site, path):
     stranger = control_header("internet", SigningKey(new_private_key()))
-    wrong = [{}, stranger, control_header("mail"), control_header("internet", purpose="sign_in")]
+    wrong = [{}, stranger, control_header("mail"), control_header("internet", purpose="list")]
     assert [site.client.get(path, headers=each).status_code for each in wrong] == [401] * 4
     assert site.client.get(path, headers=control_header("internet")).status_code == 200
 

@@ -9,11 +9,13 @@ from providers.bundled import SHARED_SITES, agent_tools
 from providers.showcase.process import create_app
 from shared.protocol.errands import Errand
 from shared.protocol.site_config import SiteConfig
+from shared.protocol.visits import Visit
 from shared.times import real_clock
 from tests.support.mcp_client import mcp_client
+from tests.support.members import Member
 from tests.support.process_studio import Session
 from tests.support.providers import serving
-from tests.support.signer import KEY, ORIGIN, site_config
+from tests.support.signer import KEY, ORIGIN, WithStandIn, site_config
 from tests.support.stack import PLANPACT, sign_in
 
 
@@ -42,6 +44,29 @@ def test_the_desk_of_a_launch_and_the_room_answer_a_token_and_nobody_else(stack)
     assert len(stack.agent.at("practice").get(None, "/tools")["tools"]) == 12
     assert urllib3.request("GET", f"{stack.origin}/sites/practice/tools").status == 401
     assert stack.agent.at("movers").call(None, "get_facts")["error"]["code"] == "not_found"
+
+
+def test_the_owners_launch_has_its_desk_by_id_among_members_and_a_members_has_not(crowd):
+    hers, ours = Member(crowd).open("launch-recovery"), crowd.open("launch-recovery")
+    desk, origin = crowd.agent.at("people"), crowd.layout.site("people").origin
+    assert desk.call(ours.id, "relocate_employee", {"employee": "omar", "office": "Berlin"})["ok"]
+    assert desk.call(hers.id, "list_staff")["error"]["code"] == "not_found"
+    owner = {"Cookie": sign_in(crowd.link())}
+    link = urllib3.request("GET", f"{crowd.origin}/visit/people", headers=owner, redirect=False)
+    visitor = {"Cookie": sign_in(link.headers["Location"])}
+    page = urllib3.request("GET", f"{origin}/s/{ours.id}/desk", headers=visitor).data.decode()
+    assert "Relocated to Berlin" in page
+    listed = page.partition('id="launches"')[2]
+    assert (ours.id in listed, hers.id in listed) == (True, False)
+    assert urllib3.request("GET", f"{origin}/s/{ours.id}/").status == 404
+
+
+def test_a_visit_that_ends_while_a_call_waits_gets_no_news(tmp_path, monkeypatch):
+    studio = Session(tmp_path)
+    answers = iter(["live", "live", "live", None])
+    monkeypatch.setattr(WithStandIn, "ask_coordinator", lambda *_: Visit(nonce="", secret=next(answers)))
+    assert studio.agent("get_changes_since")["ok"]
+    assert studio.agent("get_changes_since")["error"]["code"] == "signed_out"
 
 
 def test_mcp_has_a_fixed_list_of_the_studios_tools(stack):

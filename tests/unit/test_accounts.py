@@ -34,6 +34,15 @@ def ticket(link):
     return link.partition("=")[2]
 
 
+def test_a_token_takes_one_query_and_a_folders_token_may_start_as_an_issued_one_does(site, monkeypatch):
+    issued, by_chance, queries = site.here.issue_token("asha", "a"), "pp_" + "x" * 40, []
+    site.journal.replace_secrets({"owner_token": by_chance})
+    rows = site.journal.reader.rows
+    monkeypatch.setattr(site.journal.reader, "rows", lambda *given: queries.append(given) or rows(*given))
+    assert [site.here.bearer(each).kind for each in (issued, by_chance)] == ["token", "terminal"]
+    assert len(queries) == 2
+
+
 def test_a_token_is_kept_only_as_a_digest_and_ends_everywhere_when_revoked_or_expired(site):
     lasting, brief = site.here.issue_token("asha", "a"), site.here.issue_token("Asha", "b", timedelta(days=1))
     assert site.there.bearer(brief) == ("Asha", "token", "b")

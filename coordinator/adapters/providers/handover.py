@@ -16,18 +16,33 @@ from shared.refusal import Refusal
 
 SECONDS = 10
 AT_ONCE = 16
+CATCH_UP_SECONDS = 10
 Following = Literal["follows", "unreachable", "unable", "other_key"]
 
 
 class Handover:
     def __init__(self, settings: Settings, directory: Directory, key: JournalKey) -> None:
         self._settings, self._directory, self._key = settings, directory, key
+        self._told: dict[str, str] = {}
+        """By address, the latest key that it has heard of."""
 
     def tell_everyone(self) -> dict[str, Following]:
+        return self._tell_each(self._addresses())
+
+    def catch_up(self) -> None:
+        """Tells those that missed a rotation. Until then they take the retired key, and refuse tickets."""
+        key, history = self._key.current()
+        if history.retired:
+            addresses = self._addresses().items()
+            self._tell_each({name: at for name, at in addresses if self._told.get(at) != key.public.text})
+
+    def _addresses(self) -> dict[str, str]:
         """A connector follows with the site that hosts it."""
         connected = {name: each for name, each in self._directory.connected().items() if not each.connector}
         addresses = {name: each.address for name, each in self._settings.bundled.items()}
-        addresses |= {name: each.address for name, each in connected.items()}
+        return addresses | {name: each.address for name, each in connected.items()}
+
+    def _tell_each(self, addresses: dict[str, str]) -> dict[str, Following]:
         with ThreadPoolExecutor(AT_ONCE, "handover") as pool:
             return dict(zip(addresses, pool.map(self._tell, addresses.values()), strict=True))
 
@@ -48,6 +63,7 @@ class Handover:
             return "unreachable"
         if answer.status == 429 or answer.status >= 500:
             return "unreachable"
+        self._told[address] = key.public.text
         with suppress(Refusal, KeyError, TypeError):
             return "follows" if parse_json(answer.body)["key"] == key.public.text else "other_key"
         return "unable"

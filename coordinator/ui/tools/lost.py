@@ -19,6 +19,7 @@ class OfNotice(Model):
 @tools.add("Find lost bookings", human_only=True)
 def find_lost(call: HomeCall, arguments: NoInput) -> Reply:
     """Ask the providers for bookings that no workspace has, as after a restore."""
+    call.services.handover.catch_up()
     silent, notices = call.services.lost.check(), call.services.lost.notices()
     texts = losses(notices)
     said = [f"{number}. {text}" for number, text in texts.items()]

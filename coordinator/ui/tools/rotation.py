@@ -12,7 +12,7 @@ from shared.words import counted
 tools = Toolset[HomeCall]()
 
 _BEHIND: dict[Following, str] = {
-    "unreachable": "Not answering, and told when next used",
+    "unreachable": "Not answering, and told once they do",
     "unable": "Cannot follow, so will refuse bookings until their operators set the new key",
     "other_key": "Trust another key, so will refuse bookings until their operators set the new one",
 }

@@ -1,7 +1,7 @@
 """The desk's page."""
 
 from collections.abc import Callable
-from typing import get_args
+from typing import Any, get_args
 
 from flask import Blueprint, redirect, render_template, request
 from pydantic_core import from_json
@@ -35,6 +35,14 @@ def desk_pages(
 ) -> Blueprint:
     pages = Blueprint("people", __name__, static_folder="static", static_url_path="/people")
 
+    @pages.app_url_value_preprocessor
+    def find_launch(endpoint: str | None, values: dict[str, Any] | None) -> None:
+        """A workspace's id leads to its desk, but to none of the pages that are open to anyone."""
+        if values and request.blueprint in (pages.name, "stream", "forwarded", "guarded"):
+            for name in values.keys() & {"sandbox", "stream"}:
+                for launch in launches.journal.streams(f"{values[name]}--", 1):
+                    values[name] = launch.id
+
     @pages.get("/desk")
     def head_office() -> Response:
         gate.person()
@@ -60,7 +68,7 @@ def _view(dispatcher: Dispatcher[Company, None], launches: Store[Launch], call: 
         return dispatcher.tools.find(tool, "human").objection(call, About(employee=person.id))
 
     streams = dispatcher.store.journal.streams("", 3 * SHOWN_DESKS)
-    others = [each for each in streams if _is_listed(each.id)][:SHOWN_DESKS]
+    others = [each for each in streams if _is_listed(each.id, launches)][:SHOWN_DESKS]
     return {
         "state": state,
         "base": f"/s/{state.id}/desk",
@@ -97,9 +105,9 @@ def _last_touched(state: Company) -> Employee:
     return max(state.staff.values(), key=lambda person: person.papers[-1].version if person.papers else -1)
 
 
-def _is_listed(sandbox: str) -> bool:
-    """One with a key after its workspace's id may be a member's, and its name is what lets someone in."""
-    return _is_workspace(sandbox) and "--" not in sandbox
+def _is_listed(sandbox: str, launches: Store[Launch]) -> bool:
+    """One with a key after its workspace's id is a member's, unless the coordinator has told its title."""
+    return _is_workspace(sandbox) and ("--" not in sandbox or bool(launches.journal.version(sandbox)))
 
 
 def _is_workspace(sandbox: str) -> bool:
