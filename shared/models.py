@@ -20,8 +20,15 @@ def printable(text: str) -> str:
     return text if text.isprintable() else text.translate(_HIDDEN)
 
 
-_ID = r"^\w[\w.:@+-]*$"
-Id = Annotated[str, Field(pattern=_ID, max_length=80)]
+ID, NAME, NOT_BLANK = r"^\w[\w.:@+-]*$", r"^\w[\w.@+-]*( [\w.@+-]+)*$", r"\S"
+# People type these, and should not be answered with a regular expression.
+_PATTERNS_IN_WORDS = {
+    ID: "must be an id, which has no spaces, and not a name or a title",
+    NAME: "may have only letters, digits, single spaces and . @ + - _, and starts with a letter or a digit",
+    NOT_BLANK: "is blank",
+}
+
+Id = Annotated[str, Field(pattern=ID, max_length=80)]
 Label = Annotated[str, Field(max_length=200), AfterValidator(printable)]
 Text = Annotated[str, Field(max_length=2000), AfterValidator(printable)]
 
@@ -57,8 +64,7 @@ def describe_errors(error: ValidationError) -> str:
     def one(detail: Mapping[str, Any]) -> str:
         field = ".".join(str(part)[:60] for part in detail["loc"]) or "input"
         cause = "unknown field" if detail["type"] == "extra_forbidden" else detail["msg"][:300]
-        if detail.get("ctx", {}).get("pattern") == _ID:
-            cause = "must be an id, which has no spaces, and not a name or a title"
+        cause = _PATTERNS_IN_WORDS.get(detail.get("ctx", {}).get("pattern"), cause)
         return f"{field}: {cause.removeprefix('Value error, ')}"
 
     return printable("; ".join(one(detail) for detail in error.errors(include_url=False)[:5])) + "."

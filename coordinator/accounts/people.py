@@ -7,12 +7,12 @@ from pydantic import Field
 
 from coordinator.domain.spending import Limit
 from shared.journal.sql import SqlJournal
-from shared.models import printable
+from shared.models import NAME, printable
 from shared.refusal import Refusal
 from shared.times import Clock
 from shared.tools.dispatch import OWNER
 
-Name = Annotated[str, Field(pattern=r"^\w[\w.@+-]*( [\w.@+-]+)*$", max_length=60)]
+Name = Annotated[str, Field(pattern=NAME, max_length=60)]
 _PRESENT = "SELECT name, details, spending_limit FROM people WHERE removed_at IS NULL"
 
 

@@ -24,7 +24,8 @@ def read_manifest(address: str, headers: dict[str, str] | None = None) -> Manife
         raise Refusal("provider_down", message, "Start it, then try again.") from error
     except (ValueError, BadSignature) as error:
         message = f"{address}{MANIFEST_PATH} is not a Planpact manifest (HTTP {response.status})."
-        raise Refusal("not_a_provider", message, "Check the address.") from error
+        fix = "Check the address. A service that does not speak the protocol needs a connector file."
+        raise Refusal("not_a_provider", message, fix) from error
     return manifest
 
 

@@ -102,6 +102,7 @@ def test_the_terminal_shows_the_plan_and_records_how_it_was_approved(stack, move
         (["call", "ID", "create_proposal", '{"colour": "red"}'], 2, "colour: unknown field"),
         (["call", "ID", "create_proposal", "{oops"], 2, "not valid JSON"),
         (["call", "ID", "list_offers", '{"need": "Mail forwarding"}'], 2, "need: must be an id"),
+        (["user", "add", "O'Brien"], 2, "name: may have only letters"),
         (["call", "ID", "book_everything"], 2, "There is no tool"),
         (["call", "ID", "approve", '{"fingerprint": "x"}'], 1, "Only the person"),
         (["tools", "w-nothing"], 2, "no workspace"),

@@ -265,6 +265,6 @@ def _base_url(url: str) -> str:
         or parsed.fragment
         or not _HOST.fullmatch(parsed.host or "")
     ):
-        fix = "Give a plain address such as http://127.0.0.1:9000."
+        fix = "Give a plain address such as http://127.0.0.1:9000, or connect a file that exists."
         raise Refusal("invalid_input", f"{url[:100]!r} is not a provider's address.", fix)
     return str(parsed).rstrip("/")

@@ -19,7 +19,7 @@ from coordinator.wording.risk import risk_in_brief
 from coordinator.wording.situation import headline
 from coordinator.wording.terms import all_or_nothing, total_in
 from shared.journal import approvals
-from shared.models import Count, Json, Label, Model
+from shared.models import NOT_BLANK, Count, Json, Label, Model
 from shared.protocol.offers import Offer
 from shared.tools.dispatch import Write
 from shared.tools.envelope import Reply
@@ -40,7 +40,7 @@ class Approve(OfRequest, inputs.Guarded):
 
 class SettleStep(Write, inputs.OfNeed, inputs.Guarded):
     booked: bool = Field(description="Whether the booking stands at the provider now.")
-    reason: Label = Field(pattern=r"\S", description="How you know. The agent can read this.")
+    reason: Label = Field(pattern=NOT_BLANK, description="How you know. The agent can read this.")
 
 
 class RecordStep(Write, inputs.OfNeed, inputs.Guarded):

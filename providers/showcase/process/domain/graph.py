@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from shared.canonical import digest
-from shared.models import Model, printable
+from shared.models import NOT_BLANK, Model, printable
 from shared.money import format_money
 from shared.refusal import Refusal
 
@@ -22,7 +22,7 @@ Timing = Literal["uniform", "exponential"]
 Currency = Literal["USD", "EUR", "GBP", "INR"]  # All have hundredths, which `Amount` relies on.
 Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=32)]
 Words = Annotated[str, Field(max_length=60), AfterValidator(printable)]
-Name = Annotated[Words, Field(pattern=r"\S")]
+Name = Annotated[Words, Field(pattern=NOT_BLANK)]
 Minutes = Annotated[float, Field(ge=0, le=525_600)]
 Capacity = Annotated[int, Field(ge=0, le=10_000)]  # 0 is unlimited.
 Rate = Annotated[float, Field(ge=0.001, le=100_000)]
