@@ -6,12 +6,14 @@ import re
 from contextlib import suppress
 from typing import Any
 
+import orjson
 import rfc8785
 
 from shared.refusal import Refusal
 
-# Besides floats, `json` differs from RFC 8785 in taking long integers and in sorting astral characters.
-_ASTRAL_OR_LONG = re.compile("[\U00010000-\U0010ffff]|[0-9]{16}")
+# Besides floats, orjson differs from RFC 8785 in how it sorts astral characters.
+_ASTRAL = re.compile(b"[\xf0-\xf4]")
+_WITH_FLOATS_AS_TEXT = json.JSONDecoder(parse_float=str)
 
 
 def canonical(value: Any) -> bytes:
@@ -22,12 +24,12 @@ def canonical(value: Any) -> bytes:
 
 
 def _if_plain(value: Any) -> bytes | None:
-    """The same bytes from `json`'s encoder in C. Every page of offers is hashed at both ends."""
+    """The same bytes from orjson. Every call and every page of offers is hashed at both ends."""
     with suppress(TypeError, ValueError):
-        text = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
-        # A float comes back as text, and so does a key that was not text, so neither compares equal.
-        if not _ASTRAL_OR_LONG.search(text) and json.loads(text, parse_float=str) == value:
-            return text.encode()
+        raw = orjson.dumps(value, option=orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER)
+        # A float comes back as text, and so does what is not JSON at all, so neither compares equal.
+        if (raw.isascii() or not _ASTRAL.search(raw)) and _WITH_FLOATS_AS_TEXT.decode(raw.decode()) == value:
+            return raw
     return None
 
 

@@ -1,6 +1,7 @@
 """What cancelling costs at one moment, and when that next changes."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from shared.models import Model
 from shared.protocol.offers import Offer
@@ -16,8 +17,13 @@ class Cancellation(Model):
         return offer.price if self.final else self.fee
 
 
+@lru_cache(maxsize=1024)
+def _cancellation(fee: int, final: bool) -> Cancellation:
+    return Cancellation(fee=fee, final=final)
+
+
 def cancellation_at(offer: Offer, moment: datetime = AT_FIRST) -> Cancellation:
-    return Cancellation(fee=offer.fee_at(moment), final=offer.is_final_at(moment))
+    return _cancellation(offer.fee_at(moment), offer.is_final_at(moment))
 
 
 def next_rise(offer: Offer, after: datetime) -> datetime | None:

@@ -197,8 +197,8 @@ def _cancel(state: Workspace, booking: Reservation) -> Step:
 
 def _moved_on(state: Workspace, offer: Offer) -> Cancellation | None:
     """What cancelling costs now, unless that is still what it cost at first."""
-    now = state.cancellation(offer)
-    return None if now == cancellation_at(offer) else now
+    now, first = state.cancellation(offer), cancellation_at(offer)
+    return None if now is first or now == first else now
 
 
 def checks_of(state: Workspace, proposal: Proposal, problem: Problem | None = None) -> list[Check]:

@@ -1,12 +1,13 @@
 """One ref's life at one provider, and how each signed answer or silence moves it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
 
 from coordinator.domain.status import Status
+from shared.frozen import replace
 from shared.models import Model
 from shared.protocol.messages import MAX_SKEW_SECONDS, RefStatus
 from shared.protocol.offers import Offer, Query

@@ -16,7 +16,7 @@ def check_claims(mandate: Mandate, expected: dict[str, object]) -> None:
 
 def check_details(mandate: Mandate, details: Details, asked: DetailsSchema | None) -> None:
     """Refusals name fields and never values, since they are kept in receipts."""
-    if (mandate.details or digest({})) != digest(details):
+    if (mandate.details or details) and mandate.details != digest(details):
         raise refusals.mandate_invalid("covers other details")
     schema = asked or DetailsSchema(properties={})
     if unasked := [name for name in details if name not in schema.properties]:

@@ -27,7 +27,7 @@ class _Sodium(jwa.JWSAlgModel):
 
     def verify(self, msg: bytes, sig: bytes, key: OKPKey) -> bool:
         try:
-            nacl.signing.VerifyKey(key.public_key.public_bytes_raw()).verify(msg, sig)
+            _sodium_verifier(str(key["x"])).verify(msg, sig)
         except nacl.exceptions.CryptoError:
             return False
         return True
@@ -36,6 +36,11 @@ class _Sodium(jwa.JWSAlgModel):
 @lru_cache(maxsize=64)
 def _sodium_signer(seed: str) -> nacl.signing.SigningKey:
     return nacl.signing.SigningKey(urlsafe_b64decode(seed + "="))
+
+
+@lru_cache(maxsize=256)
+def _sodium_verifier(x: str) -> nacl.signing.VerifyKey:
+    return nacl.signing.VerifyKey(urlsafe_b64decode(x + "="))
 
 
 class _Registry(jws.JWSRegistry):

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -84,40 +85,43 @@ class ProviderClient:
         tried: Verified | Silence | None = None,
     ) -> Verified:
         """`tried` is what came of the call in a batch, which counts as its first attempt."""
-        first = (
-            tried if isinstance(tried, Verified) else self._call(workspace, provider, tool, arguments, tried)
-        )
+        if isinstance(tried, Silence):
+            first = self._again(provider, tool, arguments, tried)
+        else:
+            first = tried or self._call(workspace, provider, tool, arguments)
         is_distrusted = first.answer.refusal == "mandate_invalid" and "mandate" in arguments
         if not (is_distrusted and (mandate := self._renew(provider, arguments["mandate"]))):
             return first
         second = self._call(workspace, provider, tool, {**arguments, "mandate": mandate})
         return second._replace(calls=first.calls + second.calls)
 
-    def _call(
-        self,
-        workspace: str,
-        provider: PinnedProvider,
-        tool: str,
-        arguments: Json,
-        tried: Silence | None = None,
-    ) -> Verified:
-        if self._via_page and not tried:
+    def _call(self, workspace: str, provider: PinnedProvider, tool: str, arguments: Json) -> Verified:
+        if self._via_page:
             sent = with_nonce(arguments)
             if (envelope := self._via_page(workspace, provider, tool, sent)) is not None:
                 with suppress(Silence):
                     return verify(provider, tool, sent, envelope, "webmcp", calls=1)
+        try:
+            return self._once(provider, tool, arguments)
+        except Silence as silence:
+            return self._again(provider, tool, arguments, silence)
+
+    def _once(self, provider: PinnedProvider, tool: str, arguments: Json, calls: int = 1) -> Verified:
+        sent = with_nonce(arguments)
+        return verify(provider, tool, sent, self._send(provider, tool, sent), "http", calls)
+
+    def _again(self, provider: PinnedProvider, tool: str, arguments: Json, first: Silence) -> Verified:
         calls = 0
 
-        def over_http() -> Verified:
+        def attempt() -> Verified:
             nonlocal calls
             calls += 1
-            if tried and calls == 1:
-                raise Silence(str(tried), tried.retry_after, is_worth_retrying=tried.is_worth_retrying)
-            sent = with_nonce(arguments)
-            return verify(provider, tool, sent, self._send(provider, tool, sent), "http", calls)
+            if calls == 1:  # A copy, since all the calls of a batch may share one silence.
+                raise copy(first)
+            return self._once(provider, tool, arguments, calls)
 
         try:
-            return Retrying(self._sleep, _STOP, _wait, _ON_SILENCE, reraise=True)(over_http)
+            return Retrying(self._sleep, _STOP, _wait, _ON_SILENCE, reraise=True)(attempt)
         except Silence as silence:
             silence.calls = calls
             raise

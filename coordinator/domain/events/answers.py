@@ -1,6 +1,5 @@
 """Events about what a provider answered, or that it did not."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -9,6 +8,7 @@ from coordinator.domain.events.setting import basis_moved
 from coordinator.domain.reservation import Failure, Finding, Reservation, Route
 from coordinator.domain.surprises import intent_after, notice_of
 from coordinator.domain.workspace import Workspace
+from shared.frozen import replace
 from shared.journal.events import Change, Event, Stamp
 from shared.money import format_money
 from shared.protocol.offers import Listing, Offer

@@ -1,6 +1,5 @@
 """Events about holds, mandates and commits."""
 
-from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -10,6 +9,7 @@ from coordinator.domain.events.proposing import close_proposal
 from coordinator.domain.plan import Plan, Step
 from coordinator.domain.reservation import Failure, Reservation
 from coordinator.domain.workspace import Intent, Run, StepResult, Workspace, intents_of
+from shared.frozen import replace
 from shared.journal.events import Change, Event, Stamp
 from shared.money import format_money
 from shared.protocol.messages import Action
@@ -114,7 +114,11 @@ class StepAuthorised(Event):
         assert state.run
         before = state.reservations[self.ref]
         if self.action == "confirm":
-            sent = (step.details for step in state.run.plan.confirms if step.need == before.need)
+            sent = (
+                step.details
+                for step in state.run.plan.steps
+                if step.need == before.need and step.action == "confirm"
+            )
             before = replace(before, details=tuple(next(sent, {}).items()))
         else:
             fee = next((step.fee for step in state.run.steps if step.booking == before.number), 0)
