@@ -20,6 +20,7 @@ from coordinator.adapters.providers.lanes import REF_CALLS_AT_ONCE, lanes
 from coordinator.app.wiring import Coordinator
 from coordinator.dev.launcher.stack import free_port_range
 from coordinator.domain.workspace import PinnedProvider
+from coordinator.settings import Settings
 from coordinator.ui.tools import dispatcher_of
 from shared.models import Json
 from shared.protocol.messages import Mandate
@@ -92,7 +93,7 @@ def _background_loop() -> asyncio.AbstractEventLoop:
 
 
 @contextmanager
-def planpact(coordinator: Coordinator) -> Iterator[dict[str, Variant]]:
+def planpact(coordinator: Coordinator, settings: Settings) -> Iterator[dict[str, Variant]]:
     dispatcher = dispatcher_of(coordinator)
 
     def commit(workspace: str, steps: list[Json]) -> None:
@@ -105,19 +106,19 @@ def planpact(coordinator: Coordinator) -> Iterator[dict[str, Variant]]:
 
 
 @contextmanager
-def floor(coordinator: Coordinator) -> Iterator[dict[str, Variant]]:
+def floor(coordinator: Coordinator, settings: Settings) -> Iterator[dict[str, Variant]]:
     """Not an engine: the calls alone, in parallel, with no journal."""
     confirm = confirmer(coordinator)
     yield {"calls alone": Variant(lambda workspace, steps: confirm(steps))}
 
 
 @contextmanager
-def dbos(coordinator: Coordinator) -> Iterator[dict[str, Variant]]:
+def dbos(coordinator: Coordinator, settings: Settings) -> Iterator[dict[str, Variant]]:
     import sqlite3
 
     from dbos import DBOS, SetWorkflowID
 
-    confirm, loop, settings = confirmer(coordinator), _background_loop(), coordinator.services.settings
+    confirm, loop = confirmer(coordinator), _background_loop()
     if settings.cluster:
         database = settings.cluster.database_url
     else:  # WAL, as Planpact has: faster than SQLite's default journal, and as durable with synchronous=FULL.
@@ -170,7 +171,7 @@ def dbos(coordinator: Coordinator) -> Iterator[dict[str, Variant]]:
 
 
 @contextmanager
-def temporal(coordinator: Coordinator) -> Iterator[dict[str, Variant]]:
+def temporal(coordinator: Coordinator, settings: Settings) -> Iterator[dict[str, Variant]]:
     from temporalio import activity
     from temporalio.client import Client
     from temporalio.worker import UnsandboxedWorkflowRunner, Worker
@@ -178,7 +179,7 @@ def temporal(coordinator: Coordinator) -> Iterator[dict[str, Variant]]:
     from benchmarks.commit.temporal_workflow import CommitPlan
 
     port, loop, confirm = free_port_range(1), _background_loop(), confirmer(coordinator)
-    folder = coordinator.services.settings.data
+    folder = settings.data
     command = [program("temporal"), "server", "start-dev", "--headless", "--port", str(port)]
     command += ["--ip", "127.0.0.1", "--db-filename", f"{folder}/temporal.db", "--log-level", "never"]
     command += ["--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=FULL"]

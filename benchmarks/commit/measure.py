@@ -11,25 +11,41 @@ ROUNDS = 3
 PEERS = ("dbos", "temporal")
 HEAT = Load(4, 16), Load(4, 32, 8)
 FINAL = Load(4, 50), Load(4, 120, 8)
-OURS, FLOOR = "Planpact", "calls alone"
+OWN = OURS, FLOOR = "Planpact", "calls alone"
+CLOSE = 1.15
 
 
 def quickest(timings: Timings, load: Load) -> str:
-    return min((timing.median_ms, name) for (name, of), timing in timings.items() if of == load)[1]
+    return min((t.median_ms, name) for (name, of), t in timings.items() if of == load and name not in OWN)[1]
 
 
 def busiest(timings: Timings, load: Load) -> str:
-    return max((timing.plans_per_second, name) for (name, of), timing in timings.items() if of == load)[1]
+    rates = (
+        (t.plans_per_second, name) for (name, of), t in timings.items() if of == load and name not in OWN
+    )
+    return max(rates)[1]
+
+
+def contenders(heat: Timings, alone: Load, crowd: Load) -> set[str]:
+    """A heat is short, so whatever comes close to its winners goes on too."""
+    longest = heat[quickest(heat, alone), alone].median_ms * CLOSE
+    least = heat[busiest(heat, crowd), crowd].plans_per_second / CLOSE
+    return {
+        name
+        for name, _ in heat
+        if heat[name, alone].median_ms <= longest or heat[name, crowd].plans_per_second >= least
+    }
 
 
 def run() -> Iterator[Row]:
     with shops() as settings:
         heats = {peer: take_turn(peer, settings, HEAT) for peer in PEERS}
         heat = {key: timing for each in heats.values() for key, timing in each.items()}
-        quick, busy = quickest(heat, HEAT[0]), busiest(heat, HEAT[1])
-        finalists = [peer for peer, each in heats.items() if {quick, busy} & {name for name, _ in each}]
-        turns = ["planpact", "floor", *finalists] * ROUNDS
-        final = medians([take_turn(each, settings, FINAL, {OURS, FLOOR, quick, busy}) for each in turns])
+        finalists = contenders(heat, *HEAT)
+        peers = [peer for peer, each in heats.items() if finalists & {name for name, _ in each}]
+        turns = ["planpact", "floor", *peers] * ROUNDS
+        final = medians([take_turn(each, settings, FINAL, {*OWN, *finalists}) for each in turns])
+    quick, busy = quickest(final, FINAL[0]), busiest(final, FINAL[1])
     ours, peer, floor = (final[name, FINAL[0]] for name in (OURS, quick, FLOOR))
     note = f"{quick}; CPU a commit: {ours.cpu_ms:.1f} ms against {peer.cpu_ms:.1f} ms"
     yield Row("Commit of 4 steps, median", ours.median_ms, peer.median_ms, speedup=True, note=note)

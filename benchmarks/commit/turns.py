@@ -70,12 +70,21 @@ def take_turn(
         ProcessPoolExecutor(processes, spawn) as pool,
     ):
         own = replace(settings, data=Path(folder))
-        if not own.cluster:
-            open_journal(own).secret("signing_key", lambda: open_journal(settings).secrets()["signing_key"])
+        share_key(settings, _journal_of(engine, own))
         team = _Team(processes, shared.Barrier(processes, timeout=STALLED_SECONDS), shared.dict())
         working = [pool.submit(_work, engine, own, loads, only, team, n) for n in range(processes)]
         results = [each.result() for each in working]
     return {key: _timing([each[key] for each in results]) for key in results[0]}
+
+
+def share_key(trusted: Settings, new: Settings) -> None:
+    key = open_journal(replace(trusted, cluster=None)).secrets()["signing_key"]
+    open_journal(new).secret("signing_key", lambda: key)
+
+
+def _journal_of(engine: str, settings: Settings) -> Settings:
+    """A peer needs a coordinator only to prepare its plans, so that one stays off the peer's database."""
+    return settings if engine == "planpact" else replace(settings, cluster=None)
 
 
 def _timing(runs: list[_Run]) -> Timing:
@@ -88,8 +97,8 @@ def _timing(runs: list[_Run]) -> Timing:
 def _work(
     engine: str, settings: Settings, loads: Sequence[Load], only: Collection[str], team: _Team, number: int
 ) -> dict[tuple[str, Load], _Run]:
-    coordinator = build(settings)
-    with getattr(engines, engine)(coordinator) as variants:
+    coordinator = build(_journal_of(engine, settings))
+    with getattr(engines, engine)(coordinator, settings) as variants:
         return {
             (name, load): _run(coordinator, variant, load, team, number)
             for name, variant in variants.items()

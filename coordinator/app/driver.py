@@ -58,7 +58,9 @@ class Driver:
             yield list(pending)
             done = [future for future in pending if future.done()]
             outcomes = [_outcome(pending.pop(future), future.result()) for future in done]
-            state = self._store.change(workspace, "system", partial(changing_outcomes, outcomes=outcomes))
+            state = self._store.change(
+                workspace, "system", partial(changing_outcomes, outcomes=outcomes), likely=state
+            )
 
     def perform(self, state: Workspace, effect: Effect) -> Outcome:
         provider = state.providers[effect.reservation.offer.provider]

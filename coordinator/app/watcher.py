@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from datetime import datetime
 
@@ -10,6 +10,7 @@ from coordinator.adapters.looks import Looks, Watched
 from coordinator.app.driver import Driver
 from coordinator.domain.effects import Effect, changing_outcomes, epoch_checks, looks
 from coordinator.domain.events.answers import ProviderAnswered
+from coordinator.domain.reservation import Reservation
 from coordinator.domain.workspace import ID_PREFIX, Workspace
 from shared.journal.store import Store
 from shared.refusal import Refusal
@@ -38,12 +39,13 @@ class Watcher:
         self._asking: dict[str, Future[None]] = {}
         self._asked_at: dict[str, float] = {}
         self._read_at: dict[str, float] = {}
+        self._fresh_until: dict[str, float] = {}
         self._nudged: dict[str, str] = {}
         self._moved: set[str] = set()
         self._behind: list[str] = []
         self._scan_at = 0.0
         self._moved_here: set[str] = set()
-        self._left_to_others: set[str] = set()
+        self._unchecked: set[str] = set()
         store.journal.appended.connect(self._note_append)
         store.changed.connect(self._list_soon)
 
@@ -83,13 +85,16 @@ class Watcher:
         if now >= self._scan_at:  # For what a crash, an upgrade or a restore left unlisted.
             self._scan_at = now + SCAN_SECONDS
             self._behind = self._table.behind(ID_PREFIX)
-        self._list(self._behind[:LISTED_PER_TICK])
+        self._list(self._behind[:LISTED_PER_TICK], self._store.load)
         del self._behind[:LISTED_PER_TICK]
         self._follow_nudges()
         for workspace, read_at in self._read_at.copy().items():
             if read_at < now - READER_SECONDS:
                 del self._read_at[workspace]
-            elif (state := self._store.load(workspace)).version:
+                self._fresh_until.pop(workspace, None)
+            elif (
+                self._fresh_until.get(workspace, 0) <= now and (state := self._store.load(workspace)).version
+            ):
                 self._ask(state, self._stale(state))
         for workspace, refs in self._table.claim_due(now, DUE_PER_TICK):
             self._ask_about(workspace, set(refs))
@@ -99,18 +104,16 @@ class Watcher:
 
     def _stale(self, state: Workspace) -> list[Effect]:
         """A provider that does not answer is asked no more often than one that does."""
-        before = self._now() - FRESH_SECONDS
-
-        def is_old(moment: datetime | None) -> bool:
-            return moment is None or moment.timestamp() <= before
-
-        old = [
-            each
-            for each in looks(state, self._store.clock())
-            if is_old(each.reservation.heard_at) and self._asked_at.get(each.reservation.ref, 0) <= before
-        ]
+        now = self._now()
+        last = [(each, self._last_tried(each.reservation)) for each in looks(state, self._store.clock())]
+        # Until then no tick need load the workspace, since whatever is booked meanwhile will be fresher.
+        self._fresh_until[state.id] = min((at for _, at in last), default=now) + FRESH_SECONDS
+        old = [each for each, at in last if at <= now - FRESH_SECONDS]
         checked = self._table.checked(state.id) if old else {}
-        return [each for each in old if is_old(checked.get(each.reservation.ref))]
+        return [each for each in old if _seconds(checked.get(each.reservation.ref)) <= now - FRESH_SECONDS]
+
+    def _last_tried(self, each: Reservation) -> float:
+        return max(_seconds(each.heard_at), self._asked_at.get(each.ref, 0))
 
     def _follow_nudges(self) -> None:
         """One that comes too soon after a look is kept for later, since it may be about something newer."""
@@ -168,21 +171,21 @@ class Watcher:
             self._moved_here.add(state.id)
 
     def _list_moved(self, *, patiently: bool = False) -> None:
-        """A replica that appends has the state at hand. `patiently` gives it a tick to list that itself."""
+        """A replica lists its own appends from memory. `patiently` gives the others a tick to do the same."""
         with self._lock:
-            here, elsewhere = self._moved_here, self._moved - self._moved_here
-            overdue, self._left_to_others = self._left_to_others, elsewhere if patiently else set()
-            self._moved, self._moved_here = set(), set()
-        foreign = overdue if patiently else overdue | elsewhere
-        self._list(here | (foreign - self._table.up_to_date(foreign)))
+            here, moved, earlier = self._moved_here, self._moved | self._moved_here, self._unchecked
+            self._moved, self._moved_here, self._unchecked = set(), set(), moved if patiently else set()
+        self._list(here, self._store.recall)
+        unchecked = earlier if patiently else earlier | moved
+        self._list(unchecked - self._table.up_to_date(unchecked), self._store.load)
 
-    def _list(self, workspaces: Iterable[str]) -> None:
-        if listed := {each: self._watched(each) for each in workspaces}:
+    def _list(self, workspaces: Iterable[str], load: Callable[[str], Workspace]) -> None:
+        if listed := {each: self._watched(each, load) for each in workspaces}:
             self._table.list_refs(listed, self._now())
 
-    def _watched(self, workspace: str) -> tuple[int, dict[str, Watched]]:
+    def _watched(self, workspace: str, load: Callable[[str], Workspace]) -> tuple[int, dict[str, Watched]]:
         try:
-            state = self._store.load(workspace)
+            state = load(workspace)
         except (Refusal, ValueError, LookupError):  # It must not keep the others from being watched.
             log.exception("%s cannot be read, so its bookings are not watched.", workspace)
             return 0, {}
@@ -194,3 +197,7 @@ class Watcher:
 
     def _now(self) -> float:
         return self._store.clock().timestamp()
+
+
+def _seconds(moment: datetime | None) -> float:
+    return moment.timestamp() if moment else 0

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +18,8 @@ from shared.refusal import Refusal
 
 CONNECTIONS = 16
 WAIT_SECONDS = 15
+# On a busy cluster the listener wakes once for all that came within this time, and not for each append.
+GATHER_SECONDS = 0.02
 CHANNEL = "planpact_appended"
 # A machine that vanishes closes no socket. These give up on it within 20 s; the URL may set others.
 KEEPALIVES = {
@@ -77,7 +80,7 @@ class Postgres:
             max_size=CONNECTIONS,
             timeout=WAIT_SECONDS,
             reconnect_timeout=5,  # Its back-off doubles, so a long one would outlast a restart by minutes.
-            kwargs={"autocommit": True},
+            kwargs={"autocommit": True, "prepare_threshold": 1},
             configure=_insist_on_durability,
             open=True,
         )
@@ -85,8 +88,11 @@ class Postgres:
     @contextmanager
     def _connection(self) -> Iterator[psycopg.Connection[Any]]:
         try:
-            with self.pool.connection() as connection:
+            connection = self.pool.getconn()
+            try:
                 yield connection
+            finally:
+                self.pool.putconn(connection)
         except psycopg.errors.ReadOnlySqlTransaction as error:
             self.pool.drain()  # After a failover every connection leads to the server that stepped down.
             raise _unavailable(error) from error
@@ -134,8 +140,11 @@ class PostgresJournal(SqlJournal):
             connection.execute(f"LISTEN {CHANNEL}")
             # A server that has stepped down keeps the connection, and has nothing more to announce.
             while connection.execute("SHOW transaction_read_only").fetchone() == ("off",):
-                for notification in connection.notifies(timeout=WAIT_SECONDS):
-                    self.appended.send(notification.payload)
+                until = time.monotonic() + WAIT_SECONDS
+                while (left := until - time.monotonic()) > 0:
+                    for notification in connection.notifies(timeout=left, stop_after=1):
+                        self.appended.send(notification.payload)
+                    time.sleep(GATHER_SECONDS)
         raise psycopg.OperationalError("The server is read-only.")
 
 

@@ -4,8 +4,9 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from typing import Generic, TypeVar
 
 from blinker import Signal
@@ -68,20 +69,33 @@ class Store(Generic[S]):
     def load(self, stream: str) -> S:
         """The current state; a stream that does not exist has version 0."""
         state = self._cache.get(stream)
-        version = self.journal.version(stream) if stream.startswith(self._prefix) else 0
-        if state is None or state.version > version:
+        if state is not None:
+            if (version := self.journal.version(stream)) == state.version:
+                return self._remember(state)
+            state = state.fork() if state.version < version else None
+        if state is None:
             state = self._blank(stream)
-        if state.version < version:
-            state = state.fork()
-            for entry in self.journal.read(stream, state.version):
-                stamp, event = self.decode(entry)
-                event.apply(state, stamp)
-                state.version, state.head = entry.seq, entry.hash
+        for entry in self.journal.read(stream, state.version) if stream.startswith(self._prefix) else ():
+            stamp, event = self.decode(entry)
+            event.apply(state, stamp)
+            state.version, state.head = entry.seq, entry.hash
         return self._remember(state)
 
-    def change(self, stream: str, actor: Actor, decide: Decide[S], names: Names = NOBODY) -> S:
-        """`decide` must be pure: it runs again if another process appends first."""
+    def recall(self, stream: str) -> S:
+        """The state that this process last had, which another may have appended to since."""
+        return self._cache.get(stream) or self.load(stream)
+
+    def change(
+        self, stream: str, actor: Actor, decide: Decide[S], names: Names = NOBODY, likely: S | None = None
+    ) -> S:
+        """`decide` must be pure: it runs again if another process appends first.
+
+        `likely` is a state that the caller has just had. It saves a read, since an append proves it current.
+        """
         with self._write_locks[hash(stream) % WRITE_LOCKS]:
+            if likely is not None and likely is self._cache.get(stream):
+                with suppress(VersionConflict):
+                    return self._try_change(likely, actor, partial(_if_it_appends, decide), names)
             while True:
                 try:
                     return self._try_change(self.load(stream), actor, decide, names)
@@ -162,3 +176,11 @@ class Store(Generic[S]):
                 if len(self._cache) > CACHED_STREAMS:
                     self._cache.popitem(last=False)
         return state
+
+
+def _if_it_appends(decide: Decide[S], state: S) -> Sequence[Event]:
+    """A refusal, or having nothing to do, counts only on a state that is known to be current."""
+    with suppress(Refusal):
+        if events := decide(state):
+            return events
+    raise VersionConflict(state.id)

@@ -98,7 +98,9 @@ class Call(Generic[S, V]):
                 self.admit(state)
             return decide(state)
 
-        self.state = self.store.change(self.state.id, self.caller.actor, checked, self.caller.names)
+        self.state = self.store.change(
+            self.state.id, self.caller.actor, checked, self.caller.names, self.state
+        )
         self.admit = None
         return self.state
 

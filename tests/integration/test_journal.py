@@ -82,6 +82,20 @@ def test_writers_in_several_processes_lose_nothing(connect):
     assert sorted(map(int, stores[0].load("a").texts)) == list(range(60))
 
 
+@pytest.mark.parametrize("on_the_old_state", ["appends", "does nothing", "refuses"])
+def test_a_state_that_only_seemed_current_decides_nothing(connect, on_the_old_state):
+    here, there = store_on(connect()), store_on(connect())
+    old = note(here, "first")
+    note(there, "second")
+
+    def decide(state):
+        if state is old and on_the_old_state == "refuses":
+            raise Refusal("too_early", "Not yet.", "Wait.")
+        return [] if state is old and on_the_old_state == "does nothing" else [Noted(text=state.texts[-1])]
+
+    assert here.change("a", "agent", decide, likely=old).texts == ("first", "second", "second")
+
+
 def test_a_refused_decision_changes_nothing(connect):
     store = store_on(connect())
     note(store, "kept")
