@@ -14,7 +14,7 @@ from coordinator.planner.clock import Clock
 from coordinator.planner.clusters import raised
 from coordinator.planner.cpsat import cheapest
 from coordinator.planner.matrix import Block, Flags, Floats, Matrix, Row, block_of, positions
-from coordinator.planner.polishing import is_close, polished
+from coordinator.planner.polishing import Polisher, is_close
 from coordinator.planner.program import Outcome, Program, Taken
 
 FEW_OPTIONS = 250
@@ -22,6 +22,8 @@ FEW_OPTIONS = 250
 FIRST_SHARE = 4
 """Options for each group, on average, in the first round."""
 GROWTH = 2
+GRACE = 0.2
+"""Seconds that even a plan found late is polished for."""
 HASTY_EFFORT = 0.05
 """In the solver's own repeatable unit, which is roughly a second."""
 
@@ -112,7 +114,7 @@ class _Hunt:
 
     def widening(self) -> Outcome:
         matrix = self.matrix
-        base, excess, shares, _ = relaxed(matrix, self.allowed, self.clock)
+        base, excess, shares, _ = relaxation = relaxed(matrix, self.allowed, self.clock)
         floor = np.ceil(base + raised(matrix, self.allowed, excess, self.clock.limit_left / 2))
         if whole := self._whole(shares, floor):
             return self._proven(whole, floor)
@@ -121,12 +123,17 @@ class _Hunt:
         count = FIRST_SHARE * (len(matrix.edges) - 1)
         searched, least = np.zeros_like(self.allowed), float(floor.min())
         best: Taken | None = None
-        is_polished = False
+        polisher, is_polished = Polisher(matrix, relaxation, floor), False
         while (unsearched := self._promising(floor) & ~searched).any():
             # Any better plan takes an option that no finished round has seen.
             least = max(least, float(floor[unsearched].min()))
             if not (self.must_answer or self.clock.patience_left):
                 return self._unproven(self.known, least)
+            if best is None and searched.any() and (best := polisher.fresh(self.ceiling)):
+                if self.any_will_do:
+                    return Outcome("optimal", best)
+                self._keep(best)
+                continue
             promising = self._promising(floor)
             if promising.sum() <= count * GROWTH:
                 count *= GROWTH  # A round this close to the last would do most of the last one's work twice.
@@ -142,13 +149,17 @@ class _Hunt:
             if outcome.status in ("optimal", "infeasible"):
                 searched = shown
             elif start := best or self.known:
-                best, is_polished = polished(matrix, floor, start, self.clock), True
+                clock = self.clock.allowing(max(self.clock.patience_left, 0 if is_polished else GRACE))
+                best, is_polished = polisher.polished(start, clock), True
             elif not self.clock.limit_left:
                 return outcome
             if best is not None:
-                self.ceiling, self.known, self.must_answer = matrix.cost(best) - 1, best, False
+                self._keep(best)
             count *= GROWTH
         return Outcome("infeasible") if best is None else self._proven(best, floor)
+
+    def _keep(self, best: Taken) -> None:
+        self.ceiling, self.known, self.must_answer = self.matrix.cost(best) - 1, best, False
 
     def _whole(self, shares: Floats, floor: Floats) -> Taken | None:
         """The relaxation's own answer, if that is a plan and nothing can cost less. It is checked exactly."""

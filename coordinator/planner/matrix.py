@@ -152,6 +152,18 @@ class Matrix:
     def place_in_group(self) -> Ints:
         return np.arange(len(self.costs)) - self.edges[self.group_of]
 
+    @cached_property
+    def timelines(self) -> list[Timeline]:
+        return [block for block in self.blocks if isinstance(block, Timeline)]
+
+    @cached_property
+    def spans(self) -> NDArray[np.int32]:
+        """`first` and `stop`, by timeline and option. Both are 0 where it does not hold the option."""
+        spans = np.zeros((2, len(self.timelines), len(self.costs)), np.int32)
+        for number, line in enumerate(self.timelines):
+            spans[:, number, line.options] = line.first, line.stop
+        return spans
+
     def lowest_in_group(self, values: Floats, count: int) -> Flags:
         """In each group, that many options with the lowest finite values."""
         finite = np.isfinite(values)
