@@ -132,7 +132,7 @@ class _Times:
                 np.bincount(ends[:, group].ravel(), each, len(prices) + 1) for ends in (first, stop)
             )
             chance = np.clip(np.cumsum(opened - closed)[:-1], 0, 0.99)
-            return chance / (1 - chance)
+            return np.asarray(chance / (1 - chance))
 
         demands, idle = list(map(demand, groups)), np.exp(-prices / warmth)
         later: Floats = np.sum(demands, axis=0)

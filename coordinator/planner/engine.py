@@ -33,6 +33,8 @@ class Engine:
 
     def __init__(self) -> None:
         self._blocks: dict[int, tuple[Constraint, Block]] = {}
+        self._enough = 0
+        """How many options it took to find a first plan. The next search for a best plan starts there."""
 
     def solve(
         self, program: Program, weights: Weights, clock: Clock, known: Taken | None, must_answer: bool
@@ -70,7 +72,9 @@ class Engine:
             return cheapest(matrix, allowed, ceiling, clock.seconds(), by_cores=True)
         hunt = _Hunt(matrix, allowed, ceiling, clock, not weights, known, must_answer and known is None)
         is_small = allowed.sum() - len(program.groups) <= FEW_OPTIONS
-        outcome = hunt.among(allowed) if is_small else hunt.widening()
+        count = max(FIRST_SHARE * len(program.groups), self._enough if weights else 0)
+        outcome = hunt.among(allowed) if is_small else hunt.widening(count)
+        self._enough = self._enough or (hunt.enough if weights else 0)
         return replace(outcome, gap=outcome.gap * total.unit)
 
     def _block(self, constraint: Constraint) -> Block:
@@ -101,6 +105,7 @@ class _Hunt:
     known: Taken | None
     must_answer: bool
     """Whether to go on past the clock's patience for a first plan, or a proof that there is none."""
+    enough: int = 0
 
     def among(self, kept: Flags, effort: float | None = None) -> Outcome:
         outcome = Outcome("unknown")
@@ -112,7 +117,7 @@ class _Hunt:
             outcome = cheapest(self.matrix, kept, self.ceiling, seconds, first_will_do=True)
         return Outcome("optimal", outcome.taken) if self.any_will_do and outcome.taken else outcome
 
-    def widening(self) -> Outcome:
+    def widening(self, count: int) -> Outcome:
         matrix = self.matrix
         base, excess, shares, _ = relaxation = relaxed(matrix, self.allowed, self.clock)
         floor = np.ceil(base + raised(matrix, self.allowed, excess, self.clock.limit_left / 2))
@@ -120,7 +125,6 @@ class _Hunt:
             return self._proven(whole, floor)
         # Where floors tie, one group's options must not crowd out another's.
         ranked = np.lexsort((matrix.place_in_group, -shares, floor))
-        count = FIRST_SHARE * (len(matrix.edges) - 1)
         searched, least = np.zeros_like(self.allowed), float(floor.min())
         best: Taken | None = None
         polisher, is_polished = Polisher(matrix, relaxation, floor), False
@@ -141,10 +145,13 @@ class _Hunt:
             shown[ranked[:count]] = True
             # While the plan in hand is poor, a hard round is cut short, and the time goes to polishing.
             is_poor = not self.any_will_do and (best is None or not is_close(matrix.cost(best), least))
-            effort = HASTY_EFFORT if is_poor and not is_polished else None
+            # Floors that miss a rule make a good plan look poor, so such a round gets longer.
+            effort = HASTY_EFFORT * (1 if matrix.is_written else 6) if is_poor and not is_polished else None
             outcome = self.among(shown & promising, effort)
             if outcome.taken is not None and self.any_will_do:
                 return outcome
+            if best is None and outcome.taken:
+                self.enough = count
             best = outcome.taken or best
             if outcome.status in ("optimal", "infeasible"):
                 searched = shown

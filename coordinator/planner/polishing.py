@@ -52,11 +52,8 @@ class Polisher:
 
     def polished(self, taken: Taken, clock: Clock) -> Taken:
         least, idle = self.floor.min(), 0
-        while (
-            idle < IDLE_ROUNDS
-            and clock.patience_left
-            and not is_close(cost := self.matrix.cost(taken), least)
-        ):
+        rounds = IDLE_ROUNDS if beam.suits(self.matrix) else 2
+        while idle < rounds and clock.patience_left and not is_close(cost := self.matrix.cost(taken), least):
             if fresh := self.fresh(cost - 1):
                 taken, idle = fresh, 0
                 continue

@@ -35,6 +35,13 @@ class _Stop(NamedTuple):
     end_place: Place | None
 
 
+class _Ways(NamedTuple):
+    """Kept from search to search. Many offers share few places, and a number is far quicker to look up."""
+
+    numbers: dict[Place, int]
+    times: dict[Place, dict[int, timedelta]]
+
+
 class NoOverlap(ScopedRule):
     """No two offers overlap. Between them lie `gap_minutes`, plus the time to travel at `travel_kmh`."""
 
@@ -76,7 +83,10 @@ class NoOverlap(ScopedRule):
         gap, spans = self._gap, covered.spans()
         yield Disjoint([(option, start, end + gap) for option, start, end in spans] if gap else spans)
         if self.travel_kmh:
-            yield Deferred(partial(self._too_rushed, covered), list(covered.of_need.values()))
+            yield Deferred(
+                partial(self._too_rushed, covered, _Ways({}, defaultdict(dict))),
+                list(covered.of_need.values()),
+            )
 
     def finding(self, conditions: Conditions, covered: Choices) -> str | None:
         if len(covered) < 2:
@@ -101,7 +111,7 @@ class NoOverlap(ScopedRule):
     def _travel(self, km: float) -> timedelta:
         return timedelta(minutes=ceil(60 * km / self.travel_kmh) if self.travel_kmh else 0)
 
-    def _too_rushed(self, covered: Options, shown: frozenset[int]) -> Iterator[AtMost]:
+    def _too_rushed(self, covered: Options, known: _Ways, shown: frozenset[int]) -> Iterator[AtMost]:
         """Two offers with too little time for the way clash, unless a ride between them is taken too.
 
         Any other stop between them only makes the way longer, so it need not be looked at.
@@ -116,10 +126,8 @@ class NoOverlap(ScopedRule):
             return
         gap, starts, middle = self._gap, [stop.start for stop in stops], stops[0].place
         reach = max(km_between(middle, stop.place) for stop in stops)
-        # Many offers share few places, and a number is far quicker to look up than a place.
-        numbers: dict[Place, int] = {}
+        numbers, ways = known
         at = [numbers.setdefault(stop.place, len(numbers)) for stop in stops]
-        ways: dict[Place, dict[int, timedelta]] = defaultdict(dict)
         for number, stop in enumerate(stops):
             free, origin = stop.end + gap, stop.end_place or stop.place
             anywhere, way = free + self._travel(km_between(origin, middle) + reach), ways[origin]
