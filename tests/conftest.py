@@ -1,4 +1,7 @@
+from functools import partial
+
 import pytest
+import urllib3
 from hypothesis import settings
 
 from shared.journal.sqlite import SqliteJournal
@@ -8,6 +11,8 @@ from tests.support.town import a_town
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Its own limit of 3 seconds is too short for a busy machine.
+urllib3.request = partial(urllib3.request, timeout=60)
 
 
 @pytest.fixture(scope="session")

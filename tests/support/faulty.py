@@ -9,7 +9,6 @@ from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from benchmarks.audit import Audit
-from coordinator.app.wiring import build
 from coordinator.scenario_file import bundled, read_scenario
 from coordinator.settings import Site, open_journal
 from coordinator.ui.tools import dispatcher_of
@@ -17,6 +16,7 @@ from planpact.http import fetch
 from shared.models import parse_json
 from shared.times import real_clock
 from shared.tools.dispatch import AGENT, Caller
+from tests.support.driving import build_with_one_driver
 from tests.support.stack import Workspace
 
 
@@ -68,7 +68,7 @@ class InProcess(Judged):
         settings = replace(settings, data=data, simulations=sites)
         open_journal(settings).secret("signing_key", lambda: key)
         self.offset = timedelta(0)
-        self.coordinator = build(settings, lambda: real_clock() + self.offset)
+        self.coordinator = build_with_one_driver(settings, lambda: real_clock() + self.offset)
         if workspace_id is None:
             file = read_scenario(bundled()["move"].read_bytes(), "move.toml")
             workspace_id = self.coordinator.services.workspaces.open(file, Caller("human", "scripted")).id

@@ -18,11 +18,11 @@ from coordinator.ui.remote import Remote
 PLANPACT = [sys.executable, "-m", "coordinator"]
 
 
-def eventually(condition, seconds=20):
+def eventually(condition, seconds=20, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
