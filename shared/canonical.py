@@ -11,9 +11,17 @@ import rfc8785
 
 from shared.refusal import Refusal
 
-# Besides floats, orjson differs from RFC 8785 in how it sorts astral characters.
+# Besides some floats, orjson differs from RFC 8785 in how it sorts astral characters.
 _ASTRAL = re.compile(b"[\xf0-\xf4]")
-_WITH_FLOATS_AS_TEXT = json.JSONDecoder(parse_float=str)
+
+
+def _if_agreed(written: str) -> float | str:
+    """All write a fraction such as a latitude alike. They differ over exponents and a final `.0`."""
+    is_alike = "e" not in written and not written.endswith(".0") and repr(float(written)) == written
+    return float(written) if is_alike else written
+
+
+_READER = json.JSONDecoder(parse_float=_if_agreed)
 
 
 def canonical(value: Any) -> bytes:
@@ -27,8 +35,8 @@ def _if_plain(value: Any) -> bytes | None:
     """The same bytes from orjson. Every call and every page of offers is hashed at both ends."""
     with suppress(TypeError, ValueError):
         raw = orjson.dumps(value, option=orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER)
-        # A float comes back as text, and so does what is not JSON at all, so neither compares equal.
-        if (raw.isascii() or not _ASTRAL.search(raw)) and _WITH_FLOATS_AS_TEXT.decode(raw.decode()) == value:
+        # Any other float comes back as text, and so does what is not JSON at all, so neither compares equal.
+        if (raw.isascii() or not _ASTRAL.search(raw)) and _READER.decode(raw.decode()) == value:
             return raw
     return None
 

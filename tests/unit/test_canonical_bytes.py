@@ -1,3 +1,6 @@
+from itertools import product
+from random import Random
+
 import pytest
 import rfc8785
 from hypothesis import example, given, settings
@@ -22,6 +25,13 @@ VALUES = st.recursive(
 @example("".join(map(chr, range(0x2100))))
 def test_the_bytes_are_those_of_the_rfc_library(value):
     assert canonical(value) == rfc8785.dumps(value)
+
+
+def test_floats_of_every_size_are_written_as_the_rfc_library_does():
+    rng = Random(1)
+    for exponent, digits in product(range(-9, 24), range(1, 18)):
+        number = float(f"{rng.uniform(-10, 10):.{digits}f}e{exponent}")
+        assert canonical([number]) == rfc8785.dumps([number])
 
 
 @pytest.mark.parametrize("value", [EXACT + 1, [-EXACT - 1], {1: 2}, float("nan"), ["\ud800"], {"a": {1}}])
