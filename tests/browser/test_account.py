@@ -40,7 +40,8 @@ def test_a_member_joins_makes_a_token_shares_a_plan_and_signs_out(plain_browser,
         assert owner.locator("a[aria-label^=Edit]").count()
         expect(owner.locator("a[aria-label^=Edit]:not([hidden]), #add-need:visible")).to_have_count(0)
 
-        left_open = members.new_page()
+        following, left_open = members.new_page(), members.new_page()
+        following.goto(page)
         left_open.goto(crowd.origin)
         expect(left_open.locator("#passkeys")).to_contain_text("real ones need a passkey")
         member.goto(f"{crowd.origin}/account")
@@ -49,6 +50,10 @@ def test_a_member_joins_makes_a_token_shares_a_plan_and_signs_out(plain_browser,
         left_open.get_by_role("button", name="Start: Move to Bengaluru").click()
         expect(left_open.locator("#notice")).to_contain_text("planpact link --data")
         assert left_open.locator("#notice").inner_text().count("--data") == 1
+        token = crowd.terminal.act("issue_token", {"user": "Dev", "name": "later"})["token"]
+        assert Remote(crowd.origin, token).call(page.rpartition("/")[2], "create_proposal")["ok"]
+        expect(following.locator(".when-shut-out")).to_be_visible()
+        expect(following.locator(".when-offline")).to_be_hidden()
 
         owner.goto(crowd.terminal.act("make_link", {"user": "Dev"})["link"])
         expect(owner.locator("h1")).to_have_text("This link is for Dev")

@@ -45,6 +45,7 @@ def test_two_members_book_side_by_side_and_one_approves_from_a_mail(playwright, 
         phone, mail = pages["asha"], f"mailto://127.0.0.1:{smtp}?from=planpact@example.com"
         assert stack.cli("notify", "--user", "ben", f"{mail}&to=ben@example.com").returncode == 0
         assert stack.cli("notify", "--anyone", mail).returncode == 0
+        assert "A mail server is set" in stack.cli("notify").stdout
         phone.goto(f"{origin}/account")
         phone.get_by_label("Notify me at").fill("asha@example.com")
         phone.get_by_role("button", name="Notify me").click()

@@ -54,8 +54,11 @@ def _manage(data: Path, url: str | None, remove: str | None, user: str | None, a
     elif url is not None:
         report(owner.try_act("add_notification", {"url": url, "user": user}), as_json)
     else:
-        rows = [row for row in owner.act("list_addresses")["addresses"] if (not row["user"]) == is_webhook]
+        found = owner.act("list_addresses")
+        rows = [row for row in found["addresses"] if (not row["user"]) == is_webhook]
         if as_json:
             print_json(rows)
         else:
             print_table(rows, "id", *([] if is_webhook else ["user"]), "to", "waiting", "failure")
+            if found["has_mail_server"] and not is_webhook:
+                click.echo("A mail server is set, so each person can give their own address.")

@@ -83,7 +83,8 @@ def list_addresses(call: HomeCall, arguments: NoInput) -> Reply:
     outbox = call.services.announcer.outbox
     backlogs = outbox.backlogs()
     rows = [_row(each, backlogs.get(each.id, Backlog())) for each in outbox.addresses()]
-    return Reply(f"Addresses: {len(rows)}.", {"addresses": rows})
+    is_open = call.services.announcer.own_mail.server is not None
+    return Reply(f"Addresses: {len(rows)}.", {"addresses": rows, "has_mail_server": is_open})
 
 
 @tools.add("Remove an address", human_only=True, unavailable=_terminal_only)

@@ -27,8 +27,9 @@ export async function post(url, body = {}, signal = undefined) {
 
 export async function get(url, signal = undefined) {
   const response = await fetch(url, { signal, cache: "no-store", headers: session() });
-  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-  return response;
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => null);
+  throw new Error(`${url} answered ${response.status}`, { cause: refusal?.error?.code });
 }
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

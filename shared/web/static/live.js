@@ -3,6 +3,7 @@ import { get, pause } from "./calls.js";
 
 const POLL_MS = 600;
 const WAITING_TABS = 3;
+const SHUT_OUT = ["signed_out", "forbidden", "not_found"];
 
 // Browsers allow six connections to a host. A few visible tabs wait on the server; the others poll.
 async function withTurn(ask, slot = 0) {
@@ -24,9 +25,9 @@ export async function follow(url, version, onChange) {
       if (String(latest.version) === String(version) && !wasOffline) await pause(POLL_MS);
       else await onChange(latest.version, wasOffline);
       version = latest.version;
-    } catch {
+    } catch (error) {
       if (controller.signal.aborted) continue;
-      document.documentElement.dataset.offline = "";
+      document.documentElement.dataset.offline = SHUT_OUT.includes(error.cause) ? "shut-out" : "";
       await pause(POLL_MS);
     }
   }
