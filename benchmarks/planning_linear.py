@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime, time
 from typing import NamedTuple
 
+import tomli
 from ortools.linear_solver import linear_solver_pb2, pywraplp  # type: ignore[import-untyped]
 from ortools.sat.python import cp_model
 
@@ -30,7 +31,7 @@ Sum = tuple[list[int], list[int], int]
 
 def highs(file: bytes, seconds: float) -> Solution:
     """One row for each quarter of an hour in a diary, and one that compares the times of an order."""
-    document = json.loads(file)
+    document = _read(file)
     slots = _slots(document)
     request = linear_solver_pb2.MPModelRequest(
         solver_type=linear_solver_pb2.MPModelRequest.HIGHS_MIXED_INTEGER_PROGRAMMING,
@@ -64,7 +65,7 @@ def highs(file: bytes, seconds: float) -> Solution:
 
 def cliques(file: bytes, seconds: float) -> Solution:
     """Overlap and order as at-most-one constraints, which give CP-SAT a tight relaxation."""
-    document = json.loads(file)
+    document = _read(file)
     slots, model = _slots(document), cp_model.CpModel()
     every = [slot for listed in slots.values() for slot in listed]
     taken = [model.new_bool_var("") for _ in every]
@@ -76,6 +77,12 @@ def cliques(file: bytes, seconds: float) -> Solution:
     for columns, weights, most in _sums(document, slots):
         model.add(cp_model.LinearExpr.weighted_sum([taken[column] for column in columns], weights) <= most)
     return solved(model, cp_model.LinearExpr.weighted_sum(taken, [100 * s.price for s in every]), seconds)
+
+
+def _read(file: bytes) -> Json:
+    """With the parsers that we use, and no checks."""
+    document: Json = json.loads(file) if file.startswith(b"{") else tomli.loads(file.decode())
+    return document
 
 
 def _slots(document: Json) -> dict[str, list[Slot]]:
