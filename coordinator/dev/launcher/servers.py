@@ -6,9 +6,8 @@ import os
 import socket
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from coordinator.dev.launcher.layout import COORDINATOR, Layout
@@ -18,7 +17,6 @@ from shared.logs import log_as_json
 from shared.refusal import Refusal
 
 THREADS = 400  # Idle pages may wait on 300 of them.
-LONG_BYTES = 2**20
 T = TypeVar("T")
 NOTE_SECONDS = 5
 
@@ -56,30 +54,7 @@ def serve_app(create: Callable[[], WSGIApplication], host: str, port: int, name:
         log_level=LogLevels.error,
         workers_kill_timeout=1,
     )
-    server.serve(target_loader=partial(_for_granian, create), wrap_loader=False)
-
-
-def _for_granian(create: Callable[[], WSGIApplication]) -> WSGIApplication:
-    """Granian sends a list in one go, but passes any other body from thread to thread, piece by piece."""
-    from werkzeug.wsgi import ClosingIterator
-
-    app = _in_worker(create)
-
-    def in_one_piece(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        is_short = False
-
-        def start(status: str, headers: list[tuple[str, str]], *error: Any) -> Callable[[bytes], object]:
-            nonlocal is_short
-            is_short = int(dict(headers).get("Content-Length", LONG_BYTES)) < LONG_BYTES
-            return start_response(status, headers, *error)
-
-        body = app(environ, start)
-        if not is_short:
-            return body
-        with closing(ClosingIterator(body)) as pieces:
-            return list(pieces)
-
-    return in_one_piece
+    server.serve(target_loader=partial(_in_worker, create), wrap_loader=False)
 
 
 def serve_together(layout: Layout, names: Sequence[str]) -> None:
