@@ -29,7 +29,7 @@ def test_home_and_a_new_plan_have_no_serious_fault(plain_tab, move):
     audit(plain_tab)
     plain_tab.follow("Start your own plan")
     plain_tab.page.get_by_label("Who provides it?").select_option(label="Flights")
-    plain_tab.sees(".wares", "delhi-goa")
+    plain_tab.sees(".wares", "Delhi Goa")
     audit(plain_tab)
 
 

@@ -4,11 +4,14 @@ from dataclasses import replace
 from functools import lru_cache
 
 from coordinator import planner
+from coordinator.domain.scenario import Policy
 from coordinator.domain.workspace import Workspace
 from coordinator.ui.tools.tour_position import Position, position
 from coordinator.ui.web.pages.scene import Button, Keyed, Scene
 from shared.journal.store import Store
 from shared.protocol.messages import FAULTS
+
+_ANY_PLAN = Policy(id="any", label="Any plan", objectives=("cost",))
 
 
 def tour(scene: Scene, store: Store[Workspace]) -> Position | None:
@@ -48,9 +51,8 @@ def lock(scene: Scene) -> Button | None:
 def _can_be_kept(keyed: Keyed, need: str) -> bool:
     """A lock that leaves no plan is no advice."""
     problem, pinned = keyed.scene.problem, keyed.scene.current[need].key
-    return planner.plan(
-        replace(problem, locks={**problem.locks, need: pinned}), patience=0, explain=False
-    ).found
+    locked = replace(problem, locks={**problem.locks, need: pinned})
+    return planner.plan(locked, _ANY_PLAN, patience=0, explain=False).found
 
 
 def fault(scene: Scene) -> Button | None:
