@@ -48,7 +48,7 @@ def relaxed(matrix: Matrix, allowed: Flags, clock: Clock) -> Relaxation:
         before, gap = gap, best.cost - found.base
         if gap < CLOSE + NEAR * found.excess[shown].mean() and best.shares.sum() > len(forfeits) - CLOSE:
             return found
-        if gap >= before / 2:
+        if abs(gap) >= abs(before) / 2:  # A forfeit can make it negative.
             break  # Showing it everything is quicker than creeping on.
         shown |= matrix.lowest_in_group(found.excess, FIRST_SHARE)
     best = optimum(matrix, blocks, allowed, clock.limit_left / 2, None)
