@@ -18,7 +18,7 @@ MOST_OPTIONS = 64
 """For each group, so that one word holds which of them clash with something."""
 STEPS = 256
 """A row's room is judged in at most this many steps. It is still kept exactly."""
-MOST_CELLS = 10_000
+MOST_CELLS = 50_000
 """Groups times blocks, which the time that a sweep takes grows with."""
 _TINY = 1e-300
 

@@ -39,18 +39,20 @@ def relaxed(matrix: Matrix, allowed: Flags, clock: Clock) -> Relaxation:
     shown = matrix.lowest_in_group(found.excess, FIRST_SHARE)
     # So few options may allow no plan. A group then goes without, dearly, and the prices say what it lacks.
     forfeits = matrix.least_in_group(np.where(allowed, matrix.costs, np.inf))
-    forfeits += 2 * (found.excess[allowed].max() + 1)
-    gap = np.inf
+    spread, gap = found.excess[allowed].max() + 1, np.inf
+    forfeits += 2 * spread
     while 2 * shown.sum() <= allowed.sum():
         if (best := optimum(matrix, blocks, shown, clock.limit_left / 2, forfeits)) is None:
             return found
         found = _priced(matrix, allowed, blocks, best.prices, best.shares)
         before, gap = gap, best.cost - found.base
-        if gap < CLOSE + NEAR * found.excess[shown].mean() and best.shares.sum() > len(forfeits) - CLOSE:
+        enough = CLOSE + NEAR * found.excess[shown].mean() if clock.patience_left else spread
+        if gap < enough and best.shares.sum() > len(forfeits) - CLOSE:
             return found
-        if abs(gap) >= abs(before) / 2:  # A forfeit can make it negative.
+        added = matrix.lowest_in_group(found.excess, FIRST_SHARE) & ~shown
+        if not added.any() or gap > max(spread, before / 2):
             break  # Showing it everything is quicker than creeping on.
-        shown |= matrix.lowest_in_group(found.excess, FIRST_SHARE)
+        shown |= added
     best = optimum(matrix, blocks, allowed, clock.limit_left / 2, None)
     return _priced(matrix, allowed, blocks, best.prices, best.shares) if best else found
 

@@ -53,8 +53,9 @@ def cheapest(
         if ceiling is not None:
             model.objective.domain.extend((0, min(ceiling - base, _INT64.max - 1)))
     settings = _settings(seconds)
-    # Cutting planes pay for themselves on sums, but not on cliques alone.
-    settings.cut_level = int(any(isinstance(block, Row) for block in matrix.blocks))
+    # Cuts that round a sum pay for themselves on sums. Among cliques alone they only slow the other cuts.
+    has_sums = any(isinstance(block, Row) for block in matrix.blocks)
+    settings.add_mir_cuts = settings.add_cg_cuts = settings.add_rlt_cuts = has_sums
     settings.stop_after_first_solution = first_will_do
     if by_cores:  # Working up from the few clashes is quicker than any linear relaxation.
         settings.optimize_with_core, settings.linearization_level = True, 0

@@ -107,12 +107,14 @@ class _Hunt:
     """Whether to go on past the clock's patience for a first plan, or a proof that there is none."""
     enough: int = 0
 
-    def among(self, kept: Flags, effort: float | None = None) -> Outcome:
+    def among(self, kept: Flags, effort: float | None = None, polisher: Polisher | None = None) -> Outcome:
         outcome = Outcome("unknown")
         if not (self.must_answer and self.any_will_do):
             seconds = self.clock.seconds()
             outcome = cheapest(self.matrix, kept, self.ceiling, seconds, self.any_will_do, effort)
         if outcome.status == "unknown" and (self.must_answer or (effort and self.known is None)):
+            if polisher and self.clock.limit_left and (fresh := polisher.fresh(self.ceiling)):
+                return Outcome("feasible", fresh)
             seconds = self.clock.limit_left if self.must_answer else self.clock.seconds()
             outcome = cheapest(self.matrix, kept, self.ceiling, seconds, first_will_do=True)
         return Outcome("optimal", outcome.taken) if self.any_will_do and outcome.taken else outcome
@@ -147,7 +149,7 @@ class _Hunt:
             is_poor = not self.any_will_do and (best is None or not is_close(matrix.cost(best), least))
             # Floors that miss a rule make a good plan look poor, so such a round gets longer.
             effort = HASTY_EFFORT * (1 if matrix.is_written else 6) if is_poor and not is_polished else None
-            outcome = self.among(shown & promising, effort)
+            outcome = self.among(shown & promising, effort, None if self.any_will_do else polisher)
             if outcome.taken is not None and self.any_will_do:
                 return outcome
             if best is None and outcome.taken:

@@ -52,9 +52,11 @@ class Polisher:
 
     def polished(self, taken: Taken, clock: Clock) -> Taken:
         least, idle = self.floor.min(), 0
-        rounds = IDLE_ROUNDS if beam.suits(self.matrix) else 2
+        # Where only times clash, the solver does better than more sweeps, and should get its turn soon.
+        packs = beam.suits(self.matrix) and any(isinstance(block, Row) for block, _ in self.relaxation.prices)
+        rounds = IDLE_ROUNDS if packs else 2
         while idle < rounds and clock.patience_left and not is_close(cost := self.matrix.cost(taken), least):
-            if fresh := self.fresh(cost - 1):
+            if packs and (fresh := self.fresh(cost - 1)):
                 taken, idle = fresh, 0
                 continue
             failures, idle = 0, idle + 1

@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from random import Random
 
+import numpy as np
 import pytest
 
 from benchmarks import planning_linear, planning_peer
@@ -13,6 +14,8 @@ from benchmarks.planning_families import FAMILIES
 from benchmarks.planning_holiday import holiday
 from coordinator import planner
 from coordinator.planner import bounds, clusters, engine
+from coordinator.planner.clock import Clock
+from coordinator.planner.matrix import Matrix, Timeline
 from coordinator.ui.solution_report import solution_report
 from coordinator.wording.planning import impossible
 from tests.support.problems import choose, ids_of, problem_with, slot
@@ -158,3 +161,12 @@ def test_every_peer_of_the_benchmark_proves_the_same_total():
 def test_the_solver_is_not_loaded_at_start_up():
     program = "import sys, coordinator.planner; sys.exit('ortools' in sys.modules or 'numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_pricing_ends_when_no_plan_exists_even_in_fractions():
+    """Two needs whose offers all cover one moment. Only a forfeit balances that, however many are shown."""
+    clash = Timeline(np.arange(200), np.zeros(200, np.int64), np.ones(200, np.int64))
+    matrix = Matrix(np.array([0, 100, 200]), np.arange(200), [clash], [])
+    clock = Clock(100, 100)
+    relaxation = bounds.relaxed(matrix, np.ones(200, np.bool_), clock)
+    assert clock.limit_left and relaxation.shares.sum() == pytest.approx(1)
