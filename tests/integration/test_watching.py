@@ -58,6 +58,21 @@ def test_looks_that_bring_no_news_are_spaced_out_and_not_journalled(town, van):
     assert (van.calls.count("get_status"), town.state.version) == (1, version)
 
 
+def test_a_tick_loads_no_workspace_whose_bookings_cannot_be_stale_yet(town, van, monkeypatch):
+    monkeypatch.setattr("coordinator.app.watcher.FRESH_SECONDS", 600)
+    monkeypatch.setattr("coordinator.app.watcher.READER_SECONDS", 1200)
+    store, loaded = town.coordinator.store, []
+    town.watcher.read(town.coordinator.driver.drive(town.id))  # That leaves no driver running.
+    town.watcher.tick()
+    load = store.load
+    monkeypatch.setattr(store, "load", lambda workspace: loaded.append(workspace) or load(workspace))
+    town.watcher.tick()
+    assert loaded == []
+    town.wait(seconds=601)
+    town.watcher.tick()
+    eventually(lambda: "get_status" in van.calls)
+
+
 def test_a_provider_that_is_away_leaves_the_old_time_and_the_booking(town, van):
     checked, van.is_away = town.rows("needs")[0]["checked"], True
     town.wait(seconds=31)
