@@ -73,3 +73,16 @@ def test_a_rejections_reason_reaches_the_agent_and_stays_text(plain_tab):
     tab.sees("#happenings", MARKUP)
     tab.lacks("img")
     assert MARKUP in move.call("get_workspace")["summary"]
+
+
+def test_a_proposal_that_the_person_picks_stays_in_view_while_the_page_follows_the_agent(tab):
+    tab.open("move")
+    assert tab.call("create_proposal", count=2)["ok"]
+    tab.sees("#tabs", "B")
+    held = []
+    tab.page.route("**/view*", lambda route: held.append(route))
+    assert tab.call("simulate_proposal", proposal_id="B")["ok"]
+    tab.page.locator("#tab-A").click()
+    tab.page.unroute("**/view*")  # This lets the held requests go.
+    expect(tab.page.locator("#comparison")).to_have_attribute("open", "")
+    assert tab.page.url.endswith("proposal=A")

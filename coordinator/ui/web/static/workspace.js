@@ -39,6 +39,7 @@ async function follow(envelope, changes = {}) {
   if (!proposal) return show(changes);
   // The server shows what the workspace is busy with. Only another open proposal needs naming.
   await show({ ...changes, proposal: "" });
+  if (new URLSearchParams(location.search).has("proposal")) return; // The person has picked one meanwhile.
   const isOpen = document.querySelector(`#tab-${proposal}:not(.past)`);
   if (isOpen && byId("heading").dataset.proposal !== proposal) await show({ proposal });
 }
