@@ -45,7 +45,9 @@ class Polisher:
         kept = matrix.lowest_in_group(excess, beam.MOST_OPTIONS) & (ceiling is None or self.floor <= ceiling)
         if not np.logical_or.reduceat(kept, matrix.edges[:-1]).all():
             return None
-        warmth = WARMTHS[turn % len(WARMTHS)] * (excess[matrix.lowest_in_group(excess, 4)].mean() + 0.01)
+        # Along a chain of orders very many options tie at no excess, and the first few then give no scale.
+        usual = max(excess[matrix.lowest_in_group(excess, 4)].mean(), excess[kept].mean() / 30, 0.01)
+        warmth = WARMTHS[turn % len(WARMTHS)] * usual
         orders = list(self._orders(warmth))
         taken = beam.swept(matrix, self.relaxation, kept, orders[turn % len(orders)], warmth, WIDTH)
         return taken if taken and (ceiling is None or matrix.cost(taken) <= ceiling) else None
@@ -55,6 +57,8 @@ class Polisher:
         # Where only times clash, the solver does better than more sweeps, and should get its turn soon.
         packs = beam.suits(self.matrix) and any(isinstance(block, Row) for block, _ in self.relaxation.prices)
         rounds = IDLE_ROUNDS if packs else 2
+        if not packs and clock.patience_left:
+            taken = self.fresh(self.matrix.cost(taken) - 1) or taken
         while idle < rounds and clock.patience_left and not is_close(cost := self.matrix.cost(taken), least):
             if packs and (fresh := self.fresh(cost - 1)):
                 taken, idle = fresh, 0
