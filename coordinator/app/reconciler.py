@@ -116,7 +116,8 @@ class Reconciler:
                 "expired",
                 "pending",
             ):  # A lost mandate may still land.
-                answered, _ = self._ask(workspace, provider, "release_hold", ref)
+                epoch = answered.finding.epoch if answered.finding.status == "pending" else None
+                answered, _ = self._ask(workspace, provider, "release_hold", ref, epoch)
             if answered.finding.status not in ("released", "confirmed", "cancelled"):
                 raise Silence(f"{provider} is still working on it.")
             self._record(workspace, need, answered, terms)
@@ -131,10 +132,11 @@ class Reconciler:
             self._ask(workspace, provider, "get_status", ref)[0].finding.status != "none" for ref in later
         )
 
-    def _ask(self, workspace: str, name: str, tool: str, ref: str) -> tuple[ProviderAnswered, Offer | None]:
-        verified = self._client.call(
-            workspace, self._store.load(workspace).providers[name], tool, {"ref": ref}
-        )
+    def _ask(
+        self, workspace: str, name: str, tool: str, ref: str, epoch: str | None = None
+    ) -> tuple[ProviderAnswered, Offer | None]:
+        arguments = {"ref": ref, "epoch": epoch} if epoch else {"ref": ref}
+        verified = self._client.call(workspace, self._store.load(workspace).providers[name], tool, arguments)
         is_behind = isinstance(verified.data, dict) and verified.data.get("catching_up")
         if verified.answer.status in ("none", "held", "expired") and (verified.refusal or is_behind):
             raise Silence(f"{name} cannot tell yet whether it has a booking.")

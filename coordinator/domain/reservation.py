@@ -160,7 +160,7 @@ class Reservation:
         assert self.on_word
         signed = replace(self, status=self.on_word, on_word=None, fee=0)._moved(found)
         if signed.is_unsettled:
-            return replace(self, on_word=signed.status, disowned_as=signed.disowned_as)
+            return replace(self, on_word=signed.status, disowned_as=signed.disowned_as, epoch=signed.epoch)
         if signed.is_withdrawn:
             return signed
         if signed.is_booked == self.is_booked:
@@ -210,9 +210,9 @@ class Reservation:
         # Not booked so far, but an earlier copy of the request may still land: only the fence settles it.
         doubt = _PENDING if found.status == "pending" else None
         unfinished = Failure(code="no_answer", message="The provider did not finish the request.")
-        return replace(
-            self, status="releasing", failure=found.refusal or self.failure or unfinished, doubt=doubt
-        )
+        failure = found.refusal or self.failure or unfinished
+        epoch = found.epoch if doubt and found.epoch else self.epoch
+        return replace(self, status="releasing", failure=failure, doubt=doubt, epoch=epoch)
 
     def after_silence(self, tool: str, cause: str) -> "Reservation":
         awaited = tool == NEXT_CALL.get(self.status) or (self.status, tool) == ("cancelling", "get_status")

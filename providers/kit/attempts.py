@@ -154,9 +154,12 @@ class Attempts:
 
     def _is_stale(self, row: Reservation, token: str | None) -> bool:
         """A restore can bring back work that was since declined, and the coordinator told so. So work from
-        before this process is only looked up, if that can settle it, once its mandate would be refused."""
-        if self._backend.lag_seconds == math.inf or not self._records.was_under_way(row):
+        before this process is only looked up, once its mandate would be refused. Where only a repeat can
+        settle it, a booking waits to hear that the coordinator has not been told how it ended."""
+        if not self._records.was_under_way(row):
             return False
+        if self._backend.lag_seconds == math.inf:
+            return row.unfinished == "confirm" and row.ref not in self._records.awaited
         mandate = self._provider.verified(token or "")
         return mandate is None or (
             mandate.expires_at <= self._provider.clock()

@@ -6,7 +6,7 @@ from providers.kit.outcome import Outcome
 from providers.kit.provider import Provider
 from shared.canonical import digest
 from shared.models import Json
-from shared.protocol.messages import MAX_NONCE, Answer
+from shared.protocol.messages import MAX_NONCE, RELEASE_MANDATED, Answer
 from shared.refusal import Refusal
 from shared.tools.envelope import Envelope, Reply, accepted, refused
 from shared.tools.registry import Toolset
@@ -68,6 +68,7 @@ def _claims(call: Call, tool: str, nonce: str, request: str, envelope: Envelope)
     about: Json
     if outcome := call.outcome:
         found = outcome.reservation
+        is_in_doubt = found.unfinished == "confirm" and RELEASE_MANDATED in call.provider.capabilities
         about = {
             "at": outcome.at,
             "ref": found.ref,
@@ -76,7 +77,7 @@ def _claims(call: Call, tool: str, nonce: str, request: str, envelope: Envelope)
             "held_until": found.held_until,
             "fee": outcome.fee,
             "confirmation": found.confirmation,
-            "epoch": call.provider.epoch() if found.status == "held" else None,
+            "epoch": call.provider.epoch() if found.status == "held" or is_in_doubt else None,
         }
     else:
         about = {"at": call.provider.clock(), "data": digest(envelope["data"])}

@@ -150,6 +150,8 @@ class Gateway(Provider):
             with self.ledger(None) as ledger:
                 self._records.note_old(ledger, request.ref)
         before = self._attempts.look(request.ref)
+        if self._records.was_under_way(before.reservation) and request.epoch == self.epoch():
+            self._records.awaited.add(request.ref)
         if _is_open_to_news(row := before.reservation) and row.status != "confirmed":
             record = self._consult(row)
             # Only the coordinator can tell a ref that never booked from one whose booking was lost.

@@ -44,6 +44,8 @@ class Records:
         )
         self.first_holds: deque[str] = deque(maxlen=REMEMBERED_REFS)
         """The latest refs that came here to be held. One that was refused has no row."""
+        self.awaited: set[str] = set()
+        """Refs that were under way at the start, and that the coordinator has asked to settle since."""
 
     def read(self, row: Reservation) -> Record:
         is_current = self.has_caught_up(row, row.tried_at, row.booked_at)

@@ -155,7 +155,9 @@ class WithMandate(ByRef):
 
 class ReleaseHold(ByRef):
     mandated: bool = Field(default=False, description="A mandate has gone out for this ref.")
-    epoch: Epoch | None = Field(default=None, description="The one that the ref's latest mandate named.")
+    epoch: Epoch | None = Field(
+        default=None, description="The latest mandate's, or one signed with `pending`."
+    )
 
 
 class ConfirmHold(WithMandate):
@@ -229,7 +231,9 @@ class Answer(Claims):
         default=None, exclude_if=_is_absent, description="The provider's own code for the booking."
     )
     epoch: Epoch | None = Field(
-        default=None, exclude_if=_is_absent, description="With `held`: what a mandate to confirm must name."
+        default=None,
+        exclude_if=_is_absent,
+        description="With `held` or `pending`: what a mandate to confirm must name.",
     )
 
     def excess_skew(self, sent: datetime, received: datetime) -> int:

@@ -10,9 +10,14 @@ from bs4 import BeautifulSoup
 from coordinator.domain.effects import Effect
 from coordinator.domain.evaluation import plan_of
 from coordinator.domain.spending import Limit
+from shared.protocol.messages import RELEASE_MANDATED
 from tests.support.courts import TOKEN, mapping, standing
 from tests.support.page import words
 from tests.support.stack import eventually, sign_in
+
+
+def lose_reply(deliver):
+    deliver()
 
 
 def opened(town, wire, style):
@@ -184,3 +189,48 @@ def test_terms_that_the_service_does_not_tell_are_not_made_up(town, courts):
     assert "Price not known" in told[0] and "at least" in told[1] and "Ask the provider" in told[2]
     assert (standing(app), len(app.bookings)) == (1, 1)
     town.receipt()
+
+
+def test_a_restore_does_not_revive_a_booking_that_a_keyed_service_declined(town, courts):
+    app, wire = courts
+    opened(town, wire, "key")
+    copies = []
+
+    def copy_and_decline(deliver):
+        copies.append(copy_connectors(town))
+        return urllib3.HTTPResponse(b'{"error": "Not today."}', status=409)
+
+    wire.on_next("^POST", copy_and_decline)
+    assert town.run() == "partial"
+    (declined,) = town.state.past_reservations.values()
+    copies[0]()
+    for late in ("confirm_hold", "get_status", "release_hold"):
+        town.coordinator.driver.perform(town.state, Effect(late, declined, (RELEASE_MANDATED,)))
+    (notice,) = town.at_home("find_lost", {}).data["notices"]
+    assert (notice["booking"]["ref"], standing(app), wire.count("^POST")) == (declined.ref, 0, 1)
+
+
+@pytest.mark.parametrize("waiting", ["the commit", "the person's word", "a restored journal"])
+def test_a_keyed_booking_that_a_restart_cut_off_is_settled_for_whoever_waits(town, courts, waiting):
+    app, wire = courts
+    opened(town, wire, "key")
+    copy = shutil.copytree(town.folder, town.folder.with_name(f"{town.folder.name}-copy"))
+    mishap_for, wire.mishap_for = wire.mishap_for, lambda sent: lose_reply if "POST" in sent else None
+    town.start()
+    eventually(lambda: town.coordinator.driver.drive(town.id).doubts)
+    if waiting == "the person's word":
+        assert town.act("settle_step", need="courts", booked=True, reason="I rang them")["ok"]
+    if waiting == "a restored journal":
+        shutil.copytree(town.folder / "connectors", copy / "connectors", dirs_exist_ok=True)
+        town.start_from(copy)
+    else:
+        town.restart_connectors()
+    wire.mishap_for = mishap_for
+
+    def is_signed():
+        town.ok("get_workspace")
+        state = town.watcher.look_now(town.coordinator.driver.drive(town.id), "courts")
+        return state.bookings and state.bookings["courts"].confirmation
+
+    eventually(is_signed)
+    assert standing(app) == 1
