@@ -22,6 +22,7 @@ from shared.journal.entries import Actor
 from shared.journal.store import Store
 from shared.protocol.bookings import LIST_BOOKINGS, BookingPage, ListedBooking
 from shared.protocol.messages import RELEASE_MANDATED
+from shared.protocol.signing import Signer
 from shared.refusal import Refusal
 from shared.tools.dispatch import OWNER
 
@@ -29,6 +30,7 @@ STREAM = "losses"
 LOSSES_SECONDS = 60
 MAX_PAGES = 2000
 PROVIDERS_AT_ONCE = 8
+_OVER = ("ended", "cancelled", "released")
 
 
 class LostBookings:
@@ -108,7 +110,7 @@ class LostBookings:
                 self._answered.add((name, provider.key))
             for number, each in self._store.load(STREAM).open.items():
                 booking = each.booking if isinstance(each, BookingFound) and each.provider == name else None
-                if booking and self._is_over(provider, booking):
+                if booking and self._status(provider, booking) in _OVER:
                     self.close(number, "system")
         except (Silence, Refusal, ValidationError):
             return True
@@ -119,7 +121,7 @@ class LostBookings:
         raised = self._store.load(STREAM).refs
         unknown = {
             each.ref: each
-            for each in self._listed(provider)
+            for each in list_bookings(self._client, self._key, provider)
             if each.ref not in raised and not self._looks.stream_of(provider.name, each.ref)
         }
         for stream in self._workspaces.journal.streams(ID_PREFIX) if unknown else ():
@@ -132,27 +134,27 @@ class LostBookings:
             if not unknown:
                 return
         found = [
-            BookingFound(provider=provider.name, booking=each)
+            BookingFound(provider=provider.name, booking=each, is_in_doubt=status == "pending")
             for each in unknown.values()
-            if not self._is_over(provider, each)
+            if (status := self._status(provider, each)) not in _OVER
         ]
         self._store.change(STREAM, "system", lambda s: [e for e in found if e.booking.ref not in s.refs])
 
-    def _listed(self, provider: PinnedProvider) -> Iterator[ListedBooking]:
-        after: int | None = 0
-        for _ in range(MAX_PAGES):
-            admitted = ticket(self._key, "list", provider.audience, timedelta(minutes=2))
-            verified = self._client.call("", provider, "list_bookings", {"ticket": admitted, "after": after})
-            if verified.refusal:
-                raise Silence(verified.refusal.message)
-            page = BookingPage.model_validate(verified.data)
-            yield from page.bookings
-            if (after := page.next_after) is None:
-                return
-        raise Silence(f"{provider.title} lists too many bookings.")
-
-    def _is_over(self, provider: PinnedProvider, booking: ListedBooking) -> bool:
+    def _status(self, provider: PinnedProvider, booking: ListedBooking) -> str | None:
         if booking.terms and booking.terms.end and booking.terms.end < self._workspaces.clock():
-            return True
-        status = self._client.call("", provider, "get_status", {"ref": booking.ref}).answer.status
-        return status in ("cancelled", "released")
+            return "ended"
+        return self._client.call("", provider, "get_status", {"ref": booking.ref}).answer.status
+
+
+def list_bookings(client: ProviderClient, key: Signer, provider: PinnedProvider) -> Iterator[ListedBooking]:
+    after: int | None = 0
+    for _ in range(MAX_PAGES):
+        admitted = ticket(key, "list", provider.audience, timedelta(minutes=2))
+        verified = client.call("", provider, "list_bookings", {"ticket": admitted, "after": after})
+        if verified.refusal:
+            raise Silence(verified.refusal.message)
+        page = BookingPage.model_validate(verified.data)
+        yield from page.bookings
+        if (after := page.next_after) is None:
+            return
+    raise Silence(f"{provider.title} lists too many bookings.")

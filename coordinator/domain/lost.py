@@ -20,6 +20,8 @@ class BookingFound(Event):
 
     provider: str
     booking: ListedBooking
+    is_in_doubt: bool = False
+    """The provider could not say whether it stands."""
 
     def apply(self, state: Losses, stamp: Stamp) -> None:
         state.open[stamp.seq] = self

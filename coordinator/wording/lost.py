@@ -20,10 +20,12 @@ def _booking(found: BookingFound) -> str:
         [f"“{terms.title}”", terms.when("UTC"), format_money(terms.price, terms.currency)] if terms else []
     )
     what = ", ".join(filter(None, [*facts, f"code {code}" if code else f"ref {found.booking.ref}"]))
-    return (
-        f"{found.provider} has a booking that no workspace here has: {what}. "
-        "Do not book it again. Only the provider can cancel it."
+    has, advice = (
+        ("may have", "Ask the provider before you book it again.")
+        if found.is_in_doubt
+        else ("has", "Do not book it again. Only the provider can cancel it.")
     )
+    return f"{found.provider} {has} a booking that no workspace here has: {what}. {advice}"
 
 
 def _copy(copy: CopyNoticed) -> str:

@@ -208,6 +208,7 @@ def test_a_restore_does_not_revive_a_booking_that_a_keyed_service_declined(town,
         town.coordinator.driver.perform(town.state, Effect(late, declined, (RELEASE_MANDATED,)))
     (notice,) = town.at_home("find_lost", {}).data["notices"]
     assert (notice["booking"]["ref"], standing(app), wire.count("^POST")) == (declined.ref, 0, 1)
+    assert "courts may have a booking" in str(notice)
 
 
 @pytest.mark.parametrize("waiting", ["the commit", "the person's word", "a restored journal"])

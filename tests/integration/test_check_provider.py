@@ -10,12 +10,13 @@ import pytest
 from click.testing import CliRunner
 from flask import Flask
 
-from coordinator.dev.conformance import holding
+from coordinator.dev.conformance import examination, holding
 from coordinator.dev.conformance.examination import examine
 from coordinator.ui.cli import main
 from providers.bundled import PROVIDERS, create_site_app
 from providers.kit import DetailsSchema, Stock, add_provider
 from providers.kit.gateway import Gateway
+from providers.kit.ledger import Ledger
 from providers.simulated.sandbox import Sandbox
 from shared.protocol.messages import KEY_AUDIENCE, Mandate, Manifest
 from shared.protocol.signing import SigningKey, new_private_key
@@ -46,7 +47,7 @@ def test_every_bundled_provider_passes(tmp_path, name):
     with serving(lambda origin: create_site_app(site_config(tmp_path, name, origin))) as url:
         report = examine(url, KEY, agree)
     assert report.ok, [result for result in report.results if result.outcome == "failed"]
-    assert outcomes(report, "skipped") <= {"race", "last_slot", "started"}
+    assert outcomes(report, "skipped") <= {"race", "last_slot", "started", "epochs", "listing"}
     assert report.left_behind == []
 
 
@@ -112,6 +113,8 @@ BROKEN = {
     "holds take no stock": (with_(_less_holds=lambda ledger, offered: offered), "last_slot"),
     "another key": (with_(key=SigningKey(new_private_key())), "signatures"),
     "wrong clock": (running_late, "clock"),
+    "any epoch": (with_(check_epoch=lambda mandate, ledger, approved: approved), "epochs"),
+    "any ticket": (with_(check_ticket=lambda token, purpose: None), "listing"),
 }
 
 
@@ -124,6 +127,30 @@ def test_a_broken_provider_fails_the_check_for_its_flaw(tmp_path, flaw):
     failed = {result.check: result for result in report.results if result.outcome == "failed"}
     assert not report.ok and failed[check].detail and failed[check].fix
     assert business.bookings == []
+
+
+@pytest.mark.parametrize(
+    ("statuses", "told"), [((), "lacks a booking"), (("confirmed", "cancelled"), "was cancelled")]
+)
+def test_a_list_that_is_not_what_stands_fails(tmp_path, monkeypatch, statuses, told):
+    def standing(ledger, after, count):
+        return [(1, row) for row in ledger.latest(count) if row.status in statuses]
+
+    monkeypatch.setattr(Ledger, "standing", standing)
+    monkeypatch.setattr(examination, "BOOKING", ())
+    with own_provider(site_config(tmp_path), Business()) as url:
+        (failed,) = (each for each in examine(url, KEY, agree).results if each.outcome == "failed")
+    assert failed.check == "listing" and told in failed.detail
+
+
+def test_a_provider_that_insists_on_its_epoch_passes(tmp_path, monkeypatch):
+    def strictly(gateway, mandate, *rest):
+        return check(gateway, mandate.model_copy(update={"epoch": mandate.epoch or "absent"}), *rest)
+
+    check = Gateway.check_epoch
+    monkeypatch.setattr(Gateway, "check_epoch", strictly)
+    with own_provider(site_config(tmp_path), Business()) as url:
+        assert examine(url, KEY, agree).ok
 
 
 def test_a_batch_that_ends_at_its_first_refusal_fails(tmp_path):

@@ -72,6 +72,18 @@ def test_a_paid_cancel_that_the_journal_lost_keeps_its_fee(town, van):
     assert town.receipt()["totals"]["fees"] == 300
 
 
+def test_a_lost_booking_that_was_withdrawn_has_still_used_its_approval(town, van):
+    town.ok("create_proposal")
+    assert town.act("approve", fingerprint=town.ok("request_approval")["fingerprint"])["ok"]
+    version = town.state.version
+    town.commit("A")
+    assert town.settled() == "committed"
+    van.withdraw(van.ref)
+    assert restart_from(town, version).approval.status == "void"
+    assert not town.call("commit_proposal")["ok"]
+    assert town.deeds == [("book", "van")]
+
+
 def test_a_booking_is_found_behind_refs_that_both_sides_have_lost(town, van):
     version, van.declines = town.state.version, True
     assert town.carry_out() == "partial"

@@ -56,11 +56,6 @@ def test_the_promises_hold_through_every_kind_of_trouble():
     }
 
 
-def test_a_lost_booking_that_was_withdrawn_has_still_used_its_approval():
-    played = Bench().play(5251)
-    assert played.violations == []
-
-
 def test_a_seed_replays_its_run_whatever_ran_before():
     def course(bench, seed):
         report = bench.play(seed, traced=True)

@@ -14,6 +14,7 @@ from coordinator.dev.conformance.booking import BOOKING, RACES
 from coordinator.dev.conformance.holding import HOLDING
 from coordinator.dev.conformance.probe import Nonconformity, NotTested, Probe
 from coordinator.dev.conformance.reading import READING
+from coordinator.dev.conformance.restoring import RESTORING
 from coordinator.dev.conformance.trial import Check, Trial
 from shared.models import Model, Text, describe_errors
 from shared.money import format_money
@@ -67,7 +68,7 @@ def examine(
         ok = all(result.outcome != "failed" for result in results)
         return Report(provider=probe.provider.name, ok=ok, results=results, left_behind=[])
     allowed = trial.chosen is not None and consent(_warning(trial))
-    for check in (*HOLDING, *BATCHING, *BOOKING):
+    for check in (*HOLDING, *BATCHING, *RESTORING, *BOOKING):
         if not allowed:
             why = "Test bookings were not allowed." if trial.chosen else "There is no offer to test with."
             record(_result(check, "skipped", why))
@@ -105,7 +106,7 @@ def _warning(trial: Trial) -> str:
     elif trial.real_fee:
         bookings = f"book it once and cancel it, at a FEE of {format_money(trial.fee, offer.currency)}"
     else:
-        bookings = f"book it up to {RACES + 1} times, cancelling each at no cost to you"
+        bookings = f"book it up to {RACES + 2} times, cancelling each at no cost to you"
     place = "in a scratch sandbox" if provider.sandbox else "for real"
     return (
         f"The other checks act {place} at {provider.name}, on “{offer.title}” "

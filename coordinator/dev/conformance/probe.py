@@ -12,11 +12,13 @@ from coordinator.adapters.providers.batch_lines import LineReader, batch_request
 from coordinator.adapters.providers.client import ProviderClient, Silence, Verified, verify, with_nonce
 from coordinator.adapters.providers.connectors import credentials
 from coordinator.adapters.providers.directory import ProviderConnected
+from coordinator.app.lost_bookings import list_bookings
 from coordinator.domain.workspace import PinnedProvider
 from planpact.http import Unreachable, fetch
 from shared.canonical import digest
 from shared.models import Json, parse_json
 from shared.protocol.batch import BatchLine
+from shared.protocol.bookings import ListedBooking
 from shared.protocol.messages import (
     CANCEL_TERMS,
     KEY_AUDIENCE,
@@ -75,6 +77,7 @@ class Probe:
             capabilities=manifest.capabilities,
         )
         self.refs: list[str] = []
+        self._epochs: dict[str, str | None] = {}
         self._base = url
         self._today = real_clock().replace(hour=0, minute=0, second=0, microsecond=0)
         self._client = ProviderClient(lambda provider, tool, sent: self.request(f"/tools/{tool}", sent))
@@ -176,7 +179,19 @@ class Probe:
         ref = self.new_ref()
         held = self.call("hold_offer", ref=ref, offer=offer.id)
         expect(held.answer.status == "held", f"A hold on {offer.id} was not taken: {outcome(held)}.")
+        self._epochs[ref] = held.answer.epoch
         return ref, held
+
+    def signer(self) -> Signer:
+        if not self.may_sign:
+            raise NotTested(
+                f"It lacks the capability {KEY_AUDIENCE}, so its mandates would be good at any site named "
+                f"{self.provider.name}. Connect it first, then check it again."
+            )
+        return self._key
+
+    def listed(self) -> dict[str, ListedBooking]:
+        return {each.ref: each for each in list_bookings(self._client, self.signer(), self.provider)}
 
     def act(
         self,
@@ -188,11 +203,7 @@ class Probe:
         **altered: object,
     ) -> Verified:
         """Mandates name only the terms that the owner was shown, whatever the provider says later."""
-        if not self.may_sign:
-            raise NotTested(
-                f"It lacks the capability {KEY_AUDIENCE}, so its mandates would be good at any site named "
-                f"{self.provider.name}. Connect it first, then check it again."
-            )
+        key = self.signer()
         details = self.details if tool == "confirm" else {}
         claims = {
             "approval": "check-provider",
@@ -205,8 +216,9 @@ class Probe:
             "fee": offer.fee_at(self.terms_time()) if tool == "cancel" else 0,
             "expires_at": real_clock() + LIFETIME,
             "details": digest(details) if details else None,
+            "epoch": self._epochs.get(on) if tool == "confirm" else None,
         }
-        mandate = (signer or self._key).sign(Mandate.model_validate(claims | altered))
+        mandate = (signer or key).sign(Mandate.model_validate(claims | altered))
         more: Json = {"details": send or details} if send or details else {}
         if tool == "cancel" and CANCEL_TERMS in self.manifest.capabilities:
             more["terms"] = offer.model_dump(mode="json", exclude_defaults=True)
