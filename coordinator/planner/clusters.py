@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coordinator.planner.clock import Clock
 from coordinator.planner.cpsat import cheapest
 from coordinator.planner.matrix import Flags, Floats, Matrix, Row
 from coordinator.planner.relations import Unwritten
@@ -13,7 +14,7 @@ FIRST_SHARE = 0.3
 EFFORT = 0.05
 
 
-def raised(matrix: Matrix, allowed: Flags, excess: Floats, seconds: float) -> Floats:
+def raised(matrix: Matrix, allowed: Flags, excess: Floats, clock: Clock) -> Floats:
     """`excess` is what each option adds to the relaxation's least cost. A plan adds at least their sum.
 
     The needs of one such rule, planned alone, must add some amount. Every plan pays that as well.
@@ -30,19 +31,19 @@ def raised(matrix: Matrix, allowed: Flags, excess: Floats, seconds: float) -> Fl
             continue
         costs = np.where(inside, excess, 0).astype(np.int64)
         alone = replace(matrix, costs=costs, blocks=[*local, block], conditional=[])
-        if (least := _least(alone, inside, seconds)) is None:
+        if (least := _least(alone, inside, clock)) is None:
             return np.full_like(excess, np.inf)
         excess[inside] = np.maximum(0, excess[inside] - least)
         total, used = total + least, used | inside
     return excess + total
 
 
-def _least(matrix: Matrix, inside: Flags, seconds: float) -> int | None:
+def _least(matrix: Matrix, inside: Flags, clock: Clock) -> int | None:
     """None if these needs have no plan. A plan of their cheapest options leaves few others worth a look."""
     cheap = inside & (matrix.costs <= np.quantile(matrix.costs[inside], FIRST_SHARE))
-    first = cheapest(matrix, cheap, None, seconds, effort=EFFORT, partly=True).taken
+    first = cheapest(matrix, cheap, None, clock, effort=EFFORT, partly=True).taken
     shown = inside & (matrix.costs <= matrix.cost(first)) if first else inside
-    outcome = cheapest(matrix, shown, None, seconds, effort=EFFORT, partly=True)
+    outcome = cheapest(matrix, shown, None, clock, effort=EFFORT, partly=True)
     if outcome.status == "infeasible":
         return None
     return max(0, matrix.cost(outcome.taken) - outcome.gap) if outcome.taken else 0

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 from ortools.sat.python import cp_model_helper as sat  # `cp_model` wraps this, and loads pandas to do so.
 
+from coordinator.planner.clock import Clock
 from coordinator.planner.matrix import Block, Flags, Ints, Matrix, Row, Timeline, positions
 from coordinator.planner.program import Outcome, SolveStatus
 from coordinator.planner.relations import Agreement, Unwritten
@@ -21,7 +22,7 @@ def cheapest(
     matrix: Matrix,
     kept: Flags,
     ceiling: int | None,
-    seconds: float,
+    clock: Clock,
     first_will_do: bool = False,
     effort: float | None = None,
     partly: bool = False,
@@ -52,7 +53,7 @@ def cheapest(
         model.objective.coeffs.extend(costs[costs > 0].tolist())
         if ceiling is not None:
             model.objective.domain.extend((0, min(ceiling - base, _INT64.max - 1)))
-    settings = _settings(seconds)
+    settings = _settings(clock.limit_left if clock.patience_left else 0)
     # Cuts that round a sum pay for themselves on sums. Among cliques alone they only slow the other cuts.
     has_sums = any(isinstance(block, Row) for block in matrix.blocks)
     settings.add_mir_cuts = settings.add_cg_cuts = settings.add_rlt_cuts = has_sums
@@ -63,7 +64,8 @@ def cheapest(
         settings.max_deterministic_time = effort
     solver = sat.SolveWrapper()
     solver.set_parameters(settings)
-    response = solver.solve(model)  # type: ignore[no-untyped-call]
+    with clock.calling(solver.stop_search):
+        response = solver.solve(model)  # type: ignore[no-untyped-call]
     status = _STATUS.get(response.status, "unknown")
     if status in ("infeasible", "unknown"):
         return Outcome(status)
@@ -116,7 +118,7 @@ def _settings(seconds: float) -> sat.SatParameters:
     settings = sat.SatParameters()
     settings.num_workers = 1
     settings.random_seed = 0
-    settings.max_time_in_seconds = max(seconds, 0)
+    settings.max_time_in_seconds = seconds
     settings.catch_sigint_signal = False  # Ctrl-C belongs to the server.
     # The cliques make the linear relaxation nearly exact; preparing the model takes longer than solving it.
     settings.linearization_level = 2

@@ -69,7 +69,7 @@ class Engine:
         if np.count_nonzero(left > 1) == 1 and matrix.is_written:
             return _fill_last_gap(matrix, allowed, allowed & np.repeat(left == 1, np.diff(edges)), ceiling)
         if program.is_nearly_met:
-            return cheapest(matrix, allowed, ceiling, clock.seconds(), by_cores=True)
+            return cheapest(matrix, allowed, ceiling, clock, by_cores=True)
         hunt = _Hunt(matrix, allowed, ceiling, clock, not weights, known, must_answer and known is None)
         is_small = allowed.sum() - len(program.groups) <= FEW_OPTIONS
         count = max(FIRST_SHARE * len(program.groups), self._enough if weights else 0)
@@ -110,19 +110,20 @@ class _Hunt:
     def among(self, kept: Flags, effort: float | None = None, polisher: Polisher | None = None) -> Outcome:
         outcome = Outcome("unknown")
         if not (self.must_answer and self.any_will_do):
-            seconds = self.clock.seconds()
-            outcome = cheapest(self.matrix, kept, self.ceiling, seconds, self.any_will_do, effort)
+            outcome = cheapest(self.matrix, kept, self.ceiling, self.clock, self.any_will_do, effort)
         if outcome.status == "unknown" and (self.must_answer or (effort and self.known is None)):
             if polisher and self.clock.limit_left and (fresh := polisher.fresh(self.ceiling)):
                 return Outcome("feasible", fresh)
-            seconds = self.clock.limit_left if self.must_answer else self.clock.seconds()
-            outcome = cheapest(self.matrix, kept, self.ceiling, seconds, first_will_do=True)
+            clock = self.clock.to_the_limit if self.must_answer else self.clock
+            outcome = cheapest(self.matrix, kept, self.ceiling, clock, first_will_do=True)
         return Outcome("optimal", outcome.taken) if self.any_will_do and outcome.taken else outcome
 
     def widening(self, count: int) -> Outcome:
         matrix = self.matrix
         base, excess, shares, _ = relaxation = relaxed(matrix, self.allowed, self.clock)
-        floor = np.ceil(base + raised(matrix, self.allowed, excess, self.clock.limit_left / 2))
+        floor = np.ceil(
+            base + raised(matrix, self.allowed, excess, self.clock.allowing(self.clock.limit_left / 2))
+        )
         if whole := self._whole(shares, floor):
             return self._proven(whole, floor)
         # Where floors tie, one group's options must not crowd out another's.

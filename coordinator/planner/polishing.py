@@ -90,7 +90,7 @@ class Polisher:
         freed = self._tangle(kept, appeal)[matrix.group_of]
         fits = np.flatnonzero(freed & (floor < cost) & self._only_taking.room_beside(kept & ~freed))
         kept[fits[np.argsort(appeal[fits])[:MOST_OPTIONS]]] = True
-        return cheapest(matrix, kept, cost - 1, clock.seconds(), effort=EFFORT).taken
+        return cheapest(matrix, kept, cost - 1, clock, effort=EFFORT).taken
 
     def _tangle(self, taken: Flags, appeal: Floats) -> Flags:
         """Some groups, those whose times are in the way of their next choices, and so on."""

@@ -69,8 +69,8 @@ def read_scenario(raw: bytes, filename: str, today: date | None = None) -> Scena
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Reading makes many objects and no cycles. Looking for some would take a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
+    if was_on := gc.isenabled():  # Only a thread that will switch it on again may switch it off.
+        gc.disable()
     try:
         yield
     finally:

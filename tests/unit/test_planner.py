@@ -4,6 +4,8 @@ import subprocess
 import sys
 from dataclasses import replace
 from random import Random
+from threading import Event
+from time import thread_time
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ from benchmarks.planning import as_file
 from benchmarks.planning_families import FAMILIES
 from benchmarks.planning_holiday import holiday
 from coordinator import planner
-from coordinator.planner import bounds, clusters, engine
+from coordinator.planner import bounds, clusters, cpsat, engine
 from coordinator.planner.clock import Clock
 from coordinator.planner.matrix import Matrix, Timeline
 from coordinator.ui.solution_report import solution_report
@@ -170,3 +172,27 @@ def test_pricing_ends_when_no_plan_exists_even_in_fractions():
     clock = Clock(100, 100)
     relaxation = bounds.relaxed(matrix, np.ones(200, np.bool_), clock)
     assert clock.limit_left and relaxation.shares.sum() == pytest.approx(1)
+
+
+def test_a_solver_that_is_kept_waiting_still_gets_all_its_patience(monkeypatch):
+    """Its own limit goes by the wall clock, so on a busy machine that must not stand in for the patience."""
+
+    class Waiting(cpsat.sat.SolveWrapper):
+        def set_parameters(self, settings):
+            allowed.append(settings.max_time_in_seconds)
+            super().set_parameters(settings)
+
+    allowed = []
+    monkeypatch.setattr(cpsat.sat, "SolveWrapper", Waiting)
+    matrix = Matrix(np.array([0, 2, 4]), np.arange(4), [], [])
+    assert cpsat.cheapest(matrix, np.ones(4, np.bool_), None, Clock(10_000, 100)).taken == [0, 2]
+    assert allowed[0] > 5_000
+
+
+def test_patience_is_spent_by_work_and_not_by_waiting():
+    stopped = Event()
+    with Clock(100, 0.05).calling(stopped.set):
+        assert not stopped.wait(0.15)
+        began = thread_time()
+        while not stopped.is_set():
+            assert thread_time() - began < 10
