@@ -71,7 +71,8 @@ class Engine:
         if program.is_nearly_met:
             return cheapest(matrix, allowed, ceiling, clock, by_cores=True)
         hunt = _Hunt(matrix, allowed, ceiling, clock, not weights, known, must_answer and known is None)
-        is_small = allowed.sum() - len(program.groups) <= FEW_OPTIONS
+        # What makes a search hard is how choices combine, so one long list alone does not count.
+        is_small = (left - 1).sum() - min(left.max() - 1, FEW_OPTIONS) <= FEW_OPTIONS
         count = max(FIRST_SHARE * len(program.groups), self._enough if weights else 0)
         outcome = hunt.among(allowed) if is_small else hunt.widening(count)
         self._enough = self._enough or (hunt.enough if weights else 0)
