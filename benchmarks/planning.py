@@ -26,7 +26,7 @@ from shared.models import Json
 from shared.protocol.offers import Offer
 
 SIZES = ((20, 100), (50, 200))
-SEEDS = range(7, 12)  # The planner was tuned on seeds 0 to 5.
+SEEDS = range(100, 105)  # Tune the planner on lower seeds only.
 EVERYDAY = "everyday rules"
 
 

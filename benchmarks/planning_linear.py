@@ -1,4 +1,4 @@
-"""Two more peers, which read the file themselves: HiGHS on the time-indexed 0/1 model, CP-SAT on cliques."""
+"""Peers that read the file themselves: HiGHS on the time-indexed 0/1 model, and both solvers on cliques."""
 
 import json
 from collections import defaultdict
@@ -29,8 +29,8 @@ Sum = tuple[list[int], list[int], int]
 """Columns, their weights and the most that they may add up to."""
 
 
-def highs(file: bytes, seconds: float) -> Solution:
-    """One row for each quarter of an hour in a diary, and one that compares the times of an order."""
+def highs(file: bytes, seconds: float, on_cliques: bool = False) -> Solution:
+    """A row for each quarter of an hour in a diary and one for each order, or else the tighter cliques."""
     document = _read(file)
     slots = _slots(document)
     request = linear_solver_pb2.MPModelRequest(
@@ -47,7 +47,9 @@ def highs(file: bytes, seconds: float) -> Solution:
         columns = [slot.column for slot in listed]
         model.constraint.add(var_index=columns, coefficient=[1] * len(columns), lower_bound=1, upper_bound=1)
     for rule in document["rules"]:
-        if rule["kind"] == "no_overlap":
+        if on_cliques:
+            sums += [(clique, [1] * len(clique), 1) for clique in _cliques(rule, slots)]
+        elif rule["kind"] == "no_overlap":
             sums += [(busy, [1] * len(busy), 1) for busy in _busy(rule, slots).values()]
         elif rule["kind"] == "order":
             terms = [(s.column, s.end) for s in slots[rule["first"]]]

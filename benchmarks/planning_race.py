@@ -55,6 +55,7 @@ def race_on_file(problem: Problem, file: bytes, with_intervals: bool) -> Race:
     """The interval model is handed the offers ready read, which favours it."""
     peers: dict[str, Peer] = {
         "HiGHS": partial(planning_linear.highs, file),
+        "HiGHS cliques": partial(planning_linear.highs, file, on_cliques=True),
         "CP-SAT cliques": partial(planning_linear.cliques, file),
     }
     if with_intervals:

@@ -157,6 +157,7 @@ def test_every_peer_of_the_benchmark_proves_the_same_total():
     problem = FAMILIES["capacity"](Random(1), 10, 15)
     file = as_file(problem)
     totals = {peer(file, 30).total for peer in (planning_linear.highs, planning_linear.cliques)}
+    totals.add(planning_linear.highs(file, 30, on_cliques=True).total)
     assert totals == {planner.plan(problem).total}
 
 
