@@ -79,7 +79,7 @@ def create_proposal(call: WorkspaceCall, arguments: CreateProposal) -> Reply:
     """Have the planner make the best plan that keeps every rule and lock, as a proposal beside the
     committed plan. Books nothing. Call with {} for the default. `count` gives a choice of plans; `what_if`
     reports what other rules would give, and changes nothing. If no plan exists, it names the conflicting
-    rules and the smallest ways out."""
+    rules and ways out."""
     asked = arguments.policy, arguments.optimise or (), arguments.count
     if arguments.start_from == "current":
         if arguments.what_if or arguments.optimise or arguments.count > 1:
