@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import compress
 
 from pydantic import ValidationError
 
@@ -96,13 +95,14 @@ class LostBookings:
     def tick(self) -> None:
         self.check(again=False)
 
-    def check(self, *, again: bool = True) -> list[str]:
-        """Returns the providers that did not answer."""
+    def check(self, *, again: bool = True) -> dict[str, str]:
+        """Returns the providers that gave no list, each with the cause."""
         able = [e.name for e in self._directory.connected().values() if LIST_BOOKINGS in e.capabilities]
         with ThreadPoolExecutor(PROVIDERS_AT_ONCE, "lost") as pool:
-            return list(compress(able, pool.map(partial(self._is_silent, again=again), able)))
+            causes = pool.map(partial(self._ask, again=again), able)
+            return {name: cause for name, cause in zip(able, causes, strict=True) if cause}
 
-    def _is_silent(self, name: str, *, again: bool) -> bool:
+    def _ask(self, name: str, *, again: bool) -> str | None:
         try:
             provider = self._directory.pin(name, "")
             if again or (name, provider.key) not in self._answered:
@@ -112,9 +112,11 @@ class LostBookings:
                 booking = each.booking if isinstance(each, BookingFound) and each.provider == name else None
                 if booking and self._status(provider, booking) in _OVER:
                     self.close(number, "system")
-        except (Silence, Refusal, ValidationError):
-            return True
-        return False
+        except (Silence, Refusal) as error:
+            return str(error)
+        except ValidationError:
+            return "Its list is malformed."
+        return None
 
     def _find(self, provider: PinnedProvider) -> None:
         # The list is read first: a ref is journalled before its first use, so no new booking looks lost.

@@ -149,7 +149,7 @@ def approval_missing(state: Workspace) -> Refusal | None:
         return Refusal("approval_required", f"The person has not approved {approval.subject} yet.", fix)
     message = "No proposal is approved."
     if approval:
-        cause = f": {approval.reason}" if approval.reason else ""
+        cause = f": {approval.reason.removesuffix('.')}" if approval.reason else ""
         message += f" The approval of {approval.subject} is {approval.status}{cause}."
     return Refusal("approval_required", message, "Ask for approval first.")
 

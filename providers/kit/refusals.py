@@ -48,9 +48,8 @@ def mandate_expired() -> Refusal:
 
 
 def ticket_invalid() -> Refusal:
-    return Refusal(
-        "ticket_invalid", "Only the coordinator may list bookings.", "The owner runs `planpact lost`."
-    )
+    message = "Bookings are listed only on a live ticket, signed by the key that this provider trusts."
+    return Refusal("ticket_invalid", message, "The owner runs `planpact lost`.")
 
 
 def restarted() -> Refusal:

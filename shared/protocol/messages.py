@@ -233,7 +233,7 @@ class Answer(Claims):
     epoch: Epoch | None = Field(
         default=None,
         exclude_if=_is_absent,
-        description="With `held` or `pending`: what a mandate to confirm must name.",
+        description="With `held` or `pending`: the provider's present one.",
     )
 
     def excess_skew(self, sent: datetime, received: datetime) -> int:

@@ -97,7 +97,7 @@ def test_a_provider_that_missed_the_rotation_is_told_without_waiting_for_a_booki
     for _ in range(2):
         services.handover.catch_up()
     assert van.calls == [KEYS_PATH.rpartition("/")[2]]
-    assert services.lost.check() == []
+    assert services.lost.check() == {}
 
 
 @pytest.mark.parametrize("has_landed", [True, False])

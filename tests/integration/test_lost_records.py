@@ -80,7 +80,7 @@ def test_a_lost_booking_that_was_withdrawn_has_still_used_its_approval(town, van
     assert town.settled() == "committed"
     van.withdraw(van.ref)
     assert restart_from(town, version).approval.status == "void"
-    assert not town.call("commit_proposal")["ok"]
+    assert town.call("commit_proposal")["summary"].endswith("to have been booked already.")
     assert town.deeds == [("book", "van")]
 
 

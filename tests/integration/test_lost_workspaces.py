@@ -76,6 +76,15 @@ def test_only_the_bookings_that_no_workspace_has_are_shown_until_they_are_gone(t
         town.at_home("dismiss_lost", {"number": second["number"]})
 
 
+def test_a_copy_from_before_a_rotation_is_told_why_it_gets_no_list(town):
+    town.shop("van")
+    restore = copied(town)
+    town.coordinator.services.key.rotate()
+    assert lost(town)["silent"] == []
+    restore()
+    assert "the key that this provider trusts" in town.at_home("find_lost", {}).summary
+
+
 def test_a_start_on_a_copy_says_where_later_bookings_cannot_be_found(town):
     with courts_on_a_wire() as (app, wire):
         town.connect(mapping(wire.url, "neither"), COURTS_TOKEN=TOKEN)

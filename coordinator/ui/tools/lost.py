@@ -7,7 +7,6 @@ from shared.refusal import Refusal
 from shared.tools.dispatch import NoInput
 from shared.tools.envelope import Reply
 from shared.tools.registry import Toolset
-from shared.words import listed
 
 tools = Toolset[HomeCall]()
 
@@ -23,10 +22,10 @@ def find_lost(call: HomeCall, arguments: NoInput) -> Reply:
     silent, notices = call.services.lost.check(), call.services.lost.notices()
     texts = losses(notices)
     said = [f"{number}. {text}" for number, text in texts.items()]
-    if silent:
-        said.append(f"{listed(silent)} did not answer, and may have some.")
+    said += [f"{name} gave no list, and may have some. {cause}" for name, cause in silent.items()]
     rows = [{"number": number, "text": texts[number], **each.as_json()} for number, each in notices.items()]
-    return Reply("\n".join(said) or "No provider lists a lost booking.", {"notices": rows, "silent": silent})
+    data = {"notices": rows, "silent": list(silent)}
+    return Reply("\n".join(said) or "No provider lists a lost booking.", data)
 
 
 @tools.add("Dismiss a notice of a loss", human_only=True)
