@@ -9,8 +9,18 @@ from providers.kit.tools import WITH_FACTS
 from shared.models import Count, Json, Label
 from shared.protocol.batch import Batch, BatchLine
 from shared.protocol.bookings import BookingPage
-from shared.protocol.messages import MANIFEST_PATH, Answer, Facts, Mandate, Manifest, OfferPage, RefStatus
+from shared.protocol.messages import (
+    MANIFEST_PATH,
+    Answer,
+    Facts,
+    Mandate,
+    Manifest,
+    OfferPage,
+    RefStatus,
+    Ticket,
+)
 from shared.protocol.offers import Offer
+from shared.protocol.succession import KEYS_PATH, KeyHistory, Succession
 from shared.protocol.summary import OfferSummary
 from shared.times import Instant
 
@@ -37,10 +47,10 @@ class RefState(BaseModel):
     """`data` of the tools that take a ref. Only the signed Answer is evidence."""
 
     status: RefStatus
-    terms: Offer | None = Field(default=None, description="From hold_offer, and for a changed booking.")
+    terms: Offer | None = Field(default=None, description="From hold_offer and get_status, and once changed.")
     confirmation: Label | None = Field(default=None, description="The provider's own code for the booking.")
-    held_until: Instant | None = Field(default=None, description="From hold_offer.")
-    catching_up: bool = Field(default=False, description="Booked, but not yet in the business's look-up.")
+    held_until: Instant | None = Field(default=None, description="From hold_offer and get_status.")
+    catching_up: bool = Field(default=False, description="The business's look-up may still be behind.")
     fee: Count | None = Field(default=None, description="Once cancelled.")
 
 
@@ -83,6 +93,14 @@ def document() -> Json:
         "requestBody": {"required": True, **_content("The calls.", _schema(Batch))},
         "responses": {"200": {"description": "One line for each call, as it ends.", "content": lines}},
     }
+    trusted = {"type": "object", "required": ["key"], "properties": {"key": {"type": "string"}}}
+    paths[KEYS_PATH] = {
+        "post": {
+            "summary": "Follow the coordinator's new key. Optional.",
+            "requestBody": {"required": True, **_content("Its retired keys.", _schema(KeyHistory))},
+            "responses": {"200": _content("The key that the provider now trusts.", trusted)},
+        }
+    }
     for tool in tools:
         operation = {
             "operationId": tool.name,
@@ -102,6 +120,9 @@ def document() -> Json:
         Answer,
         Batch,
         BatchLine,
+        Ticket,
+        KeyHistory,
+        Succession,
     ]
     _, schemas = models_json_schema(
         [(each, "validation") for each in models], ref_template=_SCHEMAS + "{model}"
