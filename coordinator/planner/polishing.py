@@ -45,9 +45,7 @@ class Polisher:
         kept = matrix.lowest_in_group(excess, beam.MOST_OPTIONS) & (ceiling is None or self.floor <= ceiling)
         if not np.logical_or.reduceat(kept, matrix.edges[:-1]).all():
             return None
-        # Along a chain of orders very many options tie at no excess, and the first few then give no scale.
-        usual = max(excess[matrix.lowest_in_group(excess, 4)].mean(), excess[kept].mean() / 30, 0.01)
-        warmth = WARMTHS[turn % len(WARMTHS)] * usual
+        warmth = WARMTHS[turn % len(WARMTHS)] * self._usual_excess(kept)
         orders = list(self._orders(warmth))
         taken = beam.swept(matrix, self.relaxation, kept, orders[turn % len(orders)], warmth, WIDTH)
         return taken if taken and (ceiling is None or matrix.cost(taken) <= ceiling) else None
@@ -68,6 +66,19 @@ class Polisher:
                 better = self._replanned(taken, clock)
                 taken, failures, idle = (better, 0, 0) if better else (taken, failures + 1, idle)
         return taken
+
+    def _usual_excess(self, kept: Flags) -> float:
+        """That of a need's first few options, unless it is too small to go by."""
+        excess = self.relaxation.excess
+
+        def among_first(count: int) -> float:
+            return float(excess[self.matrix.lowest_in_group(excess, count)].mean())
+
+        # Where room is dear, a need should have about one live option for each limit that it could fill.
+        room = [prices[0] for block, prices in self.relaxation.prices if isinstance(block, Row)]
+        for_filling = min(among_first(len(room)), float(np.mean(room)) / 4) if room else 0
+        # Along a chain of orders very many options tie at no excess.
+        return max(among_first(4), for_filling, float(excess[kept].mean()) / 30, 0.01)
 
     def _orders(self, warmth: float) -> Iterator[Ints]:
         """By the time that the relaxation gives each need; those with least choice first; and at random."""
