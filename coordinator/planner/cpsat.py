@@ -67,10 +67,13 @@ def cheapest(
     with clock.calling(solver.stop_search):
         response = solver.solve(model)  # type: ignore[no-untyped-call]
     status = _STATUS.get(response.status, "unknown")
-    if status in ("infeasible", "unknown"):
+    if status == "infeasible":
         return Outcome(status)
+    proven = base + max(0, response.inner_objective_lower_bound)
+    if status == "unknown":
+        return Outcome(status, least=proven)
     taken = options[np.flatnonzero(list(response.solution)[: len(options)])].tolist()
-    return Outcome(status, taken, gap=matrix.cost(taken) - base - response.inner_objective_lower_bound)
+    return Outcome(status, taken, gap=matrix.cost(taken) - proven, least=proven)
 
 
 def _add(model: sat.CpModelProto, block: Block, variable: Ints, only_if: list[int]) -> None:

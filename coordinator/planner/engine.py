@@ -157,6 +157,8 @@ class _Hunt:
             if best is None and outcome.taken:
                 self.enough = count
             best = outcome.taken or best
+            if outcome.least is not None:  # Even a round that is cut short bounds the plans that it saw.
+                least = max(least, min(outcome.least, float(floor[~shown].min(initial=np.inf))))
             if outcome.status in ("optimal", "infeasible"):
                 searched = shown
             elif start := best or self.known:

@@ -35,6 +35,8 @@ class Outcome:
     """For a plan that is not proven best: no plan is better by more than this."""
     goal: int = 0
     """Which of several goals the gap is in. Those before it are proven."""
+    least: int | None = None
+    """From a solver that was cut short: no plan that it was asked for costs less."""
 
 
 def weigh(weights: Weights, taken: Taken) -> int:

@@ -197,3 +197,24 @@ def test_patience_is_spent_by_work_and_not_by_waiting():
         began = thread_time()
         while not stopped.is_set():
             assert thread_time() - began < 10
+
+
+def test_a_round_that_is_cut_short_narrows_the_gap_and_keeps_it_true(monkeypatch):
+    problem = FAMILIES["cheap is heavy"](Random(1), 10, 60)
+    best = planner.plan(problem, patience=20)
+
+    def least_after_one_round(effort):
+        def once(matrix, kept, ceiling, clock, *_):
+            monkeypatch.setattr(Clock, "patience_left", 20)
+            outcome = cpsat.cheapest(matrix, kept, ceiling, clock, effort=effort)
+            monkeypatch.setattr(Clock, "patience_left", 0)
+            return outcome
+
+        monkeypatch.setattr(Clock, "patience_left", 20)
+        monkeypatch.setattr(engine, "FIRST_SHARE", 60)
+        monkeypatch.setattr(engine, "cheapest", once)
+        found = planner.plan(problem)
+        assert found.status == "feasible"
+        return found.total - found.gap.at_most
+
+    assert least_after_one_round(1e-9) < least_after_one_round(0.05) <= best.total
