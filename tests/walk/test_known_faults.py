@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from coordinator.app import planning
+from coordinator.app import drafts, planning
 from coordinator.domain import evaluation, proposing
 from coordinator.domain.events import committing
 from coordinator.domain.situation import Situation
@@ -141,7 +141,7 @@ REVERSALS = {
         "list: hides a failure",
     ),
     the_page_shows_what_the_agent_was_told: (
-        (planning, "_record", lambda *_: None),
+        (drafts, "record_impasse", lambda *_: None),
         "page: hides an impossibility",
     ),
 }

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from coordinator.app import editing, planning, supposing
+from coordinator.app import drafts, editing, planning, repairing, supposing, undoing
 from coordinator.app.services import WorkspaceCall
 from coordinator.app.situations import situation_of
 from coordinator.domain.evaluation import passed_over, plan_of
@@ -121,14 +121,14 @@ def _choice(call: WorkspaceCall, plans: list[planning.Planned], asked: int, proo
     return Reply(f"{summary} Nothing changes until the person approves one.", data)
 
 
-@tools.add("Repair", untrusted=True, unavailable=lambda call: planning.cannot_repair(call.state))
+@tools.add("Repair", untrusted=True, unavailable=lambda call: repairing.cannot_repair(call.state))
 def propose_repair(call: WorkspaceCall, arguments: Write) -> Reply:
     """After a partial commit, propose the smallest change that finishes the plan under the same rules,
     keeping what is booked. If nothing fits around the bookings, it proposes the least costly plan that
     replaces some, and lists the alternatives. Books nothing; the repair needs a new approval."""
-    proposal = planning.repair(call)
+    proposal = repairing.repair(call)
     if proposal.kind == "replacement" and (impasse := call.state.impasse):
-        alternatives = [*planning.other_ways(impasse), "undo everything with propose_undo"]
+        alternatives = [*drafts.other_ways(impasse), "undo everything with propose_undo"]
         return _described(call, proposal, {"why_replace": impasse.cause, "alternatives": alternatives})
     rejected = (
         {"need": need, "offer": verdict.offer.id, "why": verdict.reasons[0]}
@@ -137,11 +137,11 @@ def propose_repair(call: WorkspaceCall, arguments: Write) -> Reply:
     return _described(call, proposal, {"rejected": fitting(rejected, 450)})
 
 
-@tools.add("Undo bookings", untrusted=True, unavailable=lambda call: planning.cannot_undo(call.state))
+@tools.add("Undo bookings", untrusted=True, unavailable=lambda call: undoing.cannot_undo(call.state))
 def propose_undo(call: WorkspaceCall, arguments: ProposeUndo) -> Reply:
     """Propose cancelling all bookings, or those of some needs. Shows each fee and refund, and what is
     final and must stay. Cancels nothing: like any proposal it needs the person's approval."""
-    proposal = planning.undo(call, arguments.needs)
+    proposal = undoing.undo(call, arguments.needs)
     state = call.state
     asked = [state.bookings[need] for need in arguments.needs or state.bookings if need in state.bookings]
     unknown = [each.need for each in asked if is_stand_in(each.offer)]
