@@ -60,6 +60,7 @@ def cheapest(
     settings.stop_after_first_solution = first_will_do
     if by_cores:  # Working up from the few clashes is quicker than any linear relaxation.
         settings.optimize_with_core, settings.linearization_level = True, 0
+        settings.core_minimization_level = 1  # Shrinking each clash further costs more than it saves.
     if effort:
         settings.max_deterministic_time = effort
     solver = sat.SolveWrapper()
