@@ -1,6 +1,8 @@
 """`make bench`, or `make bench ARGS="commit planning"` for some parts."""
 
 import os
+import subprocess
+import sys
 from collections.abc import Callable, Iterable
 
 import click
@@ -31,10 +33,14 @@ def main(parts: tuple[str, ...]) -> None:
     """Measure Planpact and its peers in one run, and print the ratios as Markdown."""
     # An installed Planpact has its bytecode, so no timed process should have to compile it.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if len(parts) == 1:
+        click.echo(f"Measuring {parts[0]}…", err=True)
+        found = PARTS[parts[0]]()
+        click.echo(f"\n## {parts[0].capitalize()}\n\n{found if isinstance(found, str) else markdown(found)}")
+        return
+    # A process for each, or one part's heap would count in the next one's time and peak memory.
     for name in parts or PARTS:
-        click.echo(f"Measuring {name}…", err=True)
-        found = PARTS[name]()
-        click.echo(f"\n## {name.capitalize()}\n\n{found if isinstance(found, str) else markdown(found)}")
+        subprocess.run([sys.executable, "-m", "benchmarks", name], check=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Row:
-    """`ours / peer` is held against the target; with `speedup`, `peer / ours` is."""
+    """`ours / peer` is held against the target; with `speedup`, `peer / ours` is. A `peer` of 0 is a loss."""
 
     work: str
     ours: float
@@ -33,11 +33,11 @@ def markdown(rows: Iterable[Row]) -> str:
     lines = ["| Work | Ours | Compared with | Ratio | Target | Met | Note |", "|---|--:|--:|--:|---|---|---|"]
     for row in rows:
         bounds = (("at least", row.at_least), ("at most", row.at_most))
+        ratio = f"{row.ratio:.1f}× as fast" if row.speedup else f"{row.ratio:.2f}×"
         cells = [
             row.work,
             f"{row.ours:,.1f} {row.unit}",
-            f"{row.peer:,.1f} {row.unit}",
-            f"{row.ratio:.1f}× as fast" if row.speedup else f"{row.ratio:.2f}×",
+            *((f"{row.peer:,.1f} {row.unit}", ratio) if row.peer else ("", "")),
             "".join(f"{side} {bound:g}×" for side, bound in bounds if bound is not None),
             {True: "yes", False: "**no**", None: ""}[row.met],
             row.note,

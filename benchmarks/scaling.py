@@ -61,9 +61,9 @@ def _start_up() -> Iterator[Row]:
             receipt = Path(folder) / "receipt.json"
             receipt.write_bytes(stack.terminal.download(workspace.id, "/receipt.json"))
             for words, libraries in (
-                (["call", workspace.id, "get_workspace"], "import click, pycurl"),
                 (["--help"], "import click"),
                 (["verify", str(receipt)], "import click, joserfc.jws; from pydantic import BaseModel"),
+                (["call", workspace.id, "get_workspace"], "import click, pycurl"),
             ):
                 commands = [str(PLANPACT), *words], [sys.executable, "-c", libraries]
                 ours, bare = medians(20, *(_process(command, stack) for command in commands))
