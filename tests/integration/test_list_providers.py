@@ -117,7 +117,8 @@ def test_a_hung_provider_is_asked_once_and_keeps_nobody_from_the_others(stack, c
     wake, asked = threading.Event(), []
 
     def hang():
-        if request.method == "POST":
+        # Its list of bookings is asked for in the background, at a moment of the coordinator's choosing.
+        if request.method == "POST" and request.path != "/tools/list_bookings":
             asked.append(request.path)
             wake.wait(30)
 
