@@ -9,6 +9,8 @@ from providers.kit import Backend, Offer, SiteConfig, Stock, add_provider
 from tests.support.providers import serving
 from tests.support.tab import MARKUP
 
+pytestmark = pytest.mark.slow
+
 
 def upload(tab, name, content):
     tab.page.locator("#upload").set_input_files(

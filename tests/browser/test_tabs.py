@@ -1,8 +1,11 @@
 """One workspace, several hands: other tabs, closed tabs, and an agent at work while the person types."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.tab import MARKUP
+
+pytestmark = pytest.mark.slow
 
 PROVIDERS = ["electricity", "movers", "mail", "internet"]
 

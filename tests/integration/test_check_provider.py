@@ -25,6 +25,8 @@ from tests.support.providers import Business, offer, serving
 from tests.support.signer import KEY, site_config
 from tests.support.stack import owner_key
 
+pytestmark = pytest.mark.slow
+
 
 def agree(warning):
     return True

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 HOTEL = """title = "Misspelt"
 currency = "INR"
 timezone = "Europe/London"

@@ -9,10 +9,14 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pytest
+
 from coordinator.dev.launcher.stack import free_port_range
 from shared.journal.sqlite import SqliteJournal
 from tests.support.receipts import export, problems
 from tests.support.stack import PLANPACT, Workspace, eventually, planpact_up
+
+pytestmark = pytest.mark.slow
 
 ONE_EACH = {"electricity": 1, "movers": 1, "mail": 1, "internet": 1}
 

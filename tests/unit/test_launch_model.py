@@ -18,6 +18,8 @@ from providers.bundled import create_site_app
 from shared.protocol.messages import Facts, OfferPage
 from tests.support.people_desk import TODAY, Site
 
+pytestmark = pytest.mark.slow
+
 TEAM = ["jonas", "lena", "maya", "omar", "priya"]
 FILE = read_scenario(bundled()["launch-recovery"].read_bytes(), "launch-recovery.toml")
 TASKS = [need.id for need in FILE.scenario.needs if not need.optional]

@@ -10,6 +10,8 @@ from coordinator.domain.checks import blocking, check_plan
 from coordinator.domain.rules import KINDS
 from tests.support.random_problems import every_plan, random_problem, random_rule
 
+pytestmark = pytest.mark.slow
+
 CASES = 12
 
 

@@ -15,6 +15,8 @@ from coordinator.domain.workspace import intents_of
 from coordinator.scenario_file.names import KnownNames
 from tests.walk.claims import minor, says_nothing_is_wrong
 
+pytestmark = pytest.mark.slow
+
 
 def booked(walk, scenario="move"):
     walker = walk(scenario)
